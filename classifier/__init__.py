@@ -1,0 +1,1 @@
+"""Text classification with calibrated, explained suggestions. It knows texts and labels, never Django."""

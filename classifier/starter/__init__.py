@@ -1,0 +1,42 @@
+"""What a new installation learns from: the 18 areas, with model-written and model-labelled examples."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from classifier.attributes import read_attributes
+from classifier.data import Attributes, Example
+
+FOLDER = Path(__file__).parent
+
+
+def areas() -> list[dict[str, str]]:
+    """Each area's code, Portuguese name and description."""
+    return json.loads((FOLDER / "areas.json").read_text(encoding="utf-8"))
+
+
+def descriptions() -> dict[str, str]:
+    """The areas as `train` takes them."""
+    return {area["code"]: f"{area['name']}. {area['description']}" for area in areas()}
+
+
+def examples() -> list[Example]:
+    return [Example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
+
+
+def nothing_to_classify() -> list[str]:
+    """Greetings, "vide anexo" and the like, on which a model should abstain."""
+    return [row["text"] for row in _rows("nothing")]
+
+
+def attributes() -> Attributes:
+    return read_attributes(FOLDER / "attributes" / "areas.csv")
+
+
+def _rows(name: str) -> list[dict[str, Any]]:
+    # The writers' files may not all exist yet.
+    path = FOLDER / "examples" / f"{name}.jsonl"
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]

@@ -1,0 +1,1 @@
+"""Turning text into words. Importing the package loads nothing heavy."""
