@@ -1,0 +1,36 @@
+"""Case- and accent-blind text, with a way back to the original offsets."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# Combining accents, and the invisible characters that pasted text carries inside words.
+_DROPPED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
+_MAY_CHANGE_LENGTH = re.compile("[^\x00-\xac\xae-\xff]")
+
+
+class _Table(dict[int, str]):
+    """What each code point folds to, worked out on first sight."""
+
+    def __missing__(self, code: int) -> str:
+        bare = _DROPPED.sub("", unicodedata.normalize("NFKD", chr(code))).lower()
+        # Only ligatures may grow: "ﬁ" is two letters, but "½" stays one sign.
+        folded = bare if len(bare) <= 1 or (bare.isascii() and bare.isalpha()) else chr(code)
+        if code <= 0xFFFF:
+            self[code] = folded
+        return folded
+
+
+_TABLE = _Table()
+
+
+def fold(text: str) -> str:
+    """Return the text in lower case and without accents, whether composed or decomposed."""
+    return text.lower() if text.isascii() else text.translate(_TABLE)
+
+
+def origins(text: str) -> Sequence[int]:
+    """Return the offset in `text` of each character of `fold(text)`, followed by `len(text)`."""
+    if not _MAY_CHANGE_LENGTH.search(text):
+        return range(len(text) + 1)
+    return [*(offset for offset, char in enumerate(text) for _ in _TABLE[ord(char)]), len(text)]

@@ -1,0 +1,102 @@
+"""What a single folded word is likely to be, before its context is seen."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from classifier.text.folding import fold
+
+
+class Kind(Enum):
+    NAME = auto()  # listed, and hardly ever anything else: "joao", "silva"
+    GIVEN_OR_WORD = auto()  # "vitoria", "socorro"
+    SURNAME_OR_WORD = auto()  # "campos", "machado"
+    NAME_LIKE = auto()  # not a known word, and spelt like a name: "jucivaldo"
+    UNKNOWN = auto()  # a rare name, a brand or a typing error
+    WORD = auto()
+    OTHER = auto()  # never part of a name: grammar words, medicines, institutions, numbers and signs
+
+
+def read_list(name: str) -> frozenset[str]:
+    """Return a bundled list's folded entries. Lines starting with # are comments; `_` joins words."""
+    lines = (Path(__file__).with_name("lists") / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return frozenset(fold(" ".join(line for line in lines if not line.startswith("#"))).split())
+
+
+_FREQUENT, _ATTESTED = 9_000, 120_000  # ranks in wordfreq's list, which holds names as well as words
+_NAME_ODDS = 4.0  # log odds from which spelling alone makes a name
+_MEDICAL = re.compile(
+    r"(?:m?abe?|nibe|azol|pril|sartana?|statina|[mc]icina|cilina|oxacin[oa]|pam|zolam|olol|dipino|xetina|apina|pramina"
+    r"|triptilina|idona|[sp]ona|formina|glutida|zina|gabalina|pentina|parina|xabana|profeno|vir|terol|diol|mida|zida"
+    r"|ato|ite|ose|emia|patia|plasia|tomia|scopia|grafia|algia|plegia|oma|ismo|mente|cao|coes|dade|inh[oa]s)$"
+)
+_VERB_ENDING = re.compile(
+    r"(?:[aei](?:r(?:a[mo]?|e[im]|iam?|[ei]?mos)?|ndo|d[oa]s?|mos|ssem?|vam?|m|u)?|ou?|iam?)$"
+)
+
+
+class _Spelling:
+    """Naive Bayes over letter trigrams: how much more a spelling suits a name than a word."""
+
+    def __init__(self, names: Iterable[str], words: Iterable[str]) -> None:
+        self._names = Counter(chain.from_iterable(map(self._trigrams, names)))
+        self._words = Counter(chain.from_iterable(map(self._trigrams, words)))
+        self._ratio = self._names.total() / self._words.total()
+
+    def log_odds(self, word: str) -> float:
+        return sum(
+            math.log((self._names[gram] / self._ratio + 1) / (self._words[gram] + 1))
+            for gram in self._trigrams(word)
+        )
+
+    @staticmethod
+    def _trigrams(word: str) -> list[str]:
+        padded = f"^{word}$"
+        return [padded[start : start + 3] for start in range(len(word))]
+
+
+class Lexicon:
+    def __init__(self) -> None:
+        import wordfreq  # here, so that importing the package stays quick
+
+        ranked = list(chain.from_iterable(wordfreq.get_frequency_list("pt", "large")))[:_ATTESTED]
+        ranked = fold("\n".join(ranked)).split("\n")
+        names = read_list("given_names") | read_list("surnames")
+        self._frequent = frozenset(ranked[:_FREQUENT])
+        self._attested = frozenset(ranked)
+        self._spelling = _Spelling(names, self._frequent - names)
+        self._listed = {
+            **dict.fromkeys(names, Kind.NAME),
+            **dict.fromkeys(read_list("surnames_or_words"), Kind.SURNAME_OR_WORD),
+            **dict.fromkeys(read_list("given_names_or_words"), Kind.GIVEN_OR_WORD),
+            **dict.fromkeys(read_list("grammar") | read_list("not_names"), Kind.OTHER),
+        }
+
+    def kind(self, word: str) -> Kind:
+        if word in self._listed:
+            return self._listed[word]
+        if len(word) < 3 or not word.isalpha():
+            return Kind.OTHER
+        if word in self._frequent or self._inflects(word) or _MEDICAL.search(word, 3):
+            return Kind.WORD
+        return (
+            Kind.NAME_LIKE if len(word) > 4 and self._spelling.log_odds(word) > _NAME_ODDS else Kind.UNKNOWN
+        )
+
+    def _inflects(self, word: str) -> bool:
+        """Words have plurals or a gerund; names seldom do."""
+        known = self._attested
+        if word in known and (f"{word}s" in known or (word[-1] == "s" and word[:-1] in known)):
+            return True
+        stems = (word[:end] for end in range(3, len(word)) if _VERB_ENDING.match(word, end))
+        return any(
+            f"{stem}{vowel}ndo" in known and f"{stem}{vowel}r" in known for stem in stems for vowel in "aei"
+        )
+
+
+lexicon = cache(Lexicon)
