@@ -1,0 +1,1 @@
+"""The Django project. Each sub-package imports only those before it in docs/architecture.md."""

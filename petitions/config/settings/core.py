@@ -1,0 +1,94 @@
+"""Apps, database, pages, language and mail."""
+
+from petitions.config.settings.environment import ASSETS, HOME, PACKAGE, SITE_URL, env
+
+TRIAGEM_HOME = HOME
+TRIAGEM_URL = SITE_URL
+
+INSTALLED_APPS = [
+    "petitions.jobs",
+    "petitions.office",
+    "petitions.intake",
+    "petitions.suggestions",
+    "petitions.review",
+    "petitions.routing",
+    "petitions.learning",
+    "petitions.exchange",
+    "petitions.reports",
+    "petitions.workflows",
+    "petitions.web",
+    "petitions.api",
+    "petitions.config",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+    "axes",
+    "django_filters",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "template_partials",
+]
+
+DATABASES = {"default": env.db("DATABASE_URL", default=f"sqlite:///{HOME / 'triagem.sqlite3'}")}
+DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        # Writers queue up at BEGIN, which is also what select_for_update does on Postgres.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # FULL keeps a confirmed save through a power cut; secure_delete wipes what a redaction removes.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+ROOT_URLCONF = "petitions.config.urls"
+FORM_RENDERER = "petitions.web.forms.Renderer"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "petitions.web.tags",
+                "template_partials.templatetags.partials",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "petitions.web.navigation.context",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+STORAGES = {
+    "default": {"BACKEND": "petitions.jobs.storage.DatabaseStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+LANGUAGE_CODE = "pt-br"
+LANGUAGES = [("pt-br", "Português"), ("en", "English")]
+LOCALE_PATHS = [PACKAGE / "locale"]
+TIME_ZONE = env.str("TRIAGEM_TIME_ZONE", default="America/Sao_Paulo")
+
+MAIL_IS_SET_UP = bool(env.str("EMAIL_URL", default=""))
+vars().update(env.email("EMAIL_URL", default="dummymail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default="triagem@localhost")

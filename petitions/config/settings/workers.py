@@ -1,0 +1,3 @@
+"""Celery."""
+
+CELERY_BROKER_URL = "memory://"

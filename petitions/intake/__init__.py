@@ -1,0 +1,1 @@
+"""The petition, its urgency and secrecy, and search."""

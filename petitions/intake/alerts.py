@@ -1,0 +1,93 @@
+"""Telling people of an urgent petition, and telling more of them until somebody answers."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy as _, ngettext
+
+from petitions.intake import history
+from petitions.intake.models import Alert, Petition, State
+from petitions.jobs.queues import SHORT, job, ring
+from petitions.office import audit, mail
+from petitions.office.models import Office, Role, Shift, User
+
+ALERTED = audit.action("petition.alerted", _("Alert sent"))
+ANSWERED = audit.action("petition.alert_answered", _("Acknowledged the alert"))
+
+
+def whom_to_call(unit_id: int) -> list[User]:
+    """The first person on duty, then the unit's prosecutors."""
+    return list(dict.fromkeys([*Shift.on_duty()[:1], *User.prosecutors_of(unit_id)]))
+
+
+def sound(petition: Petition) -> None:
+    unit_id = petition.destination_id if petition.state == State.FORWARDED else petition.unit_id
+    _tell(petition, whom_to_call(unit_id or petition.unit_id) or _last_resort())
+
+
+def silence(petition: Petition) -> None:
+    if petition.escalate_at:
+        petition.alerts.update(pending=False)
+        petition.change(escalate_at=None)
+
+
+@transaction.atomic
+def answer(user: User, petition_id: int) -> None:
+    user.require(Role.PROSECUTOR)
+    petition = Petition.objects.visible_to(user).lock(petition_id)
+    if petition.escalate_at:
+        silence(petition)
+        history.log(user, ANSWERED, petition)
+
+
+def _last_resort() -> list[User]:
+    """They learn that an alert goes unanswered, and cannot read the petition."""
+    return list(User.objects.filter(Q(is_manager=True) | Q(is_administrator=True), is_active=True))
+
+
+def _tell(petition: Petition, people: list[User]) -> None:
+    on_duty = Shift.on_duty()
+    Alert.objects.bulk_create(
+        [Alert(petition=petition, user=person, gives_access=person in on_duty) for person in people],
+        update_conflicts=True,
+        update_fields=["created", "gives_access", "pending", "mailed"],
+        unique_fields=["petition", "user"],
+    )
+    petition.change(escalate_at=timezone.now() + timedelta(minutes=Office.get().escalation_minutes))
+    if people:
+        history.log(None, ALERTED, petition, people=[str(person) for person in people])
+        ring(mail_alerts)
+
+
+@job(SHORT, every=30)
+def escalate_alerts() -> None:
+    for pk in list(Petition.objects.filter(escalate_at__lte=timezone.now()).values_list("pk", flat=True)):
+        with transaction.atomic():
+            petition = Petition.objects.lock(pk)
+            if petition.escalate_at and petition.escalate_at <= timezone.now():
+                told = set(petition.alerts.filter(pending=True).values_list("user", flat=True))
+                on_duty, others = (
+                    [person for person in people if person.pk not in told]
+                    for people in (Shift.on_duty(), _last_resort())
+                )
+                _tell(petition, on_duty[:1] or others)
+
+
+@job(SHORT, every=30)
+def mail_alerts() -> None:
+    """One message a person. One that fails is tried again on the next round."""
+    if not settings.MAIL_IS_SET_UP:
+        return
+    unsent = Alert.objects.filter(pending=True, mailed=False)
+    for person in User.objects.filter(pk__in=unsent.values("user"), is_active=True).exclude(email=""):
+        ids = list(unsent.filter(user=person).values_list("pk", flat=True))
+        body = ngettext(
+            "%(count)s urgent petition is waiting for a prosecutor to acknowledge it.",
+            "%(count)s urgent petitions are waiting for a prosecutor to acknowledge them.",
+            len(ids),
+        )
+        if mail.send(person, gettext("Triagem: urgent petition"), body % {"count": len(ids)}):
+            Alert.objects.filter(pk__in=ids).update(mailed=True)

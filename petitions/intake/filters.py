@@ -1,0 +1,91 @@
+"""The one list of filters, shared by pages, statistics, exports and the API."""
+
+from datetime import date, datetime, time
+from typing import Any
+
+import django_filters as filters
+from django import forms
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.intake.models import Channel, Petition, PetitionQuerySet, Source, State
+from petitions.intake.models.choices import OPEN
+from petitions.intake.search import search
+from petitions.office.models import Area, Unit
+
+# Areas that a prosecutor stands behind.
+VALIDATED = Q(source__in=[Source.SEEN, Source.BLIND, Source.RECEIVER, Source.IMPORTED_REVIEWED])
+
+
+def conditions() -> dict[str, Q]:
+    return {
+        "open": Q(state__in=OPEN),
+        "urgent": Q(urgent=True),
+        "overdue": Q(state__in=OPEN, due__lt=timezone.localdate()),
+        "priority": Q(priority__gt=0),
+        "secret": Q(secret=True),
+        "returned": Q(returns__gt=0),
+        "validated": VALIDATED,
+        "unvalidated": ~VALIDATED,
+    }
+
+
+def _date_filter(label: Any, method: str) -> filters.DateFilter:
+    return filters.DateFilter(label=label, method=method, widget=forms.DateInput(attrs={"type": "date"}))
+
+
+class PetitionFilter(filters.FilterSet):
+    q = filters.CharFilter(label=_("Search"), method="by_words", max_length=500)
+    state = filters.ChoiceFilter(label=_("Status"), choices=State.choices, empty_label=_("Any"))
+    area = filters.ModelChoiceFilter(
+        label=_("Area"), queryset=Area.objects.all(), method="by_area", empty_label=_("Any")
+    )
+    unit = filters.ModelChoiceFilter(
+        label=_("Unit"), queryset=Unit.objects.filter(outside=False), empty_label=_("Any")
+    )
+    channel = filters.ChoiceFilter(label=_("Channel"), choices=Channel.choices, empty_label=_("Any"))
+    comarca = filters.CharFilter(label=_("Comarca"), max_length=100)
+    since = _date_filter(_("From"), "by_first_day")
+    until = _date_filter(_("To"), "by_last_day")
+    only = filters.ChoiceFilter(
+        label=_("Only"),
+        method="by_condition",
+        empty_label=_("Any"),
+        choices=[
+            ("open", _("Still in triage")),
+            ("urgent", _("Urgent")),
+            ("overdue", _("Overdue")),
+            ("priority", _("With legal priority")),
+            ("secret", _("Secret")),
+            ("returned", _("Returned")),
+            ("validated", _("With a validated area")),
+            ("unvalidated", _("Without a validated area")),
+        ],
+    )
+
+    class Meta:
+        model = Petition
+        fields: list[str] = []
+
+    def by_words(self, petitions: PetitionQuerySet, name: str, query: str) -> PetitionQuerySet:
+        return search(petitions, query)
+
+    def by_area(self, petitions: PetitionQuerySet, name: str, area: Area) -> PetitionQuerySet:
+        """Its area or, while it has none, the suggested one. Areas merged into this one count as it."""
+        codes = [area.code, *Area.objects.filter(merged_into=area).values_list("code", flat=True)]
+        return petitions.filter(Q(area__in=codes) | Q(area=None, outcome="", suggested_area__in=codes))
+
+    def by_first_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
+        return petitions.filter(received__gte=_local(day, time.min))
+
+    def by_last_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
+        return petitions.filter(received__lte=_local(day, time.max))
+
+    def by_condition(self, petitions: PetitionQuerySet, name: str, condition: str) -> PetitionQuerySet:
+        return petitions.filter(conditions()[condition])
+
+
+def _local(day: date, hour: time) -> datetime:
+    # The first and last days of the calendar overflow when they are converted to UTC.
+    return timezone.make_aware(datetime.combine(min(max(day, date(1900, 1, 1)), date(9000, 1, 1)), hour))

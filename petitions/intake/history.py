@@ -1,0 +1,46 @@
+"""A petition's history: its audit entries, with the notes that people wrote beside them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext, gettext_lazy as _
+
+from petitions.intake.models import Note, Petition
+from petitions.intake.models.related import MAX_NOTE
+from petitions.office import audit
+from petitions.office.errors import Refusal
+from petitions.office.models import AuditEntry, User
+
+# Actions under "read." answer "who saw this?"; those under "petition." make up the history.
+OPENED = audit.action("read.opened", _("Opened the petition"))
+LISTED = audit.action("read.listed", _("Saw it in a list"))
+NOTED = audit.action("petition.noted", _("Added a note"))
+
+
+def log(user: User | None, action: str, petition: Petition, note: str = "", **details: Any) -> None:
+    if len(note) > MAX_NOTE:
+        raise Refusal(gettext("A note can have up to %(limit)s characters.") % {"limit": MAX_NOTE})
+    entry = audit.record(user, action, petition.pk, **details)
+    if note := note.replace("\x00", "").strip():
+        Note.objects.create(petition=petition, entry=entry, text=note)
+
+
+def log_with_reason(user: User, action: str, petition: Petition, reason: str, **details: Any) -> None:
+    if not reason.strip():
+        raise Refusal(gettext("Give a reason."))
+    log(user, action, petition, reason, **details)
+
+
+@transaction.atomic
+def add_note(user: User, petition_id: int, text: str) -> None:
+    petition = Petition.objects.visible_to(user).lock(petition_id)
+    if not text.strip():
+        raise Refusal(gettext("Write the note first."))
+    if not petition.notes.filter(entry__user=user, entry__action=NOTED, text=text.strip()).exists():
+        log(user, NOTED, petition, text)
+
+
+def events(petition: Petition) -> QuerySet[AuditEntry]:
+    entries = AuditEntry.objects.filter(petition_id=petition.pk, action__startswith="petition.")
+    return entries.select_related("user", "note").order_by("pk")

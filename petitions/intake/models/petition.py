@@ -1,0 +1,164 @@
+import re
+import secrets
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.intake.models.choices import OPEN, Channel, Identity, Outcome, Priority, Reason, Source, State
+from petitions.intake.models.scope import PetitionQuerySet
+from petitions.intake.validators import validate_account, validate_cpf
+from petitions.intake.withholding import blank_out
+from petitions.office.models import Area, Unit, User
+
+DUE_SOON = timedelta(days=3)
+_PROTOCOL = re.compile(r"\d{4}[-/. ]?(\d{6,12})", re.ASCII)
+
+
+def draw_lot() -> int:
+    return secrets.randbits(31)
+
+
+def _link(model: type[models.Model], label: Any = None) -> Any:
+    """An optional reference with no index of its own."""
+    return models.ForeignKey(
+        model, models.PROTECT, verbose_name=label, null=True, blank=True, related_name="+", db_index=False
+    )
+
+
+class Petition(models.Model):
+    """A citizen's account and its current state. How it got there is in the decisions and the audit trail."""
+
+    state = models.CharField(_("status"), max_length=20, choices=State, default=State.WAITING)
+    # Goes up when the text or the state changes, which is how a stale page is noticed.
+    revision = models.PositiveIntegerField(default=0)
+    unit = models.ForeignKey(Unit, models.PROTECT, verbose_name=_("unit"), related_name="petitions")
+    destination = _link(Unit)
+    registered_by = _link(User)
+    lot = models.PositiveIntegerField(default=draw_lot)  # settles every draw among units
+
+    created = models.DateTimeField(default=timezone.now)
+    updated = models.DateTimeField(default=timezone.now)
+    received = models.DateTimeField(_("received on"), default=timezone.now)
+    validated_at = models.DateTimeField(null=True, blank=True)
+    acknowledged_at = models.DateTimeField(null=True, blank=True)
+    due = models.DateField(null=True, blank=True)
+    extended = models.BooleanField(default=False)
+    returns = models.PositiveSmallIntegerField(default=0)
+
+    urgent = models.BooleanField(_("urgent"), default=False)
+    # Stays when a person lowers the flag, so that software does not raise it again for the same text.
+    urgent_reason = models.CharField(max_length=20, choices=Reason, blank=True)
+    urgent_phrase = models.CharField(max_length=200, blank=True)
+    urgent_passage = models.JSONField(null=True, blank=True)  # [start, end]
+    escalate_at = models.DateTimeField(null=True, blank=True)  # set while nobody has answered the alert
+    secret = models.BooleanField(_("secret"), default=False)
+    secret_reason = models.CharField(max_length=20, choices=Reason, blank=True)  # stays likewise
+    priorities = models.JSONField(_("legal priority"), default=list, blank=True)
+    priority = models.PositiveSmallIntegerField(default=0)  # 2 for 80 or older, 1 for any other
+
+    area = _link(Area, _("area"))
+    source = models.CharField(max_length=20, choices=Source, blank=True)
+    secondary_areas = models.JSONField(default=list, blank=True)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    clerk_area = _link(Area)
+    imported_area = _link(Area)
+    imported_reviewed = models.BooleanField(default=False)
+    suggested_area = _link(Area)  # empty while blind, so that no filter or count gives it away
+    blind = models.BooleanField(default=False)  # until the first decision
+
+    claimed_by = _link(User)
+    claimed_until = models.DateTimeField(null=True, blank=True)
+    screened = models.BooleanField(default=False)  # by the risk model
+    scored = models.BooleanField(default=False)  # by the model now serving
+    redacted = models.BooleanField(default=False)
+
+    key = models.UUIDField(null=True, blank=True, unique=True)  # makes a repeated submission harmless
+    external_id = models.CharField(
+        _("number in the official system"), max_length=200, null=True, blank=True, unique=True
+    )
+    batch = models.PositiveIntegerField(null=True, blank=True)  # the import that brought it
+    channel = models.CharField(_("channel"), max_length=20, choices=Channel)
+    municipality = models.CharField(_("municipality of the facts"), max_length=100, blank=True)
+    comarca = models.CharField(_("comarca"), max_length=100, blank=True)
+    identity = models.CharField(_("petitioner"), max_length=20, choices=Identity, default=Identity.IDENTIFIED)
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    cpf = models.CharField(_("CPF"), max_length=14, blank=True, validators=[validate_cpf])
+    contact = models.CharField(_("phone or e-mail"), max_length=200, blank=True)
+    unsafe_to_contact = models.BooleanField(_("not safe to call or write"), default=False)
+    # Last, so that SQLite reaches the other columns without reading past it.
+    text = models.TextField(_("account"), validators=[validate_account])
+
+    objects = PetitionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "-urgent", "-priority", "received", "id"], name="queue_order"),
+            models.Index(fields=["state", "due", "id"], name="queue_deadlines"),
+            models.Index(fields=["received", "id"], name="by_date"),
+            models.Index(fields=["updated", "id"], name="by_change"),
+            models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),
+            models.Index(fields=["escalate_at"], name="alerting", condition=models.Q(escalate_at__isnull=False)),
+            models.Index(fields=["state", "id"], name="to_screen", condition=models.Q(screened=False)),
+            models.Index(fields=["state", "id"], name="to_score", condition=models.Q(scored=False)),
+        ]
+
+    def __str__(self) -> str:
+        return self.protocol
+
+    def get_absolute_url(self) -> str:
+        return reverse("petition", args=[self.pk])
+
+    @property
+    def protocol(self) -> str:
+        return f"{timezone.localtime(self.created, timezone.get_default_timezone()).year}-{self.pk:06d}"
+
+    @staticmethod
+    def id_in(protocol: str) -> int | None:
+        match = _PROTOCOL.fullmatch(protocol.strip())
+        return int(match[1]) if match else None
+
+    def change(self, **fields: Any) -> None:
+        """Write just these fields, so that a worker's update and a person's never undo each other."""
+        fields["updated"] = timezone.now()
+        for name, value in fields.items():
+            setattr(self, name, value)
+        vars(self).pop("readable_text", None)
+        self.save(update_fields=fields)
+
+    def move(self, state: State, **fields: Any) -> None:
+        """Change state, which frees any claim and makes pages that are open on it stale."""
+        self.change(state=state, revision=self.revision + 1, claimed_by=None, claimed_until=None, **fields)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in OPEN
+
+    @property
+    def days_left(self) -> int | None:
+        """None once the clock has stopped."""
+        return (self.due - timezone.localdate()).days if self.due and self.is_open else None
+
+    @property
+    def priority_labels(self) -> list[str]:
+        return [str(priority.label) for priority in Priority if priority in self.priorities]
+
+    @cached_property
+    def readable_text(self) -> str:
+        """The text for people to read: the same length, but without a withheld identity."""
+        if self.identity != Identity.WITHHELD:
+            return self.text
+        return blank_out(self.text, self.name, self.cpf, self.contact)
+
+    @property
+    def readable_identity(self) -> dict[str, str]:
+        shown = self.identity == Identity.IDENTIFIED
+        return {field: getattr(self, field) if shown else "" for field in ("name", "cpf", "contact")}
+
+    def is_blind_for(self, user: User | None) -> bool:
+        """Whether to hide every hint of the area. Whoever registered the petition has already seen them."""
+        return self.blind and user is not None and user.pk != self.registered_by_id

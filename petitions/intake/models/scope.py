@@ -1,0 +1,52 @@
+"""Who may read what. Every page, search, count, export and API call starts from `visible_to`."""
+
+from typing import TYPE_CHECKING, Self
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
+
+from petitions.intake.models.choices import OPEN, State
+from petitions.office.models import Role, User
+
+if TYPE_CHECKING:
+    from petitions.intake.models.petition import Petition
+
+
+class PetitionQuerySet(QuerySet["Petition"]):
+    def visible_to(self, user: User | None) -> Self:
+        """What a person may read. `None` is the operator at the command line, who reads everything."""
+        return self if user is None else self.filter(_readable(user))
+
+    def countable_by(self, user: User) -> Self:
+        """What may go into a person's statistics and look-ups, which show no content."""
+        return self.filter(Q(secret=False) | _readable(user))
+
+    def answered_for_by(self, user: User) -> Self:
+        """What a prosecutor may decide: their units' petitions, and urgent ones that they were called to."""
+        if not user.has_role(Role.PROSECUTOR):
+            return self.none()
+        return self.filter(Q(unit__in=user.unit_ids) | _called_to(user))
+
+    def open(self) -> Self:
+        return self.filter(state__in=OPEN)
+
+    def lock(self, pk: int) -> "Petition":
+        """Fetch a petition and keep other writers off it until the transaction ends."""
+        petition = self.select_for_update(of=["self"]).filter(pk=pk).first()
+        if petition is None:
+            raise Http404
+        return petition
+
+
+def _readable(user: User) -> Q:
+    if not user.has_role(Role.CLERK, Role.PROSECUTOR):
+        return Q(pk__in=[])
+    in_units = Q(unit__in=user.unit_ids) | Q(destination__in=user.unit_ids, state=State.FORWARDED)
+    if user.is_prosecutor:
+        return in_units | Q(registered_by=user) | _called_to(user)
+    return (in_units & Q(secret=False)) | Q(registered_by=user)
+
+
+def _called_to(user: User) -> Q:
+    calls = user.alerts.filter(gives_access=True)  # type: ignore[attr-defined]
+    return Q(pk__in=calls.values("petition"), urgent=True, state__in=OPEN)

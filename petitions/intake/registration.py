@@ -1,0 +1,93 @@
+"""Taking petitions in. The form, the API and imports all come through here."""
+
+import random
+from datetime import timedelta
+from functools import cache
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from stdnum.br import cpf
+
+from petitions.intake import alerts, search
+from petitions.intake.models import Identity, Petition, Priority, Reason, SearchEntry, Source, State
+from petitions.intake.phrases import find_phrase
+from petitions.office import audit
+from petitions.office.models import Area, Municipality, Office, Unit, User
+
+REGISTERED = audit.action("petition.registered", _("Registered the petition"))
+
+lottery: random.Random = random.SystemRandom()
+
+
+class Desk:
+    """Reads the office's settings once, to complete any number of petitions."""
+
+    def __init__(self) -> None:
+        self.office = Office.get()
+        self._secret_areas = set(Area.objects.filter(secret=True).values_list("pk", flat=True))
+        self._municipality = cache(_find_municipality)
+        self._unit = cache(lambda pk: Unit.objects.get(pk=pk))
+
+    def complete(self, petition: Petition) -> SearchEntry:
+        """Fill in what follows from an unsaved petition's fields. This is the slow part, and writes nothing."""
+        if petition.state != State.HISTORY:
+            petition.municipality = petition.municipality or self._unit(petition.unit_id).municipality
+        self.tidy(petition)
+        if petition.imported_area_id:
+            petition.area_id = petition.imported_area_id
+            petition.source = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
+        self._judge_secrecy(petition)
+        if petition.state == State.WAITING:
+            self._judge_urgency(petition)
+            petition.due = timezone.localdate(petition.received) + timedelta(days=self.office.deadline_days)
+            drawn = lottery.random() * 100 < self.office.blind_percent
+            # An imported label is shown in lists, so a petition that has one cannot be reviewed blind.
+            petition.blind = drawn and not petition.urgent and not petition.area_id
+        return SearchEntry(petition=petition, terms=search.terms_of(petition))
+
+    def tidy(self, petition: Petition) -> None:
+        if petition.identity == Identity.ANONYMOUS:
+            petition.name = petition.cpf = petition.contact = ""
+        if petition.cpf and cpf.is_valid(petition.cpf):
+            petition.cpf = cpf.format(petition.cpf)
+        petition.external_id = petition.external_id or None
+        petition.priority = 2 if Priority.OVER_80 in petition.priorities else int(bool(petition.priorities))
+        known = self._municipality(petition.municipality)
+        petition.municipality, petition.comarca = (
+            (known.name, known.comarca) if known else (petition.municipality, "")
+        )
+
+    def _judge_urgency(self, petition: Petition) -> None:
+        if petition.urgent:
+            petition.urgent_reason = Reason.PERSON
+        elif phrase := find_phrase(self.office.urgent_phrases, petition.text):
+            petition.urgent, petition.urgent_reason, petition.urgent_phrase = True, Reason.PHRASE, phrase
+
+    def _judge_secrecy(self, petition: Petition) -> None:
+        if petition.secret or Priority.DOMESTIC_VIOLENCE in petition.priorities:
+            petition.secret_reason = Reason.PERSON
+        elif {petition.clerk_area_id, petition.area_id} & self._secret_areas:
+            petition.secret_reason = Reason.AREA
+        elif petition.state == State.HISTORY:
+            petition.secret_reason = Reason.UNSCREENED
+        elif find_phrase(self.office.secret_phrases, petition.text):
+            petition.secret_reason = Reason.PHRASE
+        petition.secret = bool(petition.secret_reason)
+
+
+def _find_municipality(name: str) -> Municipality | None:
+    return Municipality.objects.filter(key=Municipality.key_of(name)).first() if name else None
+
+
+@transaction.atomic
+def store(user: User | None, entries: list[SearchEntry]) -> list[Petition]:
+    """Save what `Desk.complete` returned. History is audited by its import as a whole, and alerts nobody."""
+    petitions = Petition.objects.bulk_create(entry.petition for entry in entries)
+    SearchEntry.objects.bulk_create(entries)
+    live = [petition for petition in petitions if petition.state != State.HISTORY]
+    audit.record_each(user, REGISTERED, (petition.pk for petition in live))
+    for petition in live:
+        if petition.urgent and petition.is_open:
+            alerts.sound(petition)
+    return petitions

@@ -1,0 +1,38 @@
+"""Accent-blind, stemmed search that finds the same rows on SQLite and Postgres."""
+
+from collections.abc import Iterable
+
+from django.db.models import Q
+
+from petitions.intake.models import Petition, PetitionQuerySet, SearchEntry
+from petitions.intake.search import sql
+from petitions.intake.search.terms import terms_in
+
+MAX_QUERY_TERMS = 32
+
+
+def terms_of(petition: Petition) -> str:
+    """What a petition can be found by. That excludes a withheld identity."""
+    return " ".join(terms_in(" ; ".join([petition.readable_text, *petition.readable_identity.values()])))
+
+
+def index(petitions: Iterable[Petition]) -> None:
+    SearchEntry.objects.bulk_create(
+        [SearchEntry(petition=petition, terms=terms_of(petition)) for petition in petitions],
+        update_conflicts=True,
+        update_fields=["terms"],
+        unique_fields=["petition"],
+    )
+
+
+def by_number(number: str) -> Q:
+    """Our protocol number, or the official system's."""
+    return Q(external_id=number.strip()) | Q(pk=Petition.id_in(number))
+
+
+def search(petitions: PetitionQuerySet, query: str) -> PetitionQuerySet:
+    """Those with the query as their number or, failing that, with all of its words."""
+    if any(map(str.isdigit, query)) and (numbered := petitions.filter(by_number(query))).exists():
+        return numbered
+    terms = terms_in(query)[:MAX_QUERY_TERMS]
+    return petitions.filter(pk__in=sql.ids_matching([terms])) if terms else petitions.none()

@@ -1,0 +1,1 @@
+"""Background work: queues, heartbeats, and files that every worker can reach."""

@@ -1,0 +1,1 @@
+"""Areas, units, users, roles and the audit trail."""

@@ -1,0 +1,41 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class AreaQuerySet(models.QuerySet["Area"]):
+    def active(self) -> "AreaQuerySet":
+        return self.filter(retired=False)
+
+    def successors(self) -> dict[str, "Area"]:
+        """Each code's area today: itself, or the one it was merged into. Other retired codes are absent."""
+        areas = self.in_bulk()
+        current = {code: areas[area.merged_into_id or code] for code, area in areas.items()}
+        return {code: area for code, area in current.items() if not area.retired}
+
+
+class Area(models.Model):
+    """An area of law. It is never deleted and its code never changes, so history stays as it was."""
+
+    code = models.CharField(_("code"), primary_key=True, max_length=100)
+    name = models.CharField(_("name"), max_length=100)
+    description = models.TextField(_("description"), blank=True, max_length=1000)
+    synonyms = models.TextField(
+        _("other names"), blank=True, max_length=2000, help_text=_("One per line, as spreadsheets spell it.")
+    )
+    protected = models.BooleanField(
+        _("protected"), default=False, help_text=_("A model that finds fewer of these does not go live.")
+    )
+    secret = models.BooleanField(
+        _("always secret"), default=False, help_text=_("A petition filed under this area becomes secret.")
+    )
+    retired = models.BooleanField(default=False)
+    # Always the end of a chain of merges.
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="merged")
+
+    objects = AreaQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from classifier.text.folding import fold
+
+
+class Unit(models.Model):
+    """A promotoria or desk of the office, or an outside body that petitions are handed to."""
+
+    name = models.CharField(_("name"), max_length=200, unique=True)
+    municipality = models.CharField(_("municipality"), max_length=100, blank=True)
+    contact = models.CharField(_("address or phone"), max_length=300, blank=True)
+    outside = models.BooleanField(_("outside body"), default=False)
+    active = models.BooleanField(_("active"), default=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Municipality(models.Model):
+    name = models.CharField(_("municipality"), max_length=100)
+    key = models.CharField(max_length=200, unique=True, editable=False)
+    comarca = models.CharField(_("comarca"), max_length=100)
+
+    class Meta:
+        ordering = ["key"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.key = self.key_of(self.name)
+        super().save(*args, **kwargs)
+
+    @staticmethod
+    def key_of(name: str) -> str:
+        """What every spelling of a name has in common."""
+        return "".join(filter(str.isalnum, fold(name)))

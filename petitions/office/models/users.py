@@ -1,0 +1,106 @@
+from datetime import datetime
+from functools import cached_property
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import UserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.office.models.places import Unit
+
+
+class Role(models.TextChoices):
+    CLERK = "clerk", _("Clerk")
+    PROSECUTOR = "prosecutor", _("Prosecutor")
+    MANAGER = "manager", _("Manager")
+    ADMINISTRATOR = "administrator", _("Administrator")
+
+
+class User(AbstractBaseUser):
+    """A member of staff. Leavers are deactivated, never deleted, so that their history stays."""
+
+    username = models.CharField(
+        _("username"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+    )
+    name = models.CharField(_("name"), max_length=200)
+    email = models.EmailField(_("e-mail"), blank=True)
+    phone = models.CharField(_("phone"), max_length=30, blank=True)
+    is_active = models.BooleanField(_("active"), default=True)
+
+    is_clerk = models.BooleanField(Role.CLERK.label, default=False)
+    is_prosecutor = models.BooleanField(Role.PROSECUTOR.label, default=False)
+    is_manager = models.BooleanField(Role.MANAGER.label, default=False)
+    is_administrator = models.BooleanField(Role.ADMINISTRATOR.label, default=False)
+    units = models.ManyToManyField(Unit, verbose_name=_("units"), blank=True, related_name="members")
+
+    absent_until = models.DateField(_("absent until"), null=True, blank=True)
+    substitute = models.ForeignKey(
+        "self", models.SET_NULL, verbose_name=_("substitute"), null=True, blank=True, related_name="covers"
+    )
+
+    objects = UserManager()
+
+    USERNAME_FIELD = "username"
+    EMAIL_FIELD = "email"
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+    @property
+    def roles(self) -> list[Role]:
+        return [role for role in Role if getattr(self, f"is_{role}")]
+
+    def has_role(self, *roles: Role) -> bool:
+        return self.is_active and any(role in self.roles for role in roles)
+
+    def require(self, *roles: Role) -> None:
+        if not self.has_role(*roles):
+            raise PermissionDenied
+
+    @cached_property
+    def unit_ids(self) -> list[int]:
+        """The person's own units, and those of the absent prosecutors whom they stand in for."""
+        people = models.Q(user=self)
+        if self.is_prosecutor:
+            people |= models.Q(
+                user__substitute=self,
+                user__is_active=True,
+                user__is_prosecutor=True,
+                user__absent_until__gte=timezone.localdate(),
+            )
+        return sorted(set(User.units.through.objects.filter(people).values_list("unit_id", flat=True)))
+
+    @classmethod
+    def prosecutors_of(cls, unit_id: int) -> models.QuerySet["User"]:
+        """Those who answer for a unit today: its prosecutors, or their substitutes while they are away."""
+        away = models.Q(absent_until__gte=timezone.localdate())
+        prosecutors = cls.objects.filter(is_active=True, is_prosecutor=True)
+        own = prosecutors.filter(units=unit_id)
+        substitutes = own.filter(away).values("substitute")
+        return prosecutors.filter(models.Q(pk__in=own) | models.Q(pk__in=substitutes)).exclude(away)
+
+
+class Shift(models.Model):
+    """A turn on the duty roster. Overlapping turns are called one after another, by rank."""
+
+    user = models.ForeignKey(User, models.CASCADE, verbose_name=_("prosecutor"))
+    starts = models.DateTimeField(_("starts"))
+    ends = models.DateTimeField(_("ends"))
+    rank = models.PositiveSmallIntegerField(_("calling order"), default=1)
+
+    class Meta:
+        ordering = ["starts", "rank"]
+
+    @classmethod
+    def on_duty(cls, moment: datetime | None = None) -> list[User]:
+        moment = moment or timezone.now()
+        shifts = cls.objects.filter(
+            starts__lte=moment, ends__gt=moment, user__is_active=True, user__is_prosecutor=True
+        )
+        return list(dict.fromkeys(s.user for s in shifts.select_related("user").order_by("rank", "pk")))

@@ -1,0 +1,50 @@
+"""A claim keeps a petition for one reviewer, for a few minutes."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.intake import history
+from petitions.intake.models import Petition, State
+from petitions.office import audit
+from petitions.office.models import Office, User
+
+TAKEN_OVER = audit.action("petition.taken_over", _("Took over the review"))
+
+
+def free_for(user: User) -> Q:
+    return Q(claimed_by=None) | Q(claimed_by=user) | Q(claimed_until__lte=timezone.now())
+
+
+def holder(petition: Petition) -> User | None:
+    held = petition.claimed_until is not None and petition.claimed_until > timezone.now()
+    return petition.claimed_by if held else None
+
+
+def claim(user: User, petition: Petition) -> bool:
+    """Take or renew the claim in one conditional UPDATE, so that of two rivals exactly one wins."""
+    until = timezone.now() + timedelta(minutes=Office.get().claim_minutes)
+    unchanged = Petition.objects.filter(pk=petition.pk, revision=petition.revision)
+    if not unchanged.filter(free_for(user)).update(claimed_by=user, claimed_until=until):
+        return False
+    petition.claimed_by, petition.claimed_until = user, until
+    return True
+
+
+def release(user: User, *, keep: int | None = None) -> None:
+    """Free everything that a person holds."""
+    held = Petition.objects.filter(claimed_by=user)
+    (held.exclude(pk=keep) if keep else held).update(claimed_by=None, claimed_until=None)
+
+
+@transaction.atomic
+def take_over(user: User, petition_id: int) -> None:
+    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    rival = holder(petition)
+    if rival and rival != user and petition.state in (State.WAITING, State.CONFIRMING):
+        history.log(user, TAKEN_OVER, petition, people=[str(rival)])
+        petition.change(claimed_by=None)
+        claim(user, petition)

@@ -1,0 +1,93 @@
+"""Giving a petition its area. Callers hold the petition's lock, and move it to its next state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext, gettext_lazy as _
+
+from petitions.intake import history, secrecy
+from petitions.intake.models import Outcome, Petition, Reason, Source
+from petitions.office import audit
+from petitions.office.errors import Refusal
+from petitions.office.models import Area, User
+from petitions.review.models import Decision, Undo
+from petitions.suggestions import scoring
+from petitions.suggestions.models import Suggestion
+
+DECIDED = audit.action("petition.decided", _("Decided"))
+UNDONE = audit.action("petition.undone", _("Undid the decision"))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A main area with any secondary ones, or else a way out."""
+
+    area: Area | None = None
+    secondary: Sequence[Area] = ()
+    outcome: Outcome | None = None
+
+    def __post_init__(self) -> None:
+        if (self.area is None) == (self.outcome is None):
+            raise Refusal(gettext("Choose one area, or one way out."))
+        for area in filter(None, [self.area, *self.secondary]):
+            if area.retired:
+                raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": area})
+
+
+def standing(petition: Petition) -> Decision | None:
+    return Decision.objects.filter(petition=petition, undo=None).order_by("-pk").first()
+
+
+def record(
+    user: User | None,
+    petition: Petition,
+    choice: Choice,
+    source: Source,
+    *,
+    shown: Suggestion | None = None,
+    note: str = "",
+) -> Decision:
+    decision = Decision.objects.create(
+        petition=petition,
+        revision=petition.revision,
+        user=user,
+        source=source,
+        area=choice.area,
+        secondary_areas=[area.code for area in choice.secondary if choice.area not in (None, area)],
+        outcome=choice.outcome or "",
+        shown_suggestion=shown,
+        shown_clerk_area_id=petition.clerk_area_id if source == Source.SEEN else None,
+    )
+    if petition.blind:
+        best = (suggestion := scoring.latest(petition)) and suggestion.best
+        petition.change(blind=False, suggested_area_id=best["label"] if best else None)
+    _relabel(petition, decision)
+    history.log(
+        user, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source)
+    )
+    if any(area and area.secret for area in [choice.area, *choice.secondary]):
+        # Unless a prosecutor has lifted it.
+        if petition.secret_reason != Reason.PERSON:
+            secrecy.flag(None, petition, Reason.AREA)
+    return decision
+
+
+def revoke(user: User, petition: Petition, decision: Decision) -> None:
+    Undo.objects.create(decision=decision, user=user)
+    _relabel(petition, standing(petition))
+    history.log(user, UNDONE, petition)
+
+
+def _relabel(petition: Petition, decision: Decision | None) -> None:
+    """The petition's row shows its newest standing decision, or else the label it was imported with."""
+    if decision is None:
+        imported = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
+        source = imported if petition.imported_area_id else ""
+        decision = Decision(area_id=petition.imported_area_id, source=source)
+    petition.change(
+        area_id=decision.area_id,
+        source=decision.source,
+        secondary_areas=decision.secondary_areas,
+        outcome=decision.outcome,
+        revision=petition.revision + 1,
+    )

@@ -1,0 +1,43 @@
+from django.db import models
+
+from petitions.intake.models import Outcome, Petition, Source
+from petitions.office.models import AppendOnly, Area, User
+from petitions.suggestions.models import Suggestion
+
+
+class Decision(AppendOnly):
+    """An area or a way out, given to a petition. It stands until an `Undo` points at it."""
+
+    petition = models.ForeignKey(Petition, models.PROTECT, related_name="decisions")
+    revision = models.PositiveIntegerField()  # of the petition, as the decider saw it
+    user = models.ForeignKey(User, models.PROTECT, null=True)  # none for automatic forwarding
+    source = models.CharField(max_length=20, choices=Source)
+    area = models.ForeignKey(Area, models.PROTECT, null=True, related_name="+")
+    secondary_areas = models.JSONField(default=list)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    # What was on the screen. Both are empty for a blind decision.
+    shown_suggestion = models.ForeignKey(Suggestion, models.PROTECT, null=True, related_name="+")
+    shown_clerk_area = models.ForeignKey(Area, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["petition", "revision"], name="one_decision_a_revision")]
+
+    @property
+    def choice(self) -> str:
+        return str(self.area or self.get_outcome_display())
+
+
+class Undo(AppendOnly):
+    decision = models.OneToOneField(Decision, models.PROTECT, related_name="undo")
+    user = models.ForeignKey(User, models.PROTECT)
+
+
+class Skip(models.Model):
+    """A petition that one reviewer has put off. It stays in everyone else's queue."""
+
+    petition = models.ForeignKey(Petition, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "petition"], name="one_skip_each")]

@@ -1,0 +1,1 @@
+"""Rules, forwarding and deadlines."""

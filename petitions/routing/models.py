@@ -1,0 +1,41 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.intake.models import Petition
+from petitions.office.models import Area, Unit, User
+
+
+class Rule(models.Model):
+    """Where an area goes in a comarca. Either may be blank, for "any"; equal rules share by draw."""
+
+    comarca = models.CharField(_("comarca"), max_length=100, blank=True)
+    area = models.ForeignKey(Area, models.PROTECT, verbose_name=_("area"), null=True, blank=True)
+    unit = models.ForeignKey(Unit, models.PROTECT, verbose_name=_("destination"), related_name="rules")
+
+
+class Forwarding(models.Model):
+    """One trip of a petition. The sender owns the petition until the trip ends in a receipt."""
+
+    class Status(models.TextChoices):
+        SENT = "sent"
+        RECEIVED = "received"
+        HANDED_OFF = "handed_off"
+        RETURNED = "returned"
+        RECALLED = "recalled"
+
+    petition = models.ForeignKey(Petition, models.PROTECT, related_name="forwardings")
+    origin = models.ForeignKey(Unit, models.PROTECT, related_name="+")
+    destination = models.ForeignKey(Unit, models.PROTECT, related_name="+")
+    drawn_among = models.JSONField(default=list)  # unit ids; empty when there was no draw
+    sent_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    sent = models.DateTimeField(default=timezone.now)
+    status = models.CharField(max_length=20, choices=Status, default=Status.SENT)
+    ended = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["petition"], condition=models.Q(status="sent"), name="one_trip_at_a_time"
+            )
+        ]

@@ -1,0 +1,1 @@
+"""Model versions, and the tasks that serve them."""

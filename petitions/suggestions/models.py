@@ -1,0 +1,59 @@
+import zlib
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from petitions.intake.models import Petition
+from petitions.office.models import AppendOnly
+
+
+class ModelVersion(models.Model):
+    """A trained classifier. The row appears only once all its files are stored, and is kept for good."""
+
+    created = models.DateTimeField(default=timezone.now)
+    is_starter = models.BooleanField(default=False)  # it learned from model-written examples alone
+    labels = models.JSONField(default=list)
+    files = models.JSONField(default=dict)  # file name -> SHA-256, which is also its name in storage
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"v{self.pk}"
+
+
+class Serving(models.Model):
+    """Which model speaks. There is one row, so a switch is atomic."""
+
+    version = models.ForeignKey(ModelVersion, models.PROTECT, null=True)
+    member = models.CharField(max_length=20, blank=True)  # "lstm" or "mfmi" alone; blank for the blend
+    enabled = models.BooleanField(default=True)
+
+    @classmethod
+    def get(cls) -> "Serving":
+        return cls.objects.select_related("version").first() or cls(pk=1)
+
+    @property
+    def is_on(self) -> bool:
+        return self.enabled and self.version_id is not None
+
+
+class Suggestion(AppendOnly):
+    """What a model said of a petition. A newer model adds a row, so what was shown never changes."""
+
+    petition = models.ForeignKey(Petition, models.CASCADE, related_name="suggestions")
+    version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="suggestions")
+    member = models.CharField(max_length=20, blank=True)
+    text_checksum = models.BigIntegerField()  # offsets hold only for the text that was scored
+    prediction = models.JSONField()  # as `classifier predict` prints it
+
+    @staticmethod
+    def checksum(text: str) -> int:
+        return zlib.crc32(text.encode())
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        """The first suggestion, unless the model abstained."""
+        ranked = self.prediction["suggestions"]
+        return ranked[0] if ranked and not self.prediction["abstain"] else None

@@ -1,0 +1,70 @@
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from petitions.intake.models import Petition, PetitionQuerySet, State
+from petitions.jobs.queues import LIVE, LONG, SHORT, job, ring
+from petitions.suggestions.models import Serving
+from petitions.suggestions.predicting import predict
+from petitions.suggestions.scoring import score
+from petitions.suggestions.screening import screen
+
+TURN_SECONDS = 2  # a sweeper then goes to the back of its queue, so that nothing waits long behind it
+
+
+@job(LIVE, ignore_result=False)
+def suggest(texts: list[str], explain: bool) -> list[dict[str, Any]]:
+    return predict(Serving.get(), texts, explain=explain)
+
+
+@job(LIVE, every=3)
+def keep_warm() -> None:
+    """Load a new model before anyone has to wait for it."""
+    serving = Serving.get()
+    if serving.is_on:
+        predict(serving, [], explain=False)
+
+
+@job(SHORT)
+def read_petition(petition_id: int) -> None:
+    petition = Petition.objects.filter(pk=petition_id)
+    try:
+        screen(list(petition.filter(screened=False)))
+    finally:
+        score(list(petition.filter(scored=False)), explain=True)
+
+
+@job(SHORT, every=3)
+def screen_open_petitions() -> None:
+    if _work_through(Petition.objects.open().filter(screened=False), 50, screen):
+        ring(screen_open_petitions)
+
+
+@job(SHORT, every=3)
+def score_waiting_petitions() -> None:
+    """In the order of the queue, so that the next to be reviewed are the first to get highlights."""
+    waiting = Petition.objects.filter(state=State.WAITING, scored=False)
+    ordered = waiting.order_by("-urgent", "-priority", "received", "pk")
+    if Serving.get().is_on and _work_through(ordered, 8, partial(score, explain=True)):
+        ring(score_waiting_petitions)
+
+
+@job(LONG, every=5)
+def read_history() -> None:
+    """Screening comes first, because imported history stays secret until it is done."""
+    unscored = Petition.objects.filter(scored=False).exclude(state=State.WAITING)
+    if _work_through(Petition.objects.filter(screened=False), 250, screen) or (
+        Serving.get().is_on and _work_through(unscored, 250, partial(score, explain=False))
+    ):
+        ring(read_history)
+
+
+def _work_through(pending: PetitionQuerySet, size: int, work: Callable[[list[Petition]], None]) -> bool:
+    """Work in batches for one turn, and return whether there may be more."""
+    end = time.monotonic() + TURN_SECONDS
+    while time.monotonic() < end:
+        if not (batch := list(pending.only("text")[:size])):
+            return False
+        work(batch)
+    return True

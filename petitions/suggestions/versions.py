@@ -1,0 +1,61 @@
+"""Model files go to storage under their own hash, and workers keep a local copy of those they use."""
+
+import hashlib
+import shutil
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from classifier.errors import ClassifierError
+from petitions.intake.models import Petition, State
+from petitions.suggestions.models import ModelVersion, Serving
+
+if TYPE_CHECKING:
+    from classifier.model import Classifier
+
+
+def store_files(folder: Path) -> dict[str, str]:
+    """Store a saved classifier, and return the value for `ModelVersion.files`."""
+    files = {path.name: _sha256(path) for path in folder.iterdir()}
+    for name, digest in files.items():
+        if not default_storage.exists(f"models/{digest}"):
+            with (folder / name).open("rb") as content:
+                default_storage.save(f"models/{digest}", File(content))
+    return files
+
+
+def load(version: ModelVersion) -> "Classifier":
+    """Open a version, first replacing any local file that is missing or damaged."""
+    from classifier.model import Classifier  # imports torch, which the web process must not
+
+    folder = settings.TRIAGEM_HOME / "models" / str(version)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, digest in version.files.items():
+        path = folder / name
+        if not path.exists() or _sha256(path) != digest:
+            with (
+                default_storage.open(f"models/{digest}") as stored,
+                NamedTemporaryFile(dir=folder.parent, delete=False) as copy,
+            ):
+                shutil.copyfileobj(stored, copy)
+            Path(copy.name).replace(path)
+            if _sha256(path) != digest:
+                raise ClassifierError(f"The stored copy of {name} in model {version} is damaged.")
+    return Classifier.load(folder)
+
+
+@transaction.atomic
+def serve(version: ModelVersion | None, *, member: str = "", enabled: bool = True) -> None:
+    """Switch models. The sweeper then scores the waiting petitions again."""
+    Serving(pk=1, version=version, member=member, enabled=enabled).save()
+    Petition.objects.filter(state=State.WAITING, scored=True).update(scored=False)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
