@@ -4,7 +4,8 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext, gettext_lazy as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from petitions.intake.models import Note, Petition
 from petitions.intake.models.related import MAX_NOTE

@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.db import transaction
-from django.utils.translation import gettext, gettext_lazy as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import alerts, history
 from petitions.intake.models import Petition, Reason

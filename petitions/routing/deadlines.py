@@ -1,7 +1,8 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.utils.translation import gettext, gettext_lazy as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import history
 from petitions.intake.models import Petition

@@ -28,7 +28,10 @@ class Route:
             rule = _("rule for this area") if self.area else _("fallback rule")
         reason = rule % {"comarca": self.comarca}
         if self.drawn_among:
-            return _("%(rule)s, drawn among %(count)s units") % {"rule": reason, "count": len(self.drawn_among)}
+            return _("%(rule)s, drawn among %(count)s units") % {
+                "rule": reason,
+                "count": len(self.drawn_among),
+            }
         return reason
 
 
@@ -53,7 +56,9 @@ class RuleBook:
 
 def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | None]:
     """Where the petition would go under each area. It never goes back to a unit that returned it."""
-    place = Municipality.objects.filter(key=Municipality.key_of(petition.municipality or petition.unit.municipality))
+    place = Municipality.objects.filter(
+        key=Municipality.key_of(petition.municipality or petition.unit.municipality)
+    )
     comarca = place.values_list("comarca", flat=True).first() or ""
     book = RuleBook(Rule.objects.filter(Q(comarca=comarca) | Q(comarca="")).select_related("unit"))
     returned = Forwarding.objects.filter(petition=petition, status=Forwarding.Status.RETURNED)

@@ -2,7 +2,8 @@
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext, gettext_lazy as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import alerts, history
 from petitions.intake.models import Petition, PetitionQuerySet, Source, State
@@ -74,7 +75,9 @@ def record_hand_off(user: User, petition_id: int, note: str = "") -> Petition:
 
 def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:
     if not petitions.filter(pk=petition.pk).exists():
-        raise Conflict(gettext("This petition is not waiting for you. It may have been recalled or received."))
+        raise Conflict(
+            gettext("This petition is not waiting for you. It may have been recalled or received.")
+        )
 
 
 def _correct(user: User, petition: Petition, area: Area | None) -> None:

@@ -102,7 +102,9 @@ class Petition(models.Model):
             models.Index(fields=["received", "id"], name="by_date"),
             models.Index(fields=["updated", "id"], name="by_change"),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),
-            models.Index(fields=["escalate_at"], name="alerting", condition=models.Q(escalate_at__isnull=False)),
+            models.Index(
+                fields=["escalate_at"], name="alerting", condition=models.Q(escalate_at__isnull=False)
+            ),
             models.Index(fields=["state", "id"], name="to_screen", condition=models.Q(screened=False)),
             models.Index(fields=["state", "id"], name="to_score", condition=models.Q(scored=False)),
         ]

@@ -40,6 +40,7 @@ class Office(models.Model):
     )
     urgent_phrases = models.TextField(_("phrases of urgency"), blank=True, validators=[validate_phrases])
     secret_phrases = models.TextField(_("phrases of secrecy"), blank=True, validators=[validate_phrases])
+    demo = models.BooleanField(default=False, editable=False)  # everything in the database is fictional
 
     @classmethod
     def get(cls) -> "Office":

@@ -1,0 +1,31 @@
+"""Which roles reach a page. Which petitions they see there is up to `PetitionQuerySet.visible_to`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+from django_htmx.middleware import HtmxDetails
+
+from petitions.office.models import Role, User
+
+View = Callable[..., HttpResponseBase]
+
+READERS = (Role.CLERK, Role.PROSECUTOR)
+
+
+class StaffRequest(HttpRequest):
+    user: User
+    htmx: HtmxDetails
+
+
+def for_roles(*roles: Role) -> Callable[[View], View]:
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: StaffRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            request.user.require(*roles)
+            return view(request, *args, **kwargs)
+
+        return guarded
+
+    return guard

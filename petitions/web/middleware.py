@@ -1,0 +1,58 @@
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render, resolve_url
+from django.utils import translation
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRedirect
+
+from petitions.office.errors import Refusal
+from petitions.web.guards import StaffRequest
+
+
+class Middleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+
+class ChosenLanguageMiddleware(Middleware):
+    """Portuguese unless the person chose otherwise: an office's browsers are often installed in English."""
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        chosen = request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME)
+        translation.activate(chosen if chosen in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE)
+        return self.get_response(request)
+
+
+class PageMiddleware(Middleware):
+    """Shows refusals to people, and keeps htmx from swapping a whole page into a corner of another."""
+
+    def __call__(self, request: StaffRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if not request.htmx or response.status_code != 302:
+            return response
+        if urlsplit(response["Location"]).path == resolve_url(settings.LOGIN_URL):
+            # After signing in, come back to the page and not to the fragment that it asked for.
+            response = redirect_to_login(request.htmx.current_url_abs_path or "/")
+        redirected = HttpResponseClientRedirect(response["Location"])
+        redirected.cookies = response.cookies
+        return redirected
+
+    def process_exception(self, request: StaffRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refusal):
+            return None
+        if request.htmx:
+            return HttpResponse(str(error), content_type="text/plain; charset=utf-8", status=409)
+        if request.method == "POST" and (origin := page_before(request)):
+            messages.error(request, str(error))
+            return redirect(origin)
+        return render(request, "refused.html", {"reason": error}, status=409)
+
+
+def page_before(request: HttpRequest) -> str | None:
+    origin = request.headers.get("Referer")
+    return origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else None

@@ -1,0 +1,29 @@
+"""Language and theme. They are cookies, so that they also hold on the sign-in page."""
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from petitions.web.middleware import page_before
+from petitions.web.navigation import THEMES
+
+YEAR = 365 * 24 * 3600
+
+
+@login_not_required
+@require_POST
+def choose(request: HttpRequest) -> HttpResponse:
+    response = redirect(page_before(request) or "home")
+    for field, cookie, options in (
+        ("language", settings.LANGUAGE_COOKIE_NAME, dict(settings.LANGUAGES)),
+        ("theme", "theme", THEMES),
+    ):
+        if (value := request.POST.get(field, "")) in options:
+            response.set_cookie(cookie, value, max_age=YEAR, samesite="Lax")
+    return response
+
+
+urlpatterns = [path("preferencias/", choose, name="preferences")]
