@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.core.exceptions import ValidationError
+from django.db import models
 from django.utils.functional import Promise
 
+from petitions.office.errors import Refusal
 from petitions.office.models import AuditEntry, User
 
 _labels: dict[str, Promise | str] = {}
@@ -32,3 +35,31 @@ def record_each(user: User | None, action: str, petition_ids: Iterable[int], **d
     """One entry per petition, so that "who saw this?" also covers lists and exports."""
     entries = [AuditEntry(user=user, action=action, petition_id=pk, details=details) for pk in petition_ids]
     AuditEntry.objects.bulk_create(entries)
+
+
+def save(user: User | None, action: str, row: models.Model) -> None:
+    """Validate and save a piece of the office's set-up, and record each field that changed."""
+    try:
+        row.full_clean()
+    except ValidationError as error:
+        raise Refusal(" ".join(error.messages)) from error
+    stored = None if row._state.adding else type(row)._default_manager.get(pk=row.pk)
+    changes = {}
+    for field in row._meta.concrete_fields:
+        old, new = getattr(stored, field.name, None), getattr(row, field.name)
+        if field.editable and not field.auto_created and old != new and (stored or new):
+            changes[field.name] = _difference(old, new)
+    if changes:
+        row.save()
+        record(user, action, subject=str(row), model=row._meta.label, changes=changes)
+
+
+def _difference(old: Any, new: Any) -> list[Any]:
+    """The value before and after. Of a list, only the lines that went and came."""
+    if isinstance(new, bool):
+        return [old, new]
+    before, after = ("" if value is None else str(value) for value in (old, new))
+    if "\n" not in before + after:
+        return [before, after]
+    went, came = set(before.splitlines()), set(after.splitlines())
+    return ["; ".join(sorted(went - came)), "; ".join(sorted(came - went))]

@@ -6,12 +6,23 @@ from petitions.intake.models import Petition
 from petitions.office.models import Area, Unit, User
 
 
+class RuleQuerySet(models.QuerySet["Rule"]):
+    def in_force(self) -> "RuleQuerySet":
+        """A retired area's rules are kept for the day it is restored."""
+        return self.filter(unit__active=True).exclude(area__retired=True)
+
+
 class Rule(models.Model):
     """Where an area goes in a comarca. Either may be blank, for "any"; equal rules share by draw."""
 
     comarca = models.CharField(_("comarca"), max_length=100, blank=True)
     area = models.ForeignKey(Area, models.PROTECT, verbose_name=_("area"), null=True, blank=True)
     unit = models.ForeignKey(Unit, models.PROTECT, verbose_name=_("destination"), related_name="rules")
+
+    objects = RuleQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.comarca or '*'} / {self.area or '*'} → {self.unit}"
 
 
 class Forwarding(models.Model):

@@ -39,3 +39,9 @@ class AuditEntry(AppendOnly):
     # Not a foreign key: the trail outlives an undone import.
     petition_id = models.BigIntegerField(null=True, db_index=True)
     details = models.JSONField(default=dict)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["created"], name="trail_by_date"),
+            models.Index(fields=["action", "id"], name="trail_by_action"),
+        ]

@@ -38,9 +38,15 @@ class Office(models.Model):
     blind_percent = models.PositiveSmallIntegerField(
         _("percentage of petitions reviewed blind"), default=5, validators=_between(0, 100)
     )
+    digest_hour = models.PositiveSmallIntegerField(
+        _("hour of the daily digest"), default=7, validators=_between(0, 23)
+    )
     urgent_phrases = models.TextField(_("phrases of urgency"), blank=True, validators=[validate_phrases])
     secret_phrases = models.TextField(_("phrases of secrecy"), blank=True, validators=[validate_phrases])
     demo = models.BooleanField(default=False, editable=False)  # everything in the database is fictional
+
+    def __str__(self) -> str:
+        return self.name
 
     @classmethod
     def get(cls) -> "Office":

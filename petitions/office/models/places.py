@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from classifier.text.folding import fold
+from petitions.office import names
 
 
 class Unit(models.Model):
@@ -12,7 +12,11 @@ class Unit(models.Model):
     name = models.CharField(_("name"), max_length=200, unique=True)
     municipality = models.CharField(_("municipality"), max_length=100, blank=True)
     contact = models.CharField(_("address or phone"), max_length=300, blank=True)
-    outside = models.BooleanField(_("outside body"), default=False)
+    outside = models.BooleanField(
+        _("outside body"),
+        default=False,
+        help_text=_("It has no staff here, so whoever sends it a petition records the delivery."),
+    )
     active = models.BooleanField(_("active"), default=True)
 
     class Meta:
@@ -39,5 +43,4 @@ class Municipality(models.Model):
 
     @staticmethod
     def key_of(name: str) -> str:
-        """What every spelling of a name has in common."""
-        return "".join(filter(str.isalnum, fold(name)))
+        return names.key_of(name)

@@ -1,0 +1,41 @@
+"""What would keep an urgent petition from reaching anyone. Administrators see these until they are fixed."""
+
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from petitions.office.models import Office, Shift, Unit, User
+
+NAMES_SHOWN = 5
+
+
+class Problem(NamedTuple):
+    text: str
+    url_name: str  # of the page on which to fix it
+
+
+def warnings() -> list[Problem]:
+    problems = []
+    if not settings.MAIL_IS_SET_UP:
+        text = _("E-mail is not set up, so urgent alerts reach only people who have Triagem open.")
+        problems.append(Problem(text, "office_settings"))
+    if not Office.get().urgent_phrases.strip():
+        problems.append(Problem(_("The list of phrases of urgency is empty."), "office_settings"))
+    if not Shift.on_duty():
+        text = _("Nobody is on duty now, so urgent alerts go only to the prosecutors of the petition's unit.")
+        problems.append(Problem(text, "roster"))
+
+    prosecutors = User.objects.filter(is_active=True, is_prosecutor=True)
+    if settings.MAIL_IS_SET_UP and (people := list(prosecutors.filter(email=""))):
+        text = _("These prosecutors have no e-mail address for alerts: %(names)s.")
+        problems.append(Problem(text % {"names": _some(people)}, "users"))
+    if units := list(Unit.objects.filter(active=True, outside=False).exclude(members__in=prosecutors)):
+        text = _("These units have no prosecutor to review their petitions: %(names)s.")
+        problems.append(Problem(text % {"names": _some(units)}, "users"))
+    return problems
+
+
+def _some(rows: list[User] | list[Unit]) -> str:
+    names = ", ".join(map(str, rows[:NAMES_SHOWN]))
+    return f"{names} (+{len(rows) - NAMES_SHOWN})" if len(rows) > NAMES_SHOWN else names

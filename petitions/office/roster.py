@@ -1,0 +1,71 @@
+"""The duty roster, which says who is told of an urgent petition at any hour."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.office import audit
+from petitions.office.errors import Refusal
+from petitions.office.models import Role, Shift, User
+
+ADDED = audit.action("shift.added", _("Added a duty shift"))
+REMOVED = audit.action("shift.removed", _("Removed a duty shift"))
+ENDED = audit.action("shift.ended", _("Ended a duty shift early"))
+
+WEEK = timedelta(days=7)
+
+
+@transaction.atomic
+def add_shifts(user: User, shift: Shift, weeks: int = 1) -> None:
+    """Add an unsaved shift, and the same one in each of the following weeks."""
+    user.require(Role.MANAGER, Role.ADMINISTRATOR)
+    if not shift.user.has_role(Role.PROSECUTOR):
+        raise Refusal(gettext("Only an active prosecutor can be on duty."))
+    if shift.ends <= shift.starts:
+        raise Refusal(gettext("The shift must end after it starts."))
+    if shift.ends <= timezone.now():
+        raise Refusal(gettext("This shift is already over."))
+    for week in range(weeks):
+        # Added in local time, so that the hour holds where clocks change.
+        starts, ends = (timezone.localtime(moment) + week * WEEK for moment in (shift.starts, shift.ends))
+        turn, is_new = Shift.objects.get_or_create(user=shift.user, starts=starts, ends=ends, rank=shift.rank)
+        if is_new:
+            audit.record(user, ADDED, subject=_describe(turn))
+
+
+@transaction.atomic
+def remove_shift(user: User, shift: Shift) -> None:
+    """One that has begun is cut short instead, so that the roster still shows who was on duty."""
+    user.require(Role.MANAGER, Role.ADMINISTRATOR)
+    now = timezone.now()
+    if shift.starts > now:
+        audit.record(user, REMOVED, subject=_describe(shift))
+        shift.delete()
+    elif shift.ends > now:
+        shift.ends = now
+        shift.save()
+        audit.record(user, ENDED, subject=_describe(shift))
+
+
+def uncovered(within: timedelta = WEEK) -> list[tuple[datetime, datetime]]:
+    """The coming periods in which nobody is on duty."""
+    covered_until = timezone.now()
+    horizon = covered_until + within
+    shifts = Shift.objects.filter(
+        ends__gt=covered_until, starts__lt=horizon, user__is_active=True, user__is_prosecutor=True
+    )
+    periods = []
+    for starts, ends in [*shifts.order_by("starts").values_list("starts", "ends"), (horizon, horizon)]:
+        if starts > covered_until:
+            periods.append((covered_until, starts))
+        covered_until = max(covered_until, ends)
+    return periods
+
+
+def _describe(shift: Shift) -> str:
+    starts, ends = (date_format(timezone.localtime(at), "d/m/Y H:i") for at in (shift.starts, shift.ends))
+    return f"{shift.user}, {starts} – {ends}"

@@ -1,0 +1,82 @@
+"""Municipalities and comarcas. A comarca is only a name that municipalities share, in one spelling."""
+
+from collections import defaultdict
+from itertools import chain
+
+from django.db import transaction
+from django.db.models import Case, Value, When
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.intake.models import Petition
+from petitions.office import audit
+from petitions.office.errors import Refusal
+from petitions.office.models import Municipality, Role, User
+from petitions.office.names import key_of
+from petitions.routing.models import Rule
+
+ADDED = audit.action("municipality.added", _("Added a municipality"))
+CHANGED = audit.action("municipality.changed", _("Changed a municipality"))
+REMOVED = audit.action("municipality.removed", _("Removed a municipality"))
+RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
+
+
+def comarcas() -> dict[str, str]:
+    """Each comarca's name by its key, in alphabetical order."""
+    names = Municipality.objects.order_by().values_list("comarca", flat=True).distinct()
+    return dict(sorted((key_of(name), name) for name in names))
+
+
+@transaction.atomic
+def save_municipality(user: User, place: Municipality) -> None:
+    """The caller runs `settle` after the last one."""
+    user.require(Role.ADMINISTRATOR)
+    place.key = key_of(place.name)
+    if not place.key or not key_of(place.comarca):
+        raise Refusal(gettext("Give the names of the municipality and of its comarca."))
+    if twin := Municipality.objects.filter(key=place.key).exclude(pk=place.pk).first():
+        raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": twin})
+    place.comarca = comarcas().get(key_of(place.comarca), place.comarca)
+    audit.save(user, CHANGED if place.pk else ADDED, place)
+
+
+@transaction.atomic
+def remove_municipality(user: User, place: Municipality) -> None:
+    user.require(Role.ADMINISTRATOR)
+    audit.record(user, REMOVED, subject=f"{place} ({place.comarca})")
+    place.delete()
+    settle()
+
+
+@transaction.atomic
+def rename_comarca(user: User, old: str, new: str) -> None:
+    user.require(Role.ADMINISTRATOR)
+    if not key_of(new):
+        raise Refusal(gettext("Give the comarca's name."))
+    if comarcas().get(key_of(new), old) != old:
+        raise Refusal(gettext("There is already a comarca called %(name)s.") % {"name": new})
+    if new != old:
+        for model in (Municipality, Rule, Petition):
+            model.objects.filter(comarca=old).update(comarca=new)
+        audit.record(user, RENAMED, subject=f"{old} → {new}")
+
+
+def settle() -> None:
+    """Refuse to leave rules that can never apply, and give petitions a comarca that has only now been listed."""
+    orphans = Rule.objects.in_force().exclude(comarca__in=["", *comarcas().values()])
+    if orphan := orphans.first():
+        message = gettext(
+            "The comarca %(name)s has routing rules and would be left with no municipality. "
+            "Remove its rules first, or rename it."
+        )
+        raise Refusal(message % {"name": orphan.comarca})
+
+    listed = dict(Municipality.objects.values_list("key", "comarca"))
+    unplaced = Petition.objects.filter(comarca="")
+    spellings = defaultdict(list)
+    for name in unplaced.values_list("municipality", flat=True).distinct():
+        if comarca := listed.get(key_of(name)):
+            spellings[comarca].append(name)
+    if spellings:
+        cases = [When(municipality__in=names, then=Value(comarca)) for comarca, names in spellings.items()]
+        unplaced.filter(municipality__in=list(chain(*spellings.values()))).update(comarca=Case(*cases))
