@@ -1,0 +1,44 @@
+// What every page needs. The content security policy allows no inline handlers, so markup asks by attribute.
+
+const toasts = document.getElementById("toasts");
+
+/** Show a failure until it is clicked, or the next thing that the person does succeeds. */
+export function toast(text) {
+  const note = Object.assign(document.createElement("p"), { className: "notice error", textContent: text });
+  toasts.replaceChildren(note);
+}
+
+/** Say why a request failed. A refusal comes as plain text, in the person's language. */
+export function explain(xhr) {
+  if (!xhr.status) return toasts.dataset.offline;
+  return xhr.status === 409 ? xhr.responseText : toasts.dataset.failed;
+}
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.requestConfig.elt.hasAttribute("data-background")) return;
+  if (detail.successful) toasts.replaceChildren();
+  else toast(explain(detail.xhr));
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("#toasts")) toasts.replaceChildren();
+  if (target.closest("[data-print]")) print();
+  if (target.closest("[data-closes]")) target.closest("dialog").close();
+  const opener = target.closest("[data-opens]");
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  const expander = target.closest("[data-expands]");
+  expander?.setAttribute("aria-expanded", expander.getAttribute("aria-expanded") !== "true");
+});
+
+document.addEventListener("change", ({ target }) => target.closest("form[data-autosubmit]")?.requestSubmit());
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  // The second half of a double click.
+  if (event.timeStamp - form.dataset.sent < 700 || (question && !confirm(question))) event.preventDefault();
+  else form.dataset.sent = event.timeStamp;
+});
+
+document.querySelector("[aria-invalid=true]")?.focus();
