@@ -1,9 +1,7 @@
 #!/usr/bin/env python
-import os
 import sys
 
-from django.core.management import execute_from_command_line
+from petitions.config.cli import main
 
 if __name__ == "__main__":
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "petitions.config.settings")
-    execute_from_command_line(sys.argv)
+    main(["manage", *sys.argv[1:]])

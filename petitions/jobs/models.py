@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import models
@@ -9,13 +10,36 @@ SILENCE = timedelta(seconds=20)
 class Heartbeat(models.Model):
     """A worker's sign of life. It is a row because a busy solo worker answers no ping."""
 
-    worker = models.CharField(max_length=200)
+    worker = models.CharField(max_length=200)  # host:process
     queue = models.CharField(max_length=20)
     seen = models.DateTimeField()
 
     @classmethod
+    def recent(cls) -> models.QuerySet["Heartbeat"]:
+        return cls.objects.filter(seen__gte=timezone.now() - SILENCE)
+
+    @classmethod
     def is_up(cls, queue: str) -> bool:
-        return cls.objects.filter(queue=queue, seen__gte=timezone.now() - SILENCE).exists()
+        return not cls.silent([queue])
+
+    @classmethod
+    def silent(cls, queues: Iterable[str]) -> list[str]:
+        """Those of the queues that have no worker."""
+        heard = set(cls.recent().values_list("queue", flat=True))
+        return [queue for queue in queues if queue not in heard]
+
+
+class Failure(models.Model):
+    """One way in which a job has failed. The error's message is left out, as it may quote a petition."""
+
+    job = models.CharField(max_length=200)
+    error = models.CharField(max_length=200)
+    count = models.PositiveIntegerField(default=0)
+    last = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-last"]
+        constraints = [models.UniqueConstraint(fields=["job", "error"], name="one_row_per_kind_of_failure")]
 
 
 class FileChunk(models.Model):

@@ -1,11 +1,12 @@
 """The database is the truth and the broker only a doorbell: a task is safe to repeat, and safe to lose."""
 
 import logging
+import time
 from collections.abc import Callable
 from typing import Any
 
-from celery import Task, shared_task
-from django.db import transaction
+from celery import Task, current_app, shared_task
+from django.db import close_old_connections, transaction
 
 LIVE = "live"  # suggestions while someone types
 SHORT = "short"  # alerts, and scoring new petitions ahead of review
@@ -15,9 +16,27 @@ QUEUES = (LIVE, SHORT, LONG)
 logger = logging.getLogger(__name__)
 
 
+class Job(Task):
+    every: float | None = None
+    last_started = 0.0
+
+    def apply_async(self, *args: Any, **options: Any) -> Any:
+        return super().apply_async(*args, **options | {"headers": {"sent": time.time()}})
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if self.request.called_directly or self.request.is_eager:
+            return self.run(*args, **kwargs)
+        # One round of a sweeper answers every call made before it began, so calls never pile up.
+        if self.every and not args and self.request.get("sent") < self.last_started:
+            return None
+        self.last_started = time.time()
+        close_old_connections()
+        return self.run(*args, **kwargs)
+
+
 def job(queue: str, *, every: float | None = None, **options: Any) -> Callable[[Callable[..., Any]], Task]:
     """Declare a task. Beat sends one with `every` that many seconds apart, which makes it a sweeper."""
-    return shared_task(queue=queue, every=every, **options)
+    return shared_task(base=Job, queue=queue, every=every, **options)
 
 
 def ring(task: Task, *args: int | str) -> None:
@@ -43,3 +62,9 @@ def ask(task: Task, *args: Any, seconds: float) -> Any:
     except Exception as error:
         logger.warning("No answer from %s: %s", task.name, type(error).__name__)
         return None
+
+
+def backlog(queue: str) -> int:
+    """How many tasks wait in a queue."""
+    with current_app.connection_for_read() as connection:
+        return connection.default_channel.queue_declare(queue).message_count

@@ -1,6 +1,7 @@
 """Apps, database, pages, language and mail."""
 
-from petitions.config.settings.environment import ASSETS, HOME, PACKAGE, SITE_URL, env
+from petitions.config.paths import ASSETS, PACKAGE
+from petitions.config.settings.environment import HOME, SITE_URL, env
 
 TRIAGEM_HOME = HOME
 TRIAGEM_URL = SITE_URL
@@ -16,6 +17,8 @@ INSTALLED_APPS = [
     "petitions.exchange",
     "petitions.reports",
     "petitions.workflows",
+    "petitions.demo",
+    "petitions.accounts",
     "petitions.web",
     "petitions.api",
     "petitions.config",
@@ -30,7 +33,6 @@ INSTALLED_APPS = [
     "allauth.mfa",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
-    "axes",
     "django_filters",
     "django_htmx",
     "drf_spectacular",

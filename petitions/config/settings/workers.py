@@ -1,3 +1,39 @@
-"""Celery."""
+"""Celery, and the log that all processes write."""
 
-CELERY_BROKER_URL = "memory://"
+from petitions.config.settings.environment import HOME, env
+
+QUEUE_FOLDER = HOME / "queues"
+
+if _redis := env.str("CELERY_BROKER_URL", default=""):
+    CELERY_BROKER_URL = CELERY_RESULT_BACKEND = _redis
+    # A page must not hang on a Redis that is down: the sweepers make up for whatever was not sent.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
+    CELERY_RESULT_BACKEND_TRANSPORT_OPTIONS = {"retry_policy": {"max_retries": 1, "interval_start": 0}}
+    CELERY_REDIS_SOCKET_CONNECT_TIMEOUT = 1
+    CELERY_REDIS_SOCKET_TIMEOUT = 5
+else:
+    CELERY_BROKER_TRANSPORT = "petitions.jobs.folders:Transport"
+    CELERY_RESULT_BACKEND = "petitions.jobs.folders:Results"
+
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # workers wait for Redis to come back
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_RESULT_EXPIRES = 60
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_REDIRECT_STDOUTS = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "line": {
+            "class": "logging.Formatter"
+            if env.bool("TRIAGEM_LOG_DETAILS", default=False)
+            else "petitions.config.logs.DiscreetFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # Without Django's own handlers, which would mail whole requests.
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+}

@@ -1,0 +1,103 @@
+"""The Celery app, its workers and its scheduler."""
+
+import logging
+import os
+from datetime import UTC, datetime
+from importlib import import_module
+from typing import Any
+
+from celery import Celery, beat, signals
+from django.db import Error
+from django.db.models import F
+from django.utils import timezone
+
+from petitions.config.logs import describe
+from petitions.config.paths import PACKAGE
+from petitions.jobs import heartbeats
+from petitions.jobs.models import Failure
+from petitions.jobs.queues import LIVE, LONG, Job, backlog
+
+LONGEST_BACKLOG = (
+    200  # beat adds nothing to a longer queue, which would grow for as long as its worker is down
+)
+
+logger = logging.getLogger(__name__)
+
+# Celery's Django fix-up would reconnect to the database for every task; `Job` does so only when it must.
+app = Celery("triagem", fixups=[])
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.set_default()
+
+
+def find_jobs() -> list[Job]:
+    """Import the modules that declare a job, and no others: beat should not load torch or the pages."""
+    for path in sorted(PACKAGE.rglob("*.py")):
+        if b"\n@job(" in path.read_bytes():
+            import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts))
+    return [task for task in app.tasks.values() if isinstance(task, Job)]
+
+
+def run_worker(queue: str) -> None:
+    jobs = find_jobs()
+    if queue == LONG:
+        os.nice(10)
+    if queue == LIVE:  # it counts as up only once the model is loaded
+        for sweeper in [job for job in jobs if job.queue == LIVE and job.every]:
+            sweeper.apply()
+    signals.worker_ready.connect(lambda **signal: heartbeats.start(queue), weak=False)
+    # Solo, because torch hangs after a fork.
+    worker = app.Worker(
+        queues=[queue],
+        pool="solo",
+        concurrency=1,
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    worker.start()
+    heartbeats.stop()
+
+
+def run_beat() -> None:
+    # Every sweeper is overdue at start, so whatever a stop interrupted goes on at once.
+    long_ago = datetime(2000, 1, 1, tzinfo=UTC)
+    app.conf.beat_schedule = {
+        job.name: {"task": job.name, "schedule": job.every, "last_run_at": long_ago}
+        for job in find_jobs()
+        if job.every
+    }
+    heartbeats.start(heartbeats.BEAT)
+    app.Beat(scheduler_cls=Scheduler, quiet=True).run()
+    heartbeats.stop()
+
+
+class Scheduler(beat.Scheduler):
+    """Keeps no state: schedules that matter across restarts are rows, which the sweepers read."""
+
+    producer = None  # each call takes a connection from the pool, which outlives a restart of Redis
+
+    def install_default_entries(self, data: Any) -> None:
+        """Results are cleaned up by `tidy_up`."""
+
+    def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
+        job = app.tasks[entry.task]
+        try:
+            if backlog(job.queue) < LONGEST_BACKLOG:
+                job.apply_async(retry=False)
+        except Exception as error:
+            logger.warning("Could not send %s: %s", job.name, error)
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**signal: Any) -> None:
+    """Celery sets up its own logging unless this signal has a receiver."""
+
+
+@signals.task_failure.connect
+def record_failure(sender: Job, exception: Exception, **signal: Any) -> None:
+    try:
+        failure, _ = Failure.objects.get_or_create(job=sender.name, error=describe(exception))
+        Failure.objects.filter(pk=failure.pk).update(count=F("count") + 1, last=timezone.now())
+    except Error as error:
+        logger.warning("Could not record that %s failed: %s", sender.name, error)

@@ -1,0 +1,90 @@
+"""The whole app on one machine: the web server, a worker for each queue, and beat."""
+
+import fcntl
+import shutil
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import Error
+
+from petitions.config.supervisor import Child, supervise
+from petitions.intake.models import Petition
+from petitions.jobs import heartbeats
+from petitions.jobs.models import Heartbeat
+from petitions.jobs.queues import QUEUES
+from petitions.office.errors import Refusal
+from petitions.office.models import User
+
+DEMO_MARK = settings.TRIAGEM_HOME / "demo"
+
+
+def launch(host: str, port: int, *, demo: bool) -> None:
+    # The socket is held here, so that visitors wait for a web server that is being restarted.
+    with _alone_in_folder(), listen(host, port) as listener:
+        if demo:
+            _load_demo()
+        else:
+            DEMO_MARK.unlink(missing_ok=True)  # real petitions may be typed in from now on
+        heartbeats.forget_this_machine()
+        web = Child("web", f"--socket={listener.fileno()}", descriptors=(listener.fileno(),))
+        print("Starting…", file=sys.stderr)
+        print_first_run_link()
+        try:
+            supervise(
+                [web, *(Child("worker", queue) for queue in QUEUES), Child("beat")],
+                is_up=_workers_are_up,
+                when_up=_announce,
+            )
+        finally:
+            # A live call that no worker took holds what somebody typed.
+            shutil.rmtree(settings.QUEUE_FOLDER, ignore_errors=True)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not 0 < port < 2**16:
+        raise Refusal(f"{port} is not a port. Choose one from 1 to 65535.")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Refusal(f"Cannot listen on port {port}: {error.strerror}. Try another with --port.") from error
+
+
+def print_first_run_link() -> None:
+    call_command("first_run_link")
+    sys.stdout.flush()
+
+
+@contextmanager
+def _alone_in_folder() -> Iterator[None]:
+    with (settings.TRIAGEM_HOME / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise Refusal(f"Triagem is already running on {settings.TRIAGEM_HOME}.") from error
+        yield
+
+
+def _load_demo() -> None:
+    if not DEMO_MARK.exists() and (User.objects.exists() or Petition.objects.exists()):
+        raise Refusal(
+            f"{settings.TRIAGEM_HOME} holds an office's data. "
+            "For a demo, unset TRIAGEM_HOME or point it at an empty folder."
+        )
+    DEMO_MARK.touch()
+    call_command("load_demo")
+
+
+def _workers_are_up() -> bool:
+    try:
+        return not Heartbeat.silent(QUEUES)
+    except Error:
+        return False
+
+
+def _announce() -> None:
+    print(f"Triagem is running at {settings.TRIAGEM_URL}/ with its data in {settings.TRIAGEM_HOME}")
+    print("Ctrl-C stops it.", flush=True)

@@ -1,0 +1,52 @@
+"""Logs hold no petition text. It would get in through error messages, task arguments and addresses."""
+
+import copy
+import logging
+import os
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+# They quote messages, results, errors and query strings in their lines.
+QUOTING_LIBRARIES = ("celery", "kombu", "gunicorn")
+
+
+class DiscreetFormatter(logging.Formatter):
+    """Says what failed and where, and leaves out the values."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        record = copy.copy(record)
+        record.exc_text = None
+        quotes = record.name.startswith(QUOTING_LIBRARIES)
+        if isinstance(record.msg, BaseException):
+            record.msg = describe(record.msg)
+        if isinstance(record.args, Mapping):
+            record.args = {key: _hide(value, quotes and key != "name") for key, value in record.args.items()}
+        elif record.args:
+            record.args = tuple(_hide(value, quotes) for value in record.args)
+        return super().format(record)
+
+    def formatException(self, ei: Any) -> str:
+        chain: list[BaseException] = []
+        error = ei[1]
+        while error is not None and error not in chain:
+            chain.append(error)
+            error = error.__cause__ or error.__context__
+        return "\nwhich led to\n".join(
+            "".join(traceback.format_tb(error.__traceback__)) + describe(error) for error in reversed(chain)
+        )
+
+
+def describe(error: BaseException) -> str:
+    """An error's kind, with the system's own words for it if there are any."""
+    kind = f"{type(error).__module__}.{type(error).__qualname__}".removeprefix("builtins.")
+    if isinstance(error, OSError) and error.errno:
+        return f"{kind} ({os.strerror(error.errno)})"
+    code = getattr(error, "sqlite_errorname", None)
+    return f"{kind} ({code})" if code else kind
+
+
+def _hide(value: object, is_quoted: bool) -> object:
+    if isinstance(value, BaseException):
+        return describe(value)
+    return "…" if is_quoted and not isinstance(value, int | float) else value
