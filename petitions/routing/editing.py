@@ -17,7 +17,7 @@ REMOVED = audit.action("rule.removed", _("Removed a routing rule"))
 
 @transaction.atomic
 def set_destinations(user: User, comarca: str, area: Area | None, units: Collection[Unit]) -> None:
-    """Make these the only destinations of a comarca and area. Several share by draw, and none removes the rule."""
+    """Replace the destinations of a comarca and area. Several share by draw; none removes the rule."""
     user.require(Role.ADMINISTRATOR)
     if units and comarca and not Municipality.objects.filter(comarca=comarca).exists():
         raise Refusal(gettext("No municipality belongs to the comarca %(name)s.") % {"name": comarca})

@@ -62,7 +62,7 @@ def rename_comarca(user: User, old: str, new: str) -> None:
 
 
 def settle() -> None:
-    """Refuse to leave rules that can never apply, and give petitions a comarca that has only now been listed."""
+    """Refuse to leave rules that can never apply, and give a comarca to petitions that lacked one."""
     orphans = Rule.objects.in_force().exclude(comarca__in=["", *comarcas().values()])
     if orphan := orphans.first():
         message = gettext(

@@ -39,9 +39,7 @@ def save_unit(user: User, unit: Unit) -> None:
 def _require_unused(unit: Unit) -> None:
     used = (unit.members, unit.petitions, Forwarding.objects.filter(destination=unit))  # type: ignore[attr-defined]
     if any(rows.exists() for rows in used):
-        message = gettext(
-            "%(unit)s has staff or petitions, so it cannot change between unit and outside body."
-        )
+        message = gettext("%(unit)s has staff or petitions, so its kind can no longer change.")
         raise Refusal(message % {"unit": unit})
 
 

@@ -49,7 +49,7 @@ def retire(user: User, code: str) -> None:
 
 @transaction.atomic
 def merge(user: User, code: str, into: str) -> None:
-    """From now on `into` stands for both. It takes on the other's safeguards, and its rules where it has none."""
+    """`into` will stand for both. It takes on the other's safeguards, and its rules where it has none."""
     user.require(Role.ADMINISTRATOR)
     areas = _lock_all()
     area, heir = areas[code], areas[into]

@@ -1,0 +1,64 @@
+"""One e-mail a day that tells each person how much waits for them, and nothing about it."""
+
+import time
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from petitions.intake.models import Petition
+from petitions.intake.models.petition import DUE_SOON
+from petitions.jobs.queues import LONG, job
+from petitions.office import mail
+from petitions.office.models import Office, Role, User
+from petitions.review.queue import waiting_for
+from petitions.workflows import data_requests, receiving
+from petitions.workflows.models import Digest
+
+TURN_SECONDS = 20  # a mail server that hangs must not keep the queue from other work
+
+
+def counts_for(user: User) -> dict[str, int]:
+    """A substitute's counts include the absent prosecutor's units."""
+    today = timezone.localdate()
+    waiting = {_("To hand to an outside body"): receiving.to_hand_off(user)}
+    if user.has_role(Role.PROSECUTOR):
+        incoming = receiving.incoming(user)
+        mine = waiting_for(user) | incoming | receiving.to_hand_off(user)
+        waiting = {
+            _("Urgent"): mine.filter(urgent=True),
+            _("Overdue"): mine.filter(due__lt=today),
+            _("Due within three days"): mine.filter(due__range=(today, today + DUE_SOON)),
+            _("To validate"): waiting_for(user),
+            _("To receive"): incoming,
+            **waiting,
+            _("Records under a data-subject request"): data_requests.pending_for(user),
+        }
+    if user.has_role(Role.MANAGER):
+        office = Petition.objects.countable_by(user).open()
+        waiting[_("Overdue in the whole office")] = office.filter(due__lt=today)
+    return {label: count for label, rows in waiting.items() if (count := rows.count())}
+
+
+@job(LONG, every=60)
+def send_digests() -> None:
+    """Nobody is written to while away, or when nothing waits. A message that fails is tried again."""
+    now = timezone.localtime()
+    if not settings.MAIL_IS_SET_UP or now.hour < Office.get().digest_hour:
+        return
+    today, end = now.date(), time.monotonic() + TURN_SECONDS
+    people = User.objects.filter(is_active=True).exclude(email="").exclude(absent_until__gte=today)
+    # In random order, so that addresses that always fail cannot use up every turn.
+    for user in people.exclude(digest__day=today).order_by("?"):
+        if time.monotonic() > end:
+            return
+        Digest.objects.get_or_create(user=user)
+        digest = Digest.objects.filter(user=user)
+        # Of two workers, the one whose update changes the row is the one that writes.
+        if digest.exclude(day=today).update(day=today) and not _write_to(user):
+            digest.update(day=None)
+
+
+def _write_to(user: User) -> bool:
+    lines = [f"{label}: {count}" for label, count in counts_for(user).items()]
+    return not lines or mail.send(user, _("Triagem: what waits for you today"), "\n".join(lines))
