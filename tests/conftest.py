@@ -82,7 +82,7 @@ def administrator(make_user):
 def client_for():
     def sign_in(user):
         client = Client()
-        client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+        client.force_login(user)
         return client
 
     return sign_in

@@ -2,6 +2,11 @@ from django.urls import include, path
 
 SCREENS = [
     "preferences",
+    "sign_in",
+    "first_run",
+    "profile",
+    "users",
+    "sign_on_groups",
     "status",
 ]
 

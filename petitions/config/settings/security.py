@@ -1,18 +1,52 @@
 """Who gets in, and what the browser is allowed to do."""
 
+import fcntl
+import os
 import secrets
+from pathlib import Path
+from urllib.parse import SplitResult, urlsplit
 
-from petitions.config.settings.environment import HOME, env
+from django.core.exceptions import ImproperlyConfigured
 
-_key_file = HOME / "secret.key"
-if not _key_file.exists():
-    _key_file.write_text(secrets.token_urlsafe(50))
-SECRET_KEY = env.str("SECRET_KEY", default=_key_file.read_text())
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+from petitions.config.settings.environment import HOME, SITE_URL, env
+
+
+def _stored_key(path: Path) -> str:
+    """Processes that start together take turns, so that all read the key that the first one wrote."""
+    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not (key := file.read().strip()):
+            file.write(key := secrets.token_urlsafe(50))
+        return key
+
+
+def _address(variable: str, value: str) -> SplitResult:
+    address = urlsplit(value)
+    if address.scheme not in ("http", "https") or not address.hostname:
+        raise ImproperlyConfigured(f"{variable} is {value!r}. It must start with https:// and a host name.")
+    return address
+
+
+SECRET_KEY = env.str("SECRET_KEY", default="") or _stored_key(HOME / "secret.key")
+
+_site = _address("TRIAGEM_URL", SITE_URL)
+if _site.path:
+    raise ImproperlyConfigured(f"TRIAGEM_URL is {SITE_URL!r}. Triagem needs a host of its own, with no path.")
+ALLOWED_HOSTS = [_site.hostname, "127.0.0.1", "localhost", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+
+if _site.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "petitions.accounts.middleware.never_stored",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "petitions.web.middleware.ChosenLanguageMiddleware",
@@ -25,19 +59,68 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "axes.middleware.AxesMiddleware",
 ]
 
 AUTH_USER_MODEL = "office.User"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-LOGIN_URL = "account_login"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
+    for name, options in {
+        "MinimumLength": {"min_length": 10},
+        "UserAttributeSimilarity": {"user_attributes": ["username", "name", "email"]},
+        "CommonPassword": {},
+        "NumericPassword": {},
+    }.items()
+]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
+SESSION_COOKIE_AGE = 12 * 3600
+PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
+
+ACCOUNT_ADAPTER = "petitions.accounts.adapter.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
+ACCOUNT_SESSION_REMEMBER = False
+# Counted by account and never by address, because a whole office may share one.
+ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "5/5m/key,30/6h/key", "reset_password": "3/h/key"}
+# Those counts and spent one-time codes must be the same for every process.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+MFA_TOTP_ISSUER = "Triagem"
+MFA_TOTP_TOLERANCE = 1
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+
+OIDC_ISSUER = env.str("OIDC_ISSUER", default="").rstrip("/")
+OIDC_GROUPS_CLAIM = env.str("OIDC_GROUPS_CLAIM", default="groups")
+SOCIALACCOUNT_ADAPTER = "petitions.accounts.single_sign_on.SingleSignOnAdapter"
+_form_targets = ["'self'"]
+if OIDC_ISSUER:
+    # Browsers hold a form's redirects to this rule too.
+    _form_targets.append("{0.scheme}://{0.netloc}".format(_address("OIDC_ISSUER", OIDC_ISSUER)))
+    _provider = {
+        "provider_id": "oidc",
+        "client_id": env.str("OIDC_CLIENT_ID"),
+        "secret": env.str("OIDC_CLIENT_SECRET"),
+        "settings": {
+            "server_url": OIDC_ISSUER,
+            "oauth_pkce_enabled": True,
+            "scope": env.str("OIDC_SCOPES", default="openid profile email").split(),
+        },
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
         "base-uri": ["'none'"],
+        "form-action": _form_targets,
         "frame-ancestors": ["'none'"],
+        "img-src": ["'self'", "data:"],
         "object-src": ["'none'"],
     }
 }

@@ -1,6 +1,6 @@
 import re
 import secrets
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from petitions.intake.withholding import blank_out
 from petitions.office.models import Area, Unit, User
 
 DUE_SOON = timedelta(days=3)
+AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
 _PROTOCOL = re.compile(r"\d{4}[-/. ]?(\d{6,12})", re.ASCII)
 
 
@@ -43,6 +44,9 @@ class Petition(models.Model):
 
     created = models.DateTimeField(default=timezone.now)
     updated = models.DateTimeField(default=timezone.now)
+    # Its place in the API's feed of changes, and the value of `updated` that earned it.
+    feed_position = models.BigIntegerField(default=0)
+    feed_updated = models.DateTimeField(default=datetime(1970, 1, 1, tzinfo=UTC))
     received = models.DateTimeField(_("received on"), default=timezone.now)
     validated_at = models.DateTimeField(null=True, blank=True)
     acknowledged_at = models.DateTimeField(null=True, blank=True)
@@ -100,7 +104,8 @@ class Petition(models.Model):
             models.Index(fields=["state", "-urgent", "-priority", "received", "id"], name="queue_order"),
             models.Index(fields=["state", "due", "id"], name="queue_deadlines"),
             models.Index(fields=["received", "id"], name="by_date"),
-            models.Index(fields=["updated", "id"], name="by_change"),
+            models.Index(fields=["feed_position"], name="in_feed"),
+            models.Index(fields=["id"], name="to_feed", condition=AWAITS_FEED),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),
             models.Index(
                 fields=["escalate_at"], name="alerting", condition=models.Q(escalate_at__isnull=False)

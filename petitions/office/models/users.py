@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -19,6 +19,16 @@ class Role(models.TextChoices):
     ADMINISTRATOR = "administrator", _("Administrator")
 
 
+class StaffManager(UserManager):
+    use_in_migrations = False
+
+    def people(self) -> models.QuerySet["User"]:
+        return self.filter(is_active=True, is_system=False)
+
+    def named(self, username: str) -> models.QuerySet["User"]:
+        return self.filter(username__iexact=username)
+
+
 class User(AbstractBaseUser):
     """A member of staff. Leavers are deactivated, never deleted, so that their history stays."""
 
@@ -29,6 +39,11 @@ class User(AbstractBaseUser):
     email = models.EmailField(_("e-mail"), blank=True)
     phone = models.CharField(_("phone"), max_length=30, blank=True)
     is_active = models.BooleanField(_("active"), default=True)
+    is_system = models.BooleanField(
+        _("system account"),
+        default=False,
+        help_text=_("For another system that uses the API. It has tokens, and nobody signs in to it."),
+    )
 
     is_clerk = models.BooleanField(Role.CLERK.label, default=False)
     is_prosecutor = models.BooleanField(Role.PROSECUTOR.label, default=False)
@@ -41,7 +56,7 @@ class User(AbstractBaseUser):
         "self", models.SET_NULL, verbose_name=_("substitute"), null=True, blank=True, related_name="covers"
     )
 
-    objects = UserManager()
+    objects = StaffManager()
 
     USERNAME_FIELD = "username"
     EMAIL_FIELD = "email"
@@ -63,6 +78,13 @@ class User(AbstractBaseUser):
         if not self.has_role(*roles):
             raise PermissionDenied
 
+    @property
+    def uses_single_sign_on(self) -> bool:
+        return self.socialaccount_set.exists()  # type: ignore[attr-defined]
+
+    def is_absent_on(self, day: date) -> bool:
+        return self.absent_until is not None and self.absent_until >= day
+
     @cached_property
     def unit_ids(self) -> list[int]:
         """The person's own units, and those of the absent prosecutors whom they stand in for."""
@@ -80,7 +102,7 @@ class User(AbstractBaseUser):
     def prosecutors_of(cls, unit_id: int) -> models.QuerySet["User"]:
         """Those who answer for a unit today: its prosecutors, or their substitutes while they are away."""
         away = models.Q(absent_until__gte=timezone.localdate())
-        prosecutors = cls.objects.filter(is_active=True, is_prosecutor=True)
+        prosecutors = cls.objects.people().filter(is_prosecutor=True)
         own = prosecutors.filter(units=unit_id)
         substitutes = own.filter(away).values("substitute")
         return prosecutors.filter(models.Q(pk__in=own) | models.Q(pk__in=substitutes)).exclude(away)
@@ -99,8 +121,11 @@ class Shift(models.Model):
 
     @classmethod
     def on_duty(cls, moment: datetime | None = None) -> list[User]:
+        """In calling order. An absent prosecutor's turn goes to their substitute."""
         moment = moment or timezone.now()
-        shifts = cls.objects.filter(
-            starts__lte=moment, ends__gt=moment, user__is_active=True, user__is_prosecutor=True
-        )
-        return list(dict.fromkeys(s.user for s in shifts.select_related("user").order_by("rank", "pk")))
+        day = timezone.localdate(moment)
+        shifts = cls.objects.filter(starts__lte=moment, ends__gt=moment).order_by("rank", "pk")
+        rostered = [shift.user for shift in shifts.select_related("user__substitute")]
+        called = [user.substitute if user.is_absent_on(day) else user for user in rostered]
+        present = [user for user in called if user and not user.is_absent_on(day)]
+        return [user for user in dict.fromkeys(present) if user.has_role(Role.PROSECUTOR)]

@@ -1,0 +1,72 @@
+"""Links with which a person chooses a password. Nobody else ever sees or sets it."""
+
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.accounts import trail
+from petitions.office import audit, mail
+from petitions.office.errors import Refusal
+from petitions.office.models import Role, User
+
+LINK_ISSUED = audit.action("user.password_link", _("Issued a password link"))
+
+
+def local_people() -> QuerySet[User]:
+    """Those who sign in with a password kept here."""
+    return User.objects.people().filter(socialaccount=None)
+
+
+def answering_to(name_or_email: str) -> QuerySet[User]:
+    named = User.objects.named(name_or_email)
+    return local_people().filter(Q(pk__in=named) | Q(email__iexact=name_or_email)).exclude(email="")
+
+
+@transaction.atomic
+def issue_link(actor: User | None, user_id: int) -> str:
+    """Cancel the password, its sessions and earlier links, so that no reset goes unnoticed by its owner."""
+    user = _someone_else(actor, user_id)
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    audit.record(actor, LINK_ISSUED, person=user.username)
+    return link_for(user)
+
+
+@transaction.atomic
+def remove_totp(actor: User | None, user_id: int) -> None:
+    user = _someone_else(actor, user_id)
+    if Authenticator.objects.filter(user=user).delete()[0]:
+        audit.record(actor, trail.TOTP_OFF, person=user.username)
+
+
+def link_for(user: User) -> str:
+    arguments = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
+    return settings.TRIAGEM_URL + reverse("choose_password", args=arguments)
+
+
+def mail_link(user: User, link: str) -> bool:
+    if not (settings.MAIL_IS_SET_UP and user.email):
+        return False
+    body = gettext(
+        "Your username in Triagem is %(username)s. Choose a password at this link, which works once and "
+        "for three days:"
+    ) % {"username": user.username}
+    return mail.send(user, gettext("Triagem: choose your password"), f"{body}\n\n{link}")
+
+
+def _someone_else(actor: User | None, user_id: int) -> User:
+    """`None` is the operator at the command line."""
+    if actor:
+        actor.require(Role.ADMINISTRATOR)
+    user = local_people().filter(pk=user_id).first()
+    if user is None:
+        raise Refusal(gettext("This account does not sign in with a password."))
+    if user == actor:
+        raise Refusal(gettext("Change your own sign-in in your profile."))
+    return user

@@ -1,0 +1,47 @@
+"""What allauth does to an account goes into the audit trail too."""
+
+from typing import Any
+
+from allauth.account.signals import password_changed
+from allauth.mfa import signals as mfa
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.signals import user_logged_in, user_login_failed
+from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
+
+from petitions.office import audit
+from petitions.office.models import User
+
+SIGNED_IN = audit.action("user.signed_in", _("Signed in"))
+SIGN_IN_FAILED = audit.action("user.sign_in_failed", _("Failed attempt to sign in"))
+PASSWORD_SET = audit.action("user.password_set", _("Chose a new password"))
+TOTP_ON = audit.action("user.totp_on", _("Turned on two-step verification"))
+TOTP_OFF = audit.action("user.totp_off", _("Turned off two-step verification"))
+
+
+@receiver(user_logged_in)
+def _signed_in(user: User, **signal: Any) -> None:
+    audit.record(user, SIGNED_IN)
+
+
+@receiver(user_login_failed)
+def _wrong_password(credentials: dict[str, str], **signal: Any) -> None:
+    # An unknown name is not recorded: it is often a password typed in the wrong box.
+    if user := User.objects.named(credentials["username"]).first():
+        audit.record(None, SIGN_IN_FAILED, person=user.username)
+
+
+@receiver(mfa.authentication_failed)
+def _wrong_code(user: User, **signal: Any) -> None:
+    audit.record(None, SIGN_IN_FAILED, person=user.username)
+
+
+@receiver(password_changed)
+def _password_changed(user: User, **signal: Any) -> None:
+    audit.record(user, PASSWORD_SET)
+
+
+@receiver([mfa.authenticator_added, mfa.authenticator_removed])
+def _totp_switched(signal: Any, user: User, authenticator: Authenticator, **others: Any) -> None:
+    if authenticator.type == Authenticator.Type.TOTP:
+        audit.record(user, TOTP_ON if signal is mfa.authenticator_added else TOTP_OFF, person=user.username)

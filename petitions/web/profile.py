@@ -1,0 +1,57 @@
+"""A person's own account: absence, password and two-step verification."""
+
+from functools import wraps
+from typing import Any
+
+from allauth.account import views as account
+from allauth.mfa.recovery_codes import views as recovery
+from allauth.mfa.totp import views as totp
+from allauth.mfa.utils import is_mfa_enabled
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from petitions.accounts import staff
+from petitions.office.errors import Refusal
+from petitions.office.models import Role, User
+from petitions.web.guards import StaffRequest, View, for_roles
+from petitions.web.users import AbsenceForm
+
+
+@for_roles(*Role)
+def profile(request: StaffRequest) -> HttpResponse:
+    posted = request.POST if request.method == "POST" else None
+    form = AbsenceForm(posted, instance=User.objects.get(pk=request.user.pk))
+    if form.is_valid():
+        staff.change_own(request.user, **form.cleaned_data)
+        messages.success(request, _("Profile saved."))
+        return redirect("profile")
+    return render(request, "account/profile.html", {"form": form, "has_totp": is_mfa_enabled(request.user)})
+
+
+def for_local_accounts(view: View) -> View:
+    @for_roles(*Role)
+    @wraps(view)
+    def guarded(request: StaffRequest, **arguments: Any) -> HttpResponseBase:
+        if not request.user.has_usable_password():
+            raise Refusal(_("Your password and verification are managed by single sign-on."))
+        return view(request, **arguments)
+
+    return guarded
+
+
+urlpatterns = [
+    path("perfil/", profile, name="profile"),
+    path("perfil/", profile, name="mfa_index"),  # where allauth's pages return to
+    path("perfil/senha/", for_local_accounts(account.password_change), name="account_change_password"),
+    path("perfil/confirmar/", for_local_accounts(account.reauthenticate), name="account_reauthenticate"),
+    path("perfil/duas-etapas/ativar/", for_local_accounts(totp.activate_totp), name="mfa_activate_totp"),
+    path("perfil/duas-etapas/desativar/", for_local_accounts(totp.deactivate_totp), name="mfa_deactivate_totp"),
+    path(
+        "perfil/duas-etapas/codigos/",
+        for_local_accounts(recovery.view_recovery_codes),
+        name="mfa_view_recovery_codes",
+    ),
+]

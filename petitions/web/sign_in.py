@@ -1,0 +1,103 @@
+"""Signing in and out. Only the routes of allauth that we use are mounted, so nobody can register."""
+
+from typing import Any
+
+from allauth.account import views as account
+from allauth.account.adapter import get_adapter
+from allauth.core import ratelimit
+from allauth.mfa.base import views as mfa
+from allauth.socialaccount.providers.openid_connect import views as oidc
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordResetConfirmView
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path, reverse_lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from requests import RequestException
+
+from petitions.accounts import first_run, passwords, single_sign_on, trail
+from petitions.accounts.tasks import mail_password_link
+from petitions.jobs.queues import ring
+from petitions.office import audit
+from petitions.office.models import User
+
+
+class SignIn(account.LoginView):
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        ways_in = {"single_sign_on": bool(settings.OIDC_ISSUER), "first_run": first_run.is_pending()}
+        return super().get_context_data(**context) | ways_in
+
+
+@login_not_required
+@require_POST
+def go_to_provider(request: HttpRequest) -> HttpResponse:
+    try:
+        return oidc.login(request, single_sign_on.PROVIDER)
+    except RequestException:
+        messages.error(request, single_sign_on.FAILED)
+        return redirect("account_login")
+
+
+@login_not_required
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponseBase:
+    """Also out of the provider, or the next person at the computer would be let straight back in."""
+    if settings.OIDC_ISSUER and isinstance(request.user, User) and request.user.uses_single_sign_on:
+        try:
+            return oidc.logout(request, provider_id=single_sign_on.PROVIDER)
+        except RequestException:
+            messages.warning(request, gettext("Close the browser to finish signing out."))
+    return account.logout(request)
+
+
+class ForgottenForm(forms.Form):
+    login = forms.CharField(label=_("Username or e-mail"), max_length=254)
+
+
+@login_not_required
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    form = ForgottenForm(request.POST if request.method == "POST" else None)
+    if not (settings.MAIL_IS_SET_UP and form.is_valid()):
+        return render(request, "account/forgot.html", {"form": form, "by_mail": settings.MAIL_IS_SET_UP})
+    for user in passwords.answering_to(form.cleaned_data["login"]):
+        if ratelimit.consume(request, action="reset_password", key=str(user.pk)):
+            ring(mail_password_link, user.pk)
+    messages.success(request, gettext("If that account has an e-mail address, a link is on its way to it."))
+    return redirect("account_login")
+
+
+class ChoosePassword(PasswordResetConfirmView):
+    """Invitations and resets. It does not sign anyone in, which would skip two-step verification."""
+
+    template_name = "account/choose_password.html"
+    reset_url_token = "nova"
+    success_url = reverse_lazy("account_login")
+
+    def get_user(self, uidb64: str) -> User | None:
+        user = super().get_user(uidb64)
+        return passwords.local_people().filter(pk=user.pk).first() if user else None
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        audit.record(form.user, trail.PASSWORD_SET)
+        get_adapter(self.request).lift_lockout(form.user)
+        messages.success(self.request, gettext("Password saved. Sign in with it."))
+        return response
+
+
+_provider = "entrar/<slug:provider_id>"
+urlpatterns = [
+    path("entrar/", login_not_required(SignIn.as_view()), name="account_login"),
+    path("entrar/codigo/", mfa.authenticate, name="mfa_authenticate"),
+    path("entrar/oidc/", go_to_provider, name="single_sign_on"),
+    path(f"{_provider}/retorno/", oidc.callback, name="openid_connect_callback"),
+    path(f"{_provider}/saida/", oidc.logout_callback, name="openid_connect_logout_callback"),
+    path("sair/", sign_out, name="account_logout"),
+    path("senha/", forgot_password, name="account_reset_password"),
+    path("senha/<uidb64>/<token>/", ChoosePassword.as_view(), name="choose_password"),
+]

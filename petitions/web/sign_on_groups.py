@@ -1,0 +1,62 @@
+"""Which of the identity provider's groups give which roles and units."""
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from petitions.accounts import single_sign_on
+from petitions.accounts.models import GroupGrant
+from petitions.office.errors import Refusal
+from petitions.office.models import Role, Unit
+from petitions.web.guards import StaffRequest, for_roles
+
+
+class GrantForm(forms.ModelForm):
+    role = forms.ChoiceField(label=_("Role"), choices=[("", "—"), *Role.choices], required=False)
+    unit = forms.ModelChoiceField(
+        Unit.objects.filter(outside=False, active=True), label=_("Unit"), required=False, empty_label="—"
+    )
+
+    class Meta:
+        model = GroupGrant
+        fields = ["group", "role", "unit"]
+
+
+@for_roles(Role.ADMINISTRATOR)
+def groups(request: StaffRequest) -> HttpResponse:
+    form = GrantForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            single_sign_on.grant(request.user, **form.cleaned_data)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, gettext("Saved. It applies from each person's next sign-in."))
+            return redirect("sign_on_groups")
+    context = {
+        "form": form,
+        "grants": GroupGrant.objects.select_related("unit"),
+        "issuer": settings.OIDC_ISSUER,
+        "callback": settings.TRIAGEM_URL + reverse("openid_connect_callback", args=[single_sign_on.PROVIDER]),
+    }
+    return render(request, "users/groups.html", context)
+
+
+@for_roles(Role.ADMINISTRATOR)
+@require_POST
+def withdraw(request: StaffRequest, pk: int) -> HttpResponse:
+    single_sign_on.withdraw(request.user, pk)
+    messages.success(request, gettext("Saved. It applies from each person's next sign-in."))
+    return redirect("sign_on_groups")
+
+
+urlpatterns = [
+    path("usuarios/grupos/", groups, name="sign_on_groups"),
+    path("usuarios/grupos/<int:pk>/remover/", withdraw, name="sign_on_group_withdraw"),
+]
