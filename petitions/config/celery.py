@@ -17,9 +17,7 @@ from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure
 from petitions.jobs.queues import LIVE, LONG, Job, backlog
 
-LONGEST_BACKLOG = (
-    200  # beat adds nothing to a longer queue, which would grow for as long as its worker is down
-)
+LONGEST_BACKLOG = 200  # beat adds nothing to a longer queue, which would grow for as long as its worker is down
 
 logger = logging.getLogger(__name__)
 

@@ -8,27 +8,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.core.management import call_command
+from django.core.management import call_command, execute_from_command_line
 from django.db import Error
 
 from petitions.config.supervisor import Child, supervise
-from petitions.intake.models import Petition
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import QUEUES
 from petitions.office.errors import Refusal
-from petitions.office.models import User
-
-DEMO_MARK = settings.TRIAGEM_HOME / "demo"
 
 
 def launch(host: str, port: int, *, demo: bool) -> None:
     # The socket is held here, so that visitors wait for a web server that is being restarted.
     with _alone_in_folder(), listen(host, port) as listener:
         if demo:
-            _load_demo()
-        else:
-            DEMO_MARK.unlink(missing_ok=True)  # real petitions may be typed in from now on
+            execute_from_command_line(["triagem", "load_demo"])  # exits if the folder holds real data
         heartbeats.forget_this_machine()
         web = Child("web", f"--socket={listener.fileno()}", descriptors=(listener.fileno(),))
         print("Starting…", file=sys.stderr)
@@ -66,16 +60,6 @@ def _alone_in_folder() -> Iterator[None]:
         except BlockingIOError as error:
             raise Refusal(f"Triagem is already running on {settings.TRIAGEM_HOME}.") from error
         yield
-
-
-def _load_demo() -> None:
-    if not DEMO_MARK.exists() and (User.objects.exists() or Petition.objects.exists()):
-        raise Refusal(
-            f"{settings.TRIAGEM_HOME} holds an office's data. "
-            "For a demo, unset TRIAGEM_HOME or point it at an empty folder."
-        )
-    DEMO_MARK.touch()
-    call_command("load_demo")
 
 
 def _workers_are_up() -> bool:

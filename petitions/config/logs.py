@@ -17,13 +17,12 @@ class DiscreetFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         record = copy.copy(record)
         record.exc_text = None
-        quotes = record.name.startswith(QUOTING_LIBRARIES)
         if isinstance(record.msg, BaseException):
             record.msg = describe(record.msg)
         if isinstance(record.args, Mapping):
-            record.args = {key: _hide(value, quotes and key != "name") for key, value in record.args.items()}
+            record.args = {k: v if k == "name" else _discreet(v, record) for k, v in record.args.items()}
         elif record.args:
-            record.args = tuple(_hide(value, quotes) for value in record.args)
+            record.args = tuple(_discreet(value, record) for value in record.args)
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:
@@ -46,7 +45,12 @@ def describe(error: BaseException) -> str:
     return f"{kind} ({code})" if code else kind
 
 
-def _hide(value: object, is_quoted: bool) -> object:
+def _discreet(value: object, record: logging.LogRecord) -> object:
     if isinstance(value, BaseException):
         return describe(value)
-    return "…" if is_quoted and not isinstance(value, int | float) else value
+    if record.name.startswith(QUOTING_LIBRARIES) and not isinstance(value, int | float):
+        return "…"
+    if hasattr(record, "request") and str(value).startswith("/"):  # a path may hold a one-time key
+        match = record.request.resolver_match
+        return f"/{match.route}" if match else "…"
+    return value
