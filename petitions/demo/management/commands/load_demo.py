@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from django.utils.translation import gettext as _
+
+from petitions.demo.loading import load
+
+
+class Command(BaseCommand):
+    help = "Fill an empty database with a fictional office, and print new passwords for its users."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        passwords = load()
+        self.stdout.write(_("Demonstration: every person, place and petition is fictional."))
+        self.stdout.write(f"{_('username'):<17}{_('password'):<17}{_('role')}")
+        for user, password in passwords.items():
+            role = [*(role.label for role in user.roles), *user.units.all()]
+            self.stdout.write(f"{user.username:<17}{password:<17}{', '.join(map(str, role))}")
