@@ -8,11 +8,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from petitions.accounts import first_run
+from petitions.accounts.forms import Plain
 from petitions.office.models import User
 from petitions.web.users import ROLE_FIELDS, ROLE_HELP
 
 
-class FirstUserForm(BaseUserCreationForm):
+class FirstUserForm(Plain, BaseUserCreationForm):
     class Meta:
         model = User
         fields = ["name", "username", "email", *ROLE_FIELDS]
@@ -28,7 +29,6 @@ def create_first_user(request: HttpRequest, key: str) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
     form = FirstUserForm(posted, initial=dict.fromkeys(ROLE_FIELDS, True))
     form.fields["is_administrator"].disabled = True
-    form.fields["username"].widget.attrs["autofocus"] = False
     if not form.is_valid():
         return render(request, "account/first_run.html", {"form": form})
     fields = {name: form.cleaned_data[name] for name in FirstUserForm.Meta.fields}

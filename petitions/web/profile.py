@@ -11,6 +11,7 @@ from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from petitions.accounts import staff
@@ -28,7 +29,12 @@ def profile(request: StaffRequest) -> HttpResponse:
         staff.change_own(request.user, **form.cleaned_data)
         messages.success(request, _("Profile saved."))
         return redirect("profile")
-    return render(request, "account/profile.html", {"form": form, "has_totp": is_mfa_enabled(request.user)})
+    context = {
+        "form": form,
+        "has_totp": is_mfa_enabled(request.user),
+        "covering": User.objects.people().filter(substitute=request.user, absent_until__gte=timezone.localdate()),
+    }
+    return render(request, "account/profile.html", context)
 
 
 def for_local_accounts(view: View) -> View:

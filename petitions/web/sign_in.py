@@ -21,6 +21,7 @@ from django.views.decorators.http import require_POST
 from requests import RequestException
 
 from petitions.accounts import first_run, passwords, single_sign_on, trail
+from petitions.accounts.forms import ChoosePasswordForm
 from petitions.accounts.tasks import mail_password_link
 from petitions.jobs.queues import ring
 from petitions.office import audit
@@ -75,6 +76,7 @@ class ChoosePassword(PasswordResetConfirmView):
     """Invitations and resets. It does not sign anyone in, which would skip two-step verification."""
 
     template_name = "account/choose_password.html"
+    form_class = ChoosePasswordForm
     reset_url_token = "nova"
     success_url = reverse_lazy("account_login")
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from allauth.mfa.utils import is_mfa_enabled
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Q
@@ -91,14 +90,14 @@ def list_users(request: StaffRequest) -> HttpResponse:
         "page": pages.get_page(request.GET.get("page")),
         "query": query,
         "today": timezone.localdate(),
-        "single_sign_on": bool(settings.OIDC_ISSUER),
     }
     return render(request, "users/list.html", context)
 
 
 @for_roles(Role.ADMINISTRATOR)
 def add_user(request: StaffRequest) -> HttpResponse:
-    form = UserForm(request.POST if request.method == "POST" else None)
+    posted = request.POST if request.method == "POST" else None
+    form = UserForm(posted, initial={"is_system": "system" in request.GET})
     if form.is_valid():
         try:
             person = staff.create(request.user, **form.cleaned_data)

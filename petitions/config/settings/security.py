@@ -79,6 +79,11 @@ PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
 
 ACCOUNT_ADAPTER = "petitions.accounts.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_FORMS = {
+    "login": "petitions.accounts.forms.SignInForm",
+    "reauthenticate": "petitions.accounts.forms.ConfirmPasswordForm",
+    "change_password": "petitions.accounts.forms.ChangePasswordForm",
+}
 ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
 ACCOUNT_SESSION_REMEMBER = False
 # Counted by account and never by address, because a whole office may share one.
@@ -90,6 +95,10 @@ CACHES = {
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
+}
+MFA_FORMS = {
+    "authenticate": "petitions.accounts.forms.CodeForm",
+    "activate_totp": "petitions.accounts.forms.FirstCodeForm",
 }
 MFA_TOTP_ISSUER = "Triagem"
 MFA_TOTP_TOLERANCE = 1
