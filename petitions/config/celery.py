@@ -2,14 +2,17 @@
 
 import logging
 import os
+import signal
 from datetime import UTC, datetime
 from importlib import import_module
 from typing import Any
 
 from celery import Celery, beat, signals
+from celery.worker import state
 from django.db import Error
 from django.db.models import F
 from django.utils import timezone
+from kombu.transport import TRANSPORT_ALIASES
 
 from petitions.config.logs import describe
 from petitions.config.paths import PACKAGE
@@ -17,7 +20,8 @@ from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure
 from petitions.jobs.queues import LIVE, LONG, Job, backlog
 
-LONGEST_BACKLOG = 200  # beat adds nothing to a longer queue, which would grow for as long as its worker is down
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+LONGEST_BACKLOG = 200  # beat adds nothing past this, or a queue would grow as long as its worker is down
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +29,7 @@ logger = logging.getLogger(__name__)
 app = Celery("triagem", fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
+TRANSPORT_ALIASES["folders"] = "petitions.jobs.folders:Transport"
 
 
 def find_jobs() -> list[Job]:
@@ -40,20 +45,19 @@ def run_worker(queue: str) -> None:
     if queue == LONG:
         os.nice(10)
     if queue == LIVE:  # it counts as up only once the model is loaded
-        for sweeper in [job for job in jobs if job.queue == LIVE and job.every]:
+        for sweeper in [job for job in jobs if job.queue_name == LIVE and job.every]:
             sweeper.apply()
-    signals.worker_ready.connect(lambda **signal: heartbeats.start(queue), weak=False)
-    # Solo, because torch hangs after a fork.
-    worker = app.Worker(
+    for number in STOP_SIGNALS:  # the task in hand is finished first
+        signal.signal(number, lambda *received: setattr(state, "should_stop", os.EX_OK))
+    app.WorkController(
         queues=[queue],
-        pool="solo",
+        pool="solo",  # torch hangs after a fork
         concurrency=1,
-        quiet=True,
+        ready_callback=lambda consumer: heartbeats.start(queue),
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,
-    )
-    worker.start()
+    ).start()
     heartbeats.stop()
 
 
@@ -66,7 +70,9 @@ def run_beat() -> None:
         if job.every
     }
     heartbeats.start(heartbeats.BEAT)
-    app.Beat(scheduler_cls=Scheduler, quiet=True).run()
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.default_int_handler)
+    beat.Service(app, scheduler_cls=Scheduler).start()
     heartbeats.stop()
 
 
@@ -81,19 +87,14 @@ class Scheduler(beat.Scheduler):
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
         job = app.tasks[entry.task]
         try:
-            if backlog(job.queue) < LONGEST_BACKLOG:
+            if backlog(job.queue_name) < LONGEST_BACKLOG:
                 job.apply_async(retry=False)
         except Exception as error:
             logger.warning("Could not send %s: %s", job.name, error)
 
 
-@signals.setup_logging.connect
-def keep_django_logging(**signal: Any) -> None:
-    """Celery sets up its own logging unless this signal has a receiver."""
-
-
 @signals.task_failure.connect
-def record_failure(sender: Job, exception: Exception, **signal: Any) -> None:
+def record_failure(sender: Job, exception: Exception, **details: Any) -> None:
     try:
         failure, _ = Failure.objects.get_or_create(job=sender.name, error=describe(exception))
         Failure.objects.filter(pk=failure.pk).update(count=F("count") + 1, last=timezone.now())

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.core.management import call_command, execute_from_command_line
+from django.core.management import execute_from_command_line
 from django.db import Error
 
+from petitions.accounts import first_run
 from petitions.config.supervisor import Child, supervise
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Heartbeat
@@ -48,8 +49,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def print_first_run_link() -> None:
-    call_command("first_run_link")
-    sys.stdout.flush()
+    if link := first_run.link():
+        print(f"Open this link to create the first account. It works once.\n\n    {link}\n", flush=True)
 
 
 @contextmanager

@@ -17,11 +17,12 @@ logger = logging.getLogger(__name__)
 
 
 class Job(Task):
-    every: float | None = None
+    queue_name: str
+    every: float | None
     last_started = 0.0
 
     def apply_async(self, *args: Any, **options: Any) -> Any:
-        return super().apply_async(*args, **options | {"headers": {"sent": time.time()}})
+        return super().apply_async(*args, queue=self.queue_name, headers={"sent": time.time()}, **options)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self.request.called_directly or self.request.is_eager:
@@ -36,7 +37,7 @@ class Job(Task):
 
 def job(queue: str, *, every: float | None = None, **options: Any) -> Callable[[Callable[..., Any]], Task]:
     """Declare a task. Beat sends one with `every` that many seconds apart, which makes it a sweeper."""
-    return shared_task(base=Job, queue=queue, every=every, **options)
+    return shared_task(base=Job, queue_name=queue, every=every, **options)
 
 
 def ring(task: Task, *args: int | str) -> None:

@@ -12,14 +12,13 @@ if _redis := env.str("CELERY_BROKER_URL", default=""):
     CELERY_REDIS_SOCKET_CONNECT_TIMEOUT = 1
     CELERY_REDIS_SOCKET_TIMEOUT = 5
 else:
-    CELERY_BROKER_TRANSPORT = "petitions.jobs.folders:Transport"
+    CELERY_BROKER_URL = "folders://localhost"
     CELERY_RESULT_BACKEND = "petitions.jobs.folders:Results"
 
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # workers wait for Redis to come back
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_RESULT_EXPIRES = 60
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_REDIRECT_STDOUTS = False
 
 LOGGING = {
     "version": 1,
