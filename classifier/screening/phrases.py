@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -81,6 +81,9 @@ class PhraseList:
 
     def find(self, text: str) -> str | None:
         """Return the first phrase of the list that the text contains, as it was listed."""
+        return next(self.find_all(text), None)
+
+    def find_all(self, text: str) -> Iterator[str]:
         starts = self._locate_parts(_WORD.findall(fold(text)))
         for index in sorted(i for part in starts for i in self._phrases_starting_with.get(part, ())):
             phrase, parts = self._phrases[index]
@@ -88,8 +91,7 @@ class PhraseList:
             if len(parts) == 1 or (
                 last in starts and _near(starts[first], len(first), starts[last], len(last))
             ):
-                return phrase
-        return None
+                yield phrase
 
     def _locate_parts(self, words: list[str]) -> dict[Part, set[int]]:
         starts: dict[Part, set[int]] = defaultdict(set)
