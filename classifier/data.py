@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+LANGUAGES = ("pt", "en", "zh")
 SUGGESTIONS = 5
 MAX_CHARACTERS = 1_000_000
 

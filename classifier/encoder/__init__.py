@@ -1,0 +1,85 @@
+"""The optional pretrained sentence encoder. Only `fetch` uses the network.
+
+Importing the package loads nothing heavy.
+"""
+
+import hashlib
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+
+from classifier.encoder.files import SOURCE_FILES
+from classifier.errors import ClassifierError
+
+if TYPE_CHECKING:
+    from classifier.encoder.runtime import Encoder
+
+DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Raise it when the converted files change, so that they are made again.
+FORMAT = 2
+
+
+def fetch(name: str | None = None) -> "Encoder | None":
+    """Download and convert the encoder, unless that was done before. None if it is switched off."""
+    if (name := _chosen(name)) is None:
+        return None
+    folder = _folder(name)
+    if not folder.is_dir():
+        try:
+            _install(name, folder)
+        except ClassifierError:
+            raise
+        except Exception as error:  # The hub, its HTTP client and the file formats each have their own.
+            raise ClassifierError(f"Could not fetch the encoder {name}: {error}") from error
+    return _open(folder)
+
+
+def cached(name: str | None = None) -> "Encoder | None":
+    """The encoder if it has been fetched, else None. Without a name, TRIAGEM_ENCODER or the default."""
+    if (name := _chosen(name)) is None or not _folder(name).is_dir():
+        return None
+    return _open(_folder(name))
+
+
+def _chosen(name: str | None) -> str | None:
+    name = (name or os.environ.get("TRIAGEM_ENCODER") or DEFAULT).strip()
+    if name.lower() == "none":
+        return None
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
+def _folder(name: str) -> Path:
+    digest = hashlib.sha256(f"{FORMAT} {name}".encode()).hexdigest()[:12]
+    return user_cache_path("triagem") / "encoders" / f"{Path(name).name}-{digest}"
+
+
+def _install(name: str, folder: Path) -> None:
+    from huggingface_hub import hf_hub_download
+
+    from classifier.encoder.conversion import convert
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        source, converted = Path(name), Path(scratch) / "converted"
+        if not source.is_dir():
+            source = Path(scratch) / "source"
+            for file in SOURCE_FILES:
+                hf_hub_download(name, file, local_dir=source)
+        converted.mkdir(mode=0o700)
+        convert(source, converted)
+        try:
+            converted.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # Otherwise another process finished first.
+                raise
+
+
+@cache
+def _open(folder: Path) -> "Encoder":
+    from classifier.encoder.runtime import Encoder
+
+    return Encoder(folder)

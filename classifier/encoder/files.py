@@ -1,0 +1,4 @@
+"""The flat files that make up a converted encoder, in its own folder or in a model's."""
+
+GRAPH, PIECES, TOKENIZER = FILES = ("encoder.onnx", "encoder-pieces.safetensors", "encoder-tokenizer.json")
+SOURCE_FILES = ("config.json", "model.safetensors", "tokenizer.json")

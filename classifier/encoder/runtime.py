@@ -1,0 +1,62 @@
+"""Running a converted encoder."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer, normalizers
+
+from classifier.encoder.files import GRAPH, PIECES, TOKENIZER
+from classifier.encoder.vectors import remembered
+
+# A longer text is read by its beginning and its ending.
+FIRST_PIECES, LAST_PIECES = 96, 32
+MAX_THREADS = 8
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        # Many people write in capitals, which a cased encoder would cut into meaningless pieces.
+        steps = [self.tokenizer.normalizer, normalizers.Lowercase()]
+        self.tokenizer.normalizer = normalizers.Sequence([step for step in steps if step is not None])
+        pieces = load_file(folder / PIECES)
+        self.table, self.scales = pieces["table"], pieces["scales"]
+        self.width: int = self.table.shape[1]
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self.session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit vector for each text: (texts, width)."""
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+            vectors = list(pool.map(lambda text: self.pieces(text)[0].sum(axis=0), texts))
+        return np.array(vectors, np.float32).reshape(-1, self.width)
+
+    def encode_cached(
+        self, texts: Sequence[str], progress: Callable[[float], None] = lambda _: None, purpose: str = "other"
+    ) -> np.ndarray:
+        """Like `encode`, but kept on disk until the next call with the same `purpose`. Give it masked texts."""
+        vectors = remembered(self.folder / f"vectors-{purpose}.sqlite3", texts, self.encode, progress)
+        return np.array(vectors, np.float32).reshape(-1, self.width)
+
+    def pieces(self, text: str) -> tuple[np.ndarray, np.ndarray]:
+        """The pieces' vectors, which add up to the text's, and the offset at which each piece ends."""
+        encoding = self.tokenizer.encode(text)
+        read = np.arange(len(encoding))
+        if len(read) > FIRST_PIECES + LAST_PIECES:
+            read = np.concatenate([read[:FIRST_PIECES], read[-LAST_PIECES:]])
+        ids = np.array(encoding.ids)[read]
+        inputs = {
+            "pieces": (self.table[ids] * self.scales[ids, None])[None],
+            "positions": np.arange(len(ids))[None],
+        }
+        vectors = self.session.run(None, inputs)[0][0]
+        return vectors / np.linalg.norm(vectors.sum(axis=0)), np.array(encoding.offsets)[read, 1]

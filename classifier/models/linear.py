@@ -1,0 +1,45 @@
+"""The tuned linear model: a class-balanced SVM over sublinear TF-IDF with character n-grams."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from classifier.features.ngrams import NGrams
+from classifier.models.base import Lesson, Method
+from classifier.progress import Step
+from classifier.text.tokens import Document
+
+
+class Linear(Method):
+    DEFAULTS = {"c": 0.4}
+    SEARCH = {"c": [0.1, 0.2, 0.4, 1.0, 3.0]}
+    TRUST = 3.0
+
+    def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
+        from sklearn.svm import LinearSVC
+
+        texts = [document.words for document in lesson.documents]
+        ngrams = NGrams.fit(texts, lesson.weights, lesson.language)
+        features = ngrams.transform(texts).astype(np.float64)
+        balanced = lesson.balanced_weights
+        weights = np.zeros((len(ngrams.terms), len(lesson.labels)), np.float32)
+        bias = np.zeros(len(lesson.labels), np.float32)
+        # One label at a time, so that progress shows and a run can be cancelled.
+        for label in range(len(lesson.labels)):
+            step(label / len(lesson.labels))
+            wanted = lesson.targets == label
+            svm = LinearSVC(C=self.options["c"], dual=True, tol=0.2, random_state=lesson.seed)
+            svm.fit(features, wanted, sample_weight=np.where(wanted, balanced, lesson.weights))
+            weights[:, label], bias[label] = svm.coef_[0], svm.intercept_[0]
+        self.state = {**vars(ngrams), "weights": weights, "bias": bias}
+
+    @property
+    def ngrams(self) -> NGrams:
+        return NGrams(self.state["terms"], self.state["idf"], self.state["language"])
+
+    def scores(self, documents: Sequence[Document]) -> np.ndarray:
+        features = self.ngrams.transform([document.words for document in documents])
+        return features @ self.state["weights"] + self.state["bias"]
+
+    def contributions(self, document: Document) -> np.ndarray:
+        return self.ngrams.by_word(document.words).astype(np.float32) @ self.state["weights"]

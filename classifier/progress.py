@@ -1,0 +1,34 @@
+"""Turning each stage's own progress into that of a whole training run."""
+
+from collections.abc import Callable, Mapping
+
+# Told a stage and the finished fraction of the whole run. It may raise to cancel.
+Progress = Callable[[str, float], None]
+# Told the finished fraction of one piece of work.
+Step = Callable[[float], None]
+
+
+def silent(_: float) -> None:
+    """The step of work that nobody watches."""
+
+
+def part(step: Step, start: float, end: float) -> Step:
+    return lambda fraction: step(start + fraction * (end - start))
+
+
+class Schedule:
+    """Gives each stage a stretch of the run, in proportion to its usual cost."""
+
+    def __init__(self, costs: Mapping[str, float], progress: Progress | None) -> None:
+        self.costs, self.progress = costs, progress
+        self.done = 0.0
+
+    def begin(self, stage: str, share: float = 1.0) -> Step:
+        """Start on a stage, or on that share of it."""
+        start = self.done
+        self.done += share * self.costs[stage] / sum(self.costs.values())
+        if (progress := self.progress) is None:
+            return silent
+        step = part(lambda fraction: progress(stage, min(fraction, 1.0)), start, self.done)
+        step(0.0)
+        return step

@@ -1,0 +1,116 @@
+"""Splitting a text into normalised words that remember where they came from.
+
+This is the paper's "simple" preprocessing (tokens, lower case, URL, numerals as zero), with accents folded and
+personal identifiers blanked out first. Everything that a model sees passes through here.
+"""
+
+import re
+import unicodedata
+from array import array
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import pairwise
+from threading import Lock
+
+import numpy as np
+import rjieba
+import spacy
+
+from classifier.data import LANGUAGES
+from classifier.errors import ClassifierError
+from classifier.text.masking import find_identifiers
+
+URL, NUMBER = "URL", "0"
+
+# spaCy's affix rules take quadratic time on a long run without spaces, so such runs are cut.
+CHUNK = re.compile(r"\S{1,200}")
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+DIGITS = re.compile(r"\d+(?:[.,:/-]\d+)*")
+JOINED_WORDS = re.compile(r"[,;:.!?/()\"]+")
+SPACY_LOCK = Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`text` is the original with its identifiers blanked, so offsets hold for both."""
+
+    text: str
+    words: list[str]
+    starts: Sequence[int]
+    ends: Sequence[int]
+    meaning: np.ndarray | None = None  # the encoder's vector
+    word_meanings: np.ndarray | None = None  # each word's part of that vector, to explain it
+
+    def without(self, positions: Collection[int]) -> "Document":
+        """The document as if those words had never been written."""
+        kept = [i for i in range(len(self.words)) if i not in positions]
+        text = _blank(self.text, [(self.starts[i], self.ends[i]) for i in sorted(positions)])
+        words = [self.words[i] for i in kept]
+        return Document(text, words, [self.starts[i] for i in kept], [self.ends[i] for i in kept])
+
+
+def tokenize(text: str, language: str) -> Document:
+    if language not in LANGUAGES:
+        raise ClassifierError(f"Unknown language {language!r}. Choose one of {', '.join(LANGUAGES)}.")
+    text = UNPRINTABLE.sub(" ", text)
+    text = _blank(text, find_identifiers(text))
+    words, starts, ends = [], array("i"), array("i")
+    if language == "zh":
+        for token, start, end in rjieba.tokenize(text):
+            if word := normalise(token):
+                words.append(word)
+                starts.append(start)
+                ends.append(end)
+    else:
+        for chunk in CHUNK.finditer(text):
+            offset = chunk.start()
+            for word, start, end in _split(chunk.group(), language):
+                words.append(word)
+                starts.append(offset + start)
+                ends.append(offset + end)
+    return Document(text, words, starts, ends)
+
+
+@lru_cache(maxsize=100_000)
+def normalise(token: str) -> str:
+    """The form that models see, or "" for punctuation, spaces and emoji."""
+    if not any(character.isalnum() for character in token):
+        return ""
+    letters = unicodedata.normalize("NFKD", token).casefold()
+    word = "".join(c for c in letters if not c.isspace() and unicodedata.category(c) not in ("Mn", "Cf"))
+    return DIGITS.sub(NUMBER, word)
+
+
+def _blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        parts += [text[position:start], " " * (end - start)]
+        position = end
+    return "".join([*parts, text[position:]])
+
+
+@lru_cache(maxsize=100_000)
+def _split(chunk: str, language: str) -> tuple[tuple[str, int, int], ...]:
+    """The words of one run of non-space characters."""
+    if chunk.isalpha():
+        return ((normalise(chunk), 0, len(chunk)),)
+    nlp = _pipeline(language)
+    words = []
+    # Without a memory zone, spaCy keeps every string that a worker ever saw.
+    with SPACY_LOCK, nlp.memory_zone():
+        for token in nlp.tokenizer(chunk):
+            if token.lower_.startswith(("http://", "https://", "www.")):
+                words.append((URL, token.idx, token.idx + len(token)))
+                continue
+            # People leave out the space after punctuation: "remédio.ele", "água/esgoto".
+            cuts = [] if token.like_num else [i for m in JOINED_WORDS.finditer(token.text) for i in m.span()]
+            for start, end in pairwise([0, *cuts, len(token)]):
+                if word := normalise(token.text[start:end]):
+                    words.append((word, token.idx + start, token.idx + end))
+    return tuple(words)
+
+
+@cache
+def _pipeline(language: str) -> spacy.Language:
+    return spacy.blank(language)
