@@ -14,7 +14,6 @@ from django.db import Error
 from petitions.accounts import first_run
 from petitions.config.supervisor import Child, supervise
 from petitions.jobs import heartbeats
-from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import QUEUES
 from petitions.office.errors import Refusal
 
@@ -65,7 +64,7 @@ def _alone_in_folder() -> Iterator[None]:
 
 def _workers_are_up() -> bool:
     try:
-        return not Heartbeat.silent(QUEUES)
+        return not heartbeats.missing()
     except Error:
         return False
 

@@ -10,6 +10,7 @@ from django.db import Error, close_old_connections
 from django.utils import timezone
 
 from petitions.jobs.models import SILENCE, Heartbeat
+from petitions.jobs.queues import QUEUES
 
 BEAT = "beat"  # the scheduler consumes no queue, and reports under this name
 
@@ -22,6 +23,12 @@ def start(queue: str) -> None:
 
 def stop() -> None:
     Heartbeat.objects.filter(worker=_name()).delete()
+
+
+def missing() -> list[str]:
+    """Those of the workers and beat that are not running."""
+    heard = set(Heartbeat.recent().values_list("queue", flat=True))
+    return [name for name in (*QUEUES, BEAT) if name not in heard]
 
 
 def forget_this_machine() -> None:

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import models
@@ -20,13 +19,7 @@ class Heartbeat(models.Model):
 
     @classmethod
     def is_up(cls, queue: str) -> bool:
-        return not cls.silent([queue])
-
-    @classmethod
-    def silent(cls, queues: Iterable[str]) -> list[str]:
-        """Those of the queues that have no worker."""
-        heard = set(cls.recent().values_list("queue", flat=True))
-        return [queue for queue in queues if queue not in heard]
+        return cls.recent().filter(queue=queue).exists()
 
 
 class Failure(models.Model):
