@@ -7,7 +7,9 @@ SCREENS = [
     "profile",
     "users",
     "sign_on_groups",
+    "api_tokens",
     "status",
 ]
 
 urlpatterns = [path("", include(f"petitions.web.{screen}")) for screen in SCREENS]
+urlpatterns.append(path("api/v1/", include("petitions.api.urls")))

@@ -1,0 +1,130 @@
+"""Deciding and forwarding. Answers hold no content, which needs the scope to read."""
+
+from collections.abc import Callable
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from petitions.api import fields
+from petitions.api.guards import TokenRequest
+from petitions.api.models import Scope
+from petitions.intake.models import Outcome, Petition, State
+from petitions.review import decisions
+from petitions.routing.forwarding import route_of
+from petitions.workflows import deciding, receiving
+
+
+class DecideSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(min_value=0, help_text="Of the petition as it was read.")
+    area = fields.area(default=None, allow_null=True, help_text="Give either this or an outcome.")
+    secondary_areas = serializers.ListField(child=fields.area(), default=list, max_length=10)
+    outcome = serializers.ChoiceField(Outcome.choices, default=None, allow_null=True)
+    suggestion = serializers.IntegerField(default=None, allow_null=True, help_text="The id of the one shown.")
+    note = fields.note(default="", allow_blank=True)
+
+
+class UndoSerializer(serializers.Serializer):
+    decision = serializers.IntegerField()
+
+
+class ForwardSerializer(serializers.Serializer):
+    unit = fields.unit()
+    reason = fields.note()
+
+
+class AcknowledgeSerializer(serializers.Serializer):
+    area = fields.area(default=None, allow_null=True, help_text="To correct the sender's.")
+
+
+class ReturnSerializer(AcknowledgeSerializer):
+    reason = fields.note()
+
+
+class HandOffSerializer(serializers.Serializer):
+    note = fields.note(default="", allow_blank=True)
+
+
+class ProgressSerializer(serializers.ModelSerializer):
+    decision = serializers.SerializerMethodField(help_text="The id of the decision that stands.")
+    destination_to_confirm = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Petition
+        fields = (
+            "id", "revision", "state", "area", "outcome", "unit", "destination", "destination_to_confirm",
+            "decision",
+        )  # fmt: skip
+        read_only_fields = fields
+
+    def get_decision(self, petition: Petition) -> int | None:
+        decision = decisions.standing(petition)
+        return decision.pk if decision else None
+
+    def get_destination_to_confirm(self, petition: Petition) -> int | None:
+        route = route_of(petition) if petition.state == State.CONFIRMING else None
+        return route.unit.pk if route else None
+
+
+def step(request: type[serializers.Serializer] | None, **routing: Any) -> Callable[..., Any]:
+    describe = extend_schema(request=request, responses=ProgressSerializer)
+    return lambda view: describe(action(detail=True, methods=["post"], **routing)(view))
+
+
+class Decisions(viewsets.ViewSet):
+    queryset = Petition.objects.none()
+    lookup_value_converter = "int"
+    scopes = dict.fromkeys(
+        ["decide", "undo", "confirm", "forward", "acknowledge", "send_back", "hand_off"], Scope.DECIDE
+    )
+
+    @step(DecideSerializer)
+    def decide(self, request: TokenRequest, pk: int) -> Response:
+        """Validate an area, which also forwards by the rules, or close with an outcome. Safe to repeat."""
+        asked = fields.validated(DecideSerializer, request.data)
+        choice = decisions.Choice(asked["area"], list(dict.fromkeys(asked["secondary_areas"])), asked["outcome"])
+        decision = deciding.decide(
+            request.user, pk, asked["revision"], choice, suggestion_id=asked["suggestion"], note=asked["note"]
+        )
+        return _progress(decision.petition)
+
+    @step(UndoSerializer)
+    def undo(self, request: TokenRequest, pk: int) -> Response:
+        """Take a decision back, until the destination acknowledges."""
+        return _progress(
+            deciding.undo(request.user, pk, fields.validated(UndoSerializer, request.data)["decision"])
+        )
+
+    @step(None)
+    def confirm(self, request: TokenRequest, pk: int) -> Response:
+        """Forward a petition that was decided blind, to `destination_to_confirm`."""
+        return _progress(deciding.confirm_destination(request.user, pk))
+
+    @step(ForwardSerializer)
+    def forward(self, request: TokenRequest, pk: int) -> Response:
+        """Send a validated petition to a unit of your choice, whatever the rules say."""
+        asked = fields.validated(ForwardSerializer, request.data)
+        return _progress(deciding.forward_by_hand(request.user, pk, **asked))
+
+    @step(AcknowledgeSerializer)
+    def acknowledge(self, request: TokenRequest, pk: int) -> Response:
+        """As the destination, take the petition over."""
+        asked = fields.validated(AcknowledgeSerializer, request.data)
+        return _progress(receiving.acknowledge(request.user, pk, **asked))
+
+    @step(ReturnSerializer, url_path="return")
+    def send_back(self, request: TokenRequest, pk: int) -> Response:
+        """As the destination, return the petition to the sender's queue."""
+        return _progress(receiving.send_back(request.user, pk, **fields.validated(ReturnSerializer, request.data)))
+
+    @step(HandOffSerializer, url_path="hand-off")
+    def hand_off(self, request: TokenRequest, pk: int) -> Response:
+        """Record that the petition was delivered to an outside body."""
+        asked = fields.validated(HandOffSerializer, request.data)
+        return _progress(receiving.record_hand_off(request.user, pk, **asked))
+
+
+def _progress(petition: Petition) -> Response:
+    return Response(ProgressSerializer(petition).data)

@@ -1,0 +1,38 @@
+"""Fields and helpers that several resources share."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from petitions.intake.models.related import MAX_NOTE
+from petitions.intake.validators import MAX_CHARACTERS, validate_account
+from petitions.office.models import Area, Unit
+
+
+def account(**options: Any) -> serializers.CharField:
+    """Untrimmed, because keywords are offsets into the text as it came."""
+    return serializers.CharField(
+        trim_whitespace=False, max_length=MAX_CHARACTERS, validators=[validate_account], **options
+    )
+
+
+def area(**options: Any) -> serializers.PrimaryKeyRelatedField:
+    return serializers.PrimaryKeyRelatedField(
+        queryset=Area.objects.active(), pk_field=serializers.CharField(), **options
+    )
+
+
+def unit(**options: Any) -> serializers.PrimaryKeyRelatedField:
+    return serializers.PrimaryKeyRelatedField(
+        queryset=Unit.objects.filter(active=True), pk_field=serializers.IntegerField(), **options
+    )
+
+
+def note(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=MAX_NOTE, **options)
+
+
+def validated(serializer_class: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    serializer = serializer_class(data=data)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data

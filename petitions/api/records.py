@@ -1,0 +1,107 @@
+"""A petition as the API takes it in, and as it gives it out."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from petitions.api import fields
+from petitions.api.guards import TokenRequest
+from petitions.api.suggestions import PredictionSerializer
+from petitions.intake.models import Petition, Priority
+from petitions.office import audit
+from petitions.suggestions.models import Serving, Suggestion
+
+EARLIEST_YEAR = 1900
+
+
+class NewPetitionSerializer(serializers.ModelSerializer):
+    text = fields.account()
+    external_id = serializers.CharField(
+        max_length=200, required=False, allow_null=True, help_text="Makes the request safe to repeat."
+    )
+    unit = fields.unit(required=False, help_text="One of the account's units. By default, its first.")
+    clerk_area = fields.area(required=False, allow_null=True, help_text="The area chosen at the desk.")
+    priorities = serializers.ListField(
+        child=serializers.ChoiceField(Priority.choices), required=False, max_length=len(Priority)
+    )
+
+    class Meta:
+        model = Petition
+        fields = (
+            "text", "channel", "external_id", "received", "unit", "municipality", "identity", "name", "cpf",
+            "contact", "unsafe_to_contact", "urgent", "secret", "priorities", "clerk_area",
+        )  # fmt: skip
+
+    def validate_received(self, received: datetime) -> datetime:
+        if received.year < EARLIEST_YEAR:
+            raise serializers.ValidationError(_("Check the year."))
+        return received
+
+    def to_internal_value(self, data: Any) -> Any:
+        # A misspelt "secret" or "urgent" must not pass in silence.
+        if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
+            raise serializers.ValidationError({ascii(name)[1:-1]: [_("No such field.")] for name in unknown})
+        return super().to_internal_value(data)
+
+
+class StoredSuggestionSerializer(PredictionSerializer):
+    id = serializers.IntegerField()
+    model = serializers.IntegerField()
+
+
+class PetitionSerializer(serializers.ModelSerializer):
+    protocol = serializers.CharField()
+    text = serializers.CharField(source="readable_text", help_text="A withheld identity is covered with •.")
+    name = serializers.CharField(source="readable_identity.name")
+    cpf = serializers.CharField(source="readable_identity.cpf")
+    contact = serializers.CharField(source="readable_identity.contact")
+    priorities = serializers.ListField(child=serializers.ChoiceField(Priority.choices))
+    secondary_areas = serializers.ListField(child=serializers.CharField())
+    blind = serializers.SerializerMethodField(help_text="Drawn for blind review: hints of the area are hidden.")
+    clerk_area = serializers.SerializerMethodField()
+    suggestion = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Petition
+        fields = (
+            "id", "protocol", "external_id", "revision", "state", "received", "created", "updated", "due",
+            "validated_at", "acknowledged_at", "unit", "destination", "area", "secondary_areas", "outcome",
+            "source", "urgent", "secret", "priorities", "channel", "municipality", "comarca", "identity", "name",
+            "cpf", "contact", "unsafe_to_contact", "redacted", "text", "blind", "clerk_area", "suggestion",
+        )  # fmt: skip
+        read_only_fields = fields
+
+    def get_blind(self, petition: Petition) -> bool:
+        # A system account may show what it gets to the reviewer, even for a petition that it registered.
+        reader = self.context["reader"]
+        return petition.is_blind_for(reader) or (petition.blind and reader.is_system)
+
+    def get_clerk_area(self, petition: Petition) -> str | None:
+        return None if self.get_blind(petition) else petition.clerk_area_id
+
+    @extend_schema_field(StoredSuggestionSerializer(allow_null=True))
+    def get_suggestion(self, petition: Petition) -> dict[str, Any] | None:
+        suggestion = self.context["suggestions"].get(petition.pk)
+        if suggestion is None or self.get_blind(petition):
+            return None
+        return {"id": suggestion.pk, "model": suggestion.version_id} | suggestion.prediction
+
+
+def give_out(request: TokenRequest, petitions: Sequence[Petition], action: str) -> list[dict[str, Any]]:
+    """The one way in which content leaves by the API, so that every read is audited."""
+    audit.record_each(request.user, action, [petition.pk for petition in petitions], token=request.auth.pk)
+    context = {"reader": request.user, "suggestions": _latest_suggestions(petitions)}
+    return list(PetitionSerializer(petitions, many=True, context=context).data)
+
+
+def _latest_suggestions(petitions: Sequence[Petition]) -> dict[int, Suggestion]:
+    """For each text as it now stands, in one query."""
+    if not Serving.get().enabled:
+        return {}
+    checksums = {petition.pk: Suggestion.checksum(petition.text) for petition in petitions}
+    stored = Suggestion.objects.filter(petition__in=checksums).order_by("pk")
+    return {one.petition_id: one for one in stored if one.text_checksum == checksums[one.petition_id]}

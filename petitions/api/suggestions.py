@@ -1,0 +1,69 @@
+"""Suggestions for texts that are not stored."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from petitions.api import fields
+from petitions.api.errors import ErrorSerializer
+from petitions.api.guards import TokenRequest
+from petitions.api.models import Scope
+from petitions.suggestions.live import suggest_now
+
+MAX_BATCH = 200
+CHUNK = 8  # texts a task, so that a clerk who is typing never waits behind a whole batch
+
+
+class KeywordSerializer(serializers.Serializer):
+    start = serializers.IntegerField(help_text="In Unicode code points.")
+    end = serializers.IntegerField()
+    weight = serializers.FloatField()
+
+
+class RankedAreaSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {
+            "label": serializers.CharField(help_text="An area's code."),
+            "probability": serializers.FloatField(),
+            "keywords": KeywordSerializer(many=True, default=list, help_text="Heaviest first."),
+        }
+
+
+class PredictionSerializer(serializers.Serializer):
+    abstain = serializers.BooleanField(help_text="The model does not trust its own answer.")
+    suggestions = RankedAreaSerializer(many=True, help_text="Best first.")
+
+
+class TextSerializer(serializers.Serializer):
+    text = fields.account()
+    explain = serializers.BooleanField(default=True, help_text="Whether to find keywords.")
+
+
+class BatchSerializer(serializers.Serializer):
+    texts = serializers.ListField(child=fields.account(), min_length=1, max_length=MAX_BATCH)
+    explain = serializers.BooleanField(default=False, help_text="Whether to find keywords.")
+
+
+class PredictionsSerializer(serializers.Serializer):
+    results = PredictionSerializer(many=True, help_text="In the order of the texts.")
+
+
+class Suggestions(viewsets.ViewSet):
+    scopes = {"create": Scope.SUGGEST, "batch": Scope.SUGGEST}
+
+    @extend_schema(request=TextSerializer, responses={200: PredictionSerializer, 503: ErrorSerializer})
+    def create(self, request: TokenRequest) -> Response:
+        """Suggest areas for one text, and store nothing."""
+        asked = fields.validated(TextSerializer, request.data)
+        [prediction] = suggest_now([asked["text"]], explain=asked["explain"])
+        return Response(PredictionSerializer(prediction).data)
+
+    @extend_schema(request=BatchSerializer, responses={200: PredictionsSerializer, 503: ErrorSerializer})
+    @action(detail=False, methods=["post"])
+    def batch(self, request: TokenRequest) -> Response:
+        """Suggest areas for several texts, and store nothing."""
+        asked = fields.validated(BatchSerializer, request.data)
+        chunks = (asked["texts"][start : start + CHUNK] for start in range(0, len(asked["texts"]), CHUNK))
+        results = [one for chunk in chunks for one in suggest_now(chunk, explain=asked["explain"], seconds=20)]
+        return Response(PredictionsSerializer({"results": results}).data)
