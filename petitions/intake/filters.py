@@ -15,7 +15,8 @@ from petitions.intake.search import search
 from petitions.office.models import Area, Unit
 
 # Areas that a prosecutor stands behind.
-VALIDATED = Q(source__in=[Source.SEEN, Source.BLIND, Source.RECEIVER, Source.IMPORTED_REVIEWED])
+VALIDATED_SOURCES = (Source.SEEN, Source.BLIND, Source.RECEIVER, Source.IMPORTED_REVIEWED)
+VALIDATED = Q(source__in=VALIDATED_SOURCES)
 
 
 def conditions() -> dict[str, Q]:

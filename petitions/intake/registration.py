@@ -1,6 +1,7 @@
 """Taking petitions in. The form, the API and imports all come through here."""
 
 import random
+import uuid
 from datetime import timedelta
 from functools import cache
 
@@ -12,7 +13,7 @@ from stdnum.br import cpf
 from petitions.intake import alerts, search
 from petitions.intake.models import Identity, Petition, Priority, Reason, SearchEntry, Source, State
 from petitions.intake.phrases import find_phrase
-from petitions.office import audit
+from petitions.office import audit, bulk
 from petitions.office.models import Area, Municipality, Office, Unit, User
 
 REGISTERED = audit.action("petition.registered", _("Registered the petition"))
@@ -34,6 +35,8 @@ class Desk:
         if petition.state != State.HISTORY:
             petition.municipality = petition.municipality or self._unit(petition.unit_id).municipality
         self.tidy(petition)
+        if not petition.external_id:  # then this is how an export of it is recognised when imported
+            petition.key = petition.key or uuid.uuid4()
         if petition.imported_area_id:
             petition.area_id = petition.imported_area_id
             petition.source = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
@@ -83,8 +86,9 @@ def _find_municipality(name: str) -> Municipality | None:
 @transaction.atomic
 def store(user: User | None, entries: list[SearchEntry]) -> list[Petition]:
     """Save what `Desk.complete` returned. History is audited by its import as a whole, and alerts nobody."""
-    petitions = Petition.objects.bulk_create(entry.petition for entry in entries)
-    SearchEntry.objects.bulk_create(entries)
+    petitions = [entry.petition for entry in entries]
+    bulk.create(petitions)
+    bulk.insert(SearchEntry, ["petition", "terms"], ((entry.petition.pk, entry.terms) for entry in entries))
     live = [petition for petition in petitions if petition.state != State.HISTORY]
     audit.record_each(user, REGISTERED, (petition.pk for petition in live))
     for petition in live:

@@ -13,6 +13,12 @@ _BINARY = re.compile("[\x01-\x08\x0e-\x1b\ufffd]")
 
 
 def validate_account(text: str) -> None:
+    validate_storable(text)
+    if not _LETTER.search(text):
+        raise ValidationError(_("Write the account in words."))
+
+
+def validate_storable(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         message = _("The account has %(length)s characters, and the limit is %(limit)s.")
         length, limit = (number_format(n, force_grouping=True) for n in (len(text), MAX_CHARACTERS))
@@ -20,8 +26,6 @@ def validate_account(text: str) -> None:
     # A few stray control characters come with text copied from PDFs.
     if _UNSTORABLE.search(text) or len(_BINARY.findall(text)) > max(3, len(text) // 10):
         raise ValidationError(_("This looks like the inside of a file, not text. Attach the file instead."))
-    if not _LETTER.search(text):
-        raise ValidationError(_("Write the account in words."))
 
 
 def validate_cpf(number: str) -> None:

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import models
+from django.db import models, transaction
+from django.utils import timezone
 from django.utils.functional import Promise
 
+from petitions.office import bulk
 from petitions.office.errors import Refusal
 from petitions.office.models import AuditEntry, User
 
@@ -33,8 +35,10 @@ def record(user: User | None, action: str, petition_id: int | None = None, **det
 
 def record_each(user: User | None, action: str, petition_ids: Iterable[int], **details: Any) -> None:
     """One entry per petition, so that "who saw this?" also covers lists and exports."""
-    entries = [AuditEntry(user=user, action=action, petition_id=pk, details=details) for pk in petition_ids]
-    AuditEntry.objects.bulk_create(entries)
+    same = (timezone.now(), user and user.pk, action, details)
+    if rows := [(pk, *same) for pk in petition_ids]:
+        with transaction.atomic(savepoint=False):
+            bulk.insert(AuditEntry, ["petition_id", "created", "user", "action", "details"], rows)
 
 
 def save(user: User | None, action: str, row: models.Model) -> None:

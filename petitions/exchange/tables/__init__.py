@@ -27,7 +27,7 @@ __all__ = ["Columns", "Row", "Table", "read_table"]
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(r"""\s*(?:\{|\[\s*[{\]"])""")
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|meta|style|body|table|div)", re.IGNORECASE)
-_UTF8_ACCENT = re.compile(rb"\xc3[\xa0-\xbc]")
+_UTF8_ACCENT = re.compile(b"\xc3[\xa1\xa3\xa7\xa9\xaa\xad\xb3\xb5\xba]")  # á ã ç é ê í ó õ ú
 _NOT_TEXT = re.compile("[\x00-\x08]")
 
 
@@ -97,7 +97,9 @@ def _encoding_of(data: bytes) -> str:
         raise _not_a_table()
     encoding = min((name for match in found for name in match.could_be_from_charset), key=encodings.index)
     if encoding == "cp1252" and _UTF8_ACCENT.search(data):
-        raise Refusal(_("The file mixes UTF-8 with another encoding, which would spoil its accents. Export it again."))
+        raise Refusal(
+            _("The file mixes UTF-8 with another encoding, which would spoil its accents. Export it again.")
+        )
     return "utf_8_sig" if encoding == "utf_8" else encoding
 
 

@@ -23,7 +23,9 @@ class Integer(str):
     __slots__ = ()
 
 
-_decode = json.JSONDecoder(parse_int=Integer, parse_float=str, parse_constant=lambda name: None, strict=False).decode
+_decode = json.JSONDecoder(
+    parse_int=Integer, parse_float=str, parse_constant=lambda name: None, strict=False
+).decode
 
 
 def read_objects(text: str) -> Table:

@@ -1,0 +1,165 @@
+"""Storing a table's rows. Each chunk commits with the count of rows read, so a load can stop anywhere."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
+
+from petitions.exchange.imports import dates
+from petitions.exchange.imports.rows import BadRow, RowReader, storable
+from petitions.exchange.labels import label_key
+from petitions.exchange.models import Import, RejectedRow
+from petitions.exchange.tables import Row, Table
+from petitions.exchange.tables.objects import SEVERAL
+from petitions.intake.models import Petition, SearchEntry, State
+from petitions.intake.registration import Desk, store
+from petitions.office import audit
+from petitions.office.errors import Conflict, Refusal
+from petitions.office.models import Area
+
+STARTED = audit.action("import.started", gettext_lazy("Started an import"))
+FINISHED = audit.action("import.finished", gettext_lazy("Finished an import"))
+
+CHUNK = 2000  # read outside the transaction, which is when SQLite's other writers get their turn
+LIVE_CHUNK = 100  # each may send alerts
+MOST_NEW_AREAS = 300
+LONGEST_AREA = 100
+
+_Read = tuple[Row, dict[str, Any] | BadRow]
+
+
+def check(batch: Import, table: Table) -> None:
+    """Refuse what would go wrong for the whole file, before any of it is stored."""
+    table.require("text")
+    if not table.rows:
+        raise Refusal(gettext("The file has a header, but no rows under it."))
+    reader = RowReader(table, batch)
+    if batch.month_first is None and (example := dates.only_month_first(reader.column("received"))):
+        message = gettext("The date %(date)s seems to have the month first. Say in which order the dates are.")
+        raise Refusal(message % {"date": example})
+    if len(areas_to_create(batch, reader)) > MOST_NEW_AREAS:
+        message = gettext("That would create more than %(limit)s areas. Check which column holds the area.")
+        raise Refusal(message % {"limit": MOST_NEW_AREAS})
+
+
+def areas_to_create(batch: Import, reader: RowReader) -> list[str]:
+    """The commonest spelling of each unknown label."""
+    names: dict[str, str] = {}
+    for label, _, code in reader.labels() if batch.create_areas else ():
+        usable = len(label) <= LONGEST_AREA and label.isprintable() and SEVERAL not in label
+        if usable and code is None and label not in batch.labels:
+            names.setdefault(label_key(label), label)
+    return list(names.values())
+
+
+def begin(batch: Import, table: Table) -> None:
+    """Fix the choices, and create the areas that were asked for."""
+    check(batch, table)
+    batch.new_areas = areas_to_create(batch, RowReader(table, batch))
+    batch.state, batch.total, batch.mapping = Import.State.LOADING, len(table.rows), table.mapping
+    batch.header, batch.notes = list(map(storable, table.header)), list(map(storable, table.notes))
+    with transaction.atomic():
+        if batch.pk and not Import.objects.filter(pk=batch.pk, state=Import.State.DRAFT).update(state=batch.state):
+            raise Conflict(gettext("This import has already been started."))
+        batch.save()
+        Area.objects.bulk_create([Area(code=name, name=name) for name in batch.new_areas], ignore_conflicts=True)
+        audit.record(batch.user, STARTED, batch=batch.pk, rows=batch.total, new_areas=batch.new_areas)
+
+
+def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambda batch: None) -> None:
+    """Go on from where the import stopped. Raises `Conflict` if it is undone, or another worker gets ahead."""
+    reader, desk = RowReader(table, batch), Desk()
+    rows = islice(_read(table, reader), batch.position, None)
+    while chunk := list(islice(rows, LIVE_CHUNK if batch.live else CHUNK)):
+        # Someone may register one of these numbers between our looking and our storing.
+        for _ in range(3):
+            with suppress(IntegrityError):
+                _store(batch, desk, chunk)
+                break
+        else:
+            raise Refusal(gettext("The database refused the rows after row %(row)s.") % {"row": chunk[0][0].place})
+        progress(batch)
+    with transaction.atomic():
+        _advance(batch, state=Import.State.DONE, notes=batch.notes + reader.notes())
+        counts = {"added": batch.added, "repeated": batch.repeated, "rejected": batch.rejected}
+        audit.record(batch.user, FINISHED, batch=batch.pk, **counts)
+        discard_upload(batch)
+
+
+def discard_upload(batch: Import) -> None:
+    if batch.upload:
+        batch.upload.delete(save=False)
+        Import.objects.filter(pk=batch.pk).update(upload="")
+
+
+def _read(table: Table, reader: RowReader) -> Iterator[_Read]:
+    for row in table.rows:
+        try:
+            yield row, reader.read(row)
+        except BadRow as problem:
+            yield row, problem.with_traceback(None)
+
+
+def _store(batch: Import, desk: Desk, chunk: list[_Read]) -> None:
+    known = _known([fields for _, fields in chunk if isinstance(fields, dict)])
+    entries: list[SearchEntry] = []
+    rejected: list[RejectedRow] = []
+    now = timezone.now()
+    common = {"batch": batch.pk, "unit_id": batch.unit_id, "created": now, "updated": now, "received": now}
+    common["state"] = State.WAITING if batch.live else State.HISTORY
+    for row, fields in chunk:
+        if isinstance(fields, BadRow):
+            problem = str(fields)
+        elif earlier := known.get(fields.get("external_id")) or known.get(fields.get("key")):
+            problem = _difference(earlier, fields)
+        else:
+            problem, petition = "", Petition(**common | fields)
+            entries.append(desk.complete(petition))
+            petition.comarca = petition.comarca or fields.get("comarca", "")
+            known |= {name: petition for name in (petition.external_id, petition.key) if name}
+        if problem:
+            cells = list(map(storable, row.cells))
+            rejected.append(RejectedRow(batch=batch, place=row.place, problem=problem, cells=cells))
+    counts = {
+        "added": batch.added + len(entries),
+        "rejected": batch.rejected + len(rejected),
+        "repeated": batch.repeated + len(chunk) - len(entries) - len(rejected),
+    }
+    with transaction.atomic():
+        store(batch.user, entries)
+        RejectedRow.objects.bulk_create(rejected)
+        _advance(batch, **counts)
+
+
+def _advance(batch: Import, **fields: Any) -> None:
+    counts = {"added": batch.added, "repeated": batch.repeated, "rejected": batch.rejected}
+    unchanged = Import.objects.filter(pk=batch.pk, state=Import.State.LOADING, **counts)
+    if not unchanged.update(seen=timezone.now(), attempts=0, **fields):
+        raise Conflict(gettext("The import was stopped."))
+    vars(batch).update(fields)
+
+
+def _known(rows: list[dict[str, Any]]) -> dict[Any, Petition]:
+    """The stored petitions that have these rows' numbers or keys, by number and by key."""
+    numbers, keys = ([row[name] for row in rows if name in row] for name in ("external_id", "key"))
+    stored = Petition.objects.filter(Q(external_id__in=numbers) | Q(key__in=keys))
+    compared = stored.only("external_id", "key", "text", "redacted", "revision", "area", "imported_area")
+    return {name: petition for petition in compared for name in (petition.external_id, petition.key) if name}
+
+
+def _difference(earlier: Petition, fields: dict[str, Any]) -> str:
+    """Why a row is not a mere repeat of the petition that has its number. An import never overwrites."""
+    if earlier.redacted:
+        return ""
+    if earlier.text != fields["text"] and not (
+        earlier.revision and earlier.earlier_texts.filter(text=fields["text"]).exists()
+    ):
+        return gettext("Another petition already has this number, with a different account.")
+    if fields.get("imported_area_id") not in (None, earlier.area_id, earlier.imported_area_id):
+        return gettext("This petition is already here without this area, and was left as it is.")
+    return ""

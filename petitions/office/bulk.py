@@ -1,0 +1,66 @@
+"""Inserting rows by the thousand. `bulk_create` spends several times longer building SQL than the database
+spends running it."""
+
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+
+_STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField, models.TextField)
+
+
+def create(objects: Sequence[models.Model]) -> None:
+    """Insert new objects of one model and give them their ids. The caller holds a transaction."""
+    if not objects:
+        return
+    model = type(objects[0])
+    if model._meta.auto_field:
+        for instance, pk in zip(objects, _next_ids(model, len(objects)), strict=True):
+            instance.pk, instance._state.adding, instance._state.db = pk, False, DEFAULT_DB_ALIAS
+    names = [field.attname for field in model._meta.concrete_fields]
+    insert(model, names, map(attrgetter(*names), objects))
+
+
+def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Insert a row for each sequence of the named fields' values. The caller holds a transaction."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields: list[Any] = [model._meta.get_field(name) for name in names]
+    adapted = [
+        (n, field)
+        for n, field in enumerate(fields)
+        if not isinstance(field.target_field if field.is_relation else field, _STORED_AS_THEY_ARE)
+    ]
+
+    def prepare(row: Sequence[Any]) -> list[Any]:
+        values = list(row)
+        for n, field in adapted:
+            if values[n] is not None:
+                values[n] = field.get_db_prep_save(values[n], connection)
+        return values
+
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", map(prepare, rows)
+            )
+            return
+        with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(prepare(row))
+
+
+def _next_ids(model: type[models.Model], count: int) -> Sequence[int]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":  # where a transaction is the only writer
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
+            last = cursor.fetchone()[0] or 0
+            return range(last + 1, last + 1 + count)
+        cursor.execute(
+            "SELECT nextval(name) FROM pg_get_serial_sequence(%s, %s) AS name, generate_series(1, %s)",
+            [model._meta.db_table, model._meta.pk.column, count],
+        )
+        return [pk for (pk,) in cursor.fetchall()]
