@@ -5,6 +5,7 @@ from petitions.config.settings.environment import HOME, SITE_URL, env
 
 TRIAGEM_HOME = HOME
 TRIAGEM_URL = SITE_URL
+TRIAGEM_MODEL = env.str("TRIAGEM_MODEL", default="blend")  # the method that retraining uses
 
 INSTALLED_APPS = [
     "petitions.jobs",
@@ -41,9 +42,11 @@ INSTALLED_APPS = [
     "template_partials",
 ]
 
-DATABASES = {"default": env.db("DATABASE_URL", default=f"sqlite:///{HOME / 'triagem.sqlite3'}")}
+_url = env.str("DATABASE_URL", default="")
+_file = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "triagem.sqlite3")}
+DATABASES = {"default": env.db_url_config(_url) if _url else _file}
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+if DATABASES["default"].get("ENGINE") == _file["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {
         # Writers queue up at BEGIN, which is also what select_for_update does on Postgres.
         "transaction_mode": "IMMEDIATE",
@@ -51,6 +54,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # FULL keeps a confirmed save through a power cut; secure_delete wipes what a redaction removes.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;",
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 ROOT_URLCONF = "petitions.config.urls"
