@@ -40,13 +40,14 @@ class Server:
     user = None
     stop_signal = signal.SIGTERM
 
-    def __init__(self):
+    def __init__(self, parent=None):
+        self.parent = parent
         self.port = free_port()
         self.password = secrets.token_hex()
         self.process = None
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="triagem-server-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="triagem-server-", dir=self.parent))
         self.prepare()
         self.start()
         return self
@@ -74,8 +75,8 @@ class Postgres(Server):
     stop_signal = signal.SIGQUIT  # as abrupt as a crash: the next start recovers from the log
     user = "postgres" if os.geteuid() == 0 else None  # Postgres refuses to run as root
 
-    def __init__(self, *, fsync=False):
-        super().__init__()
+    def __init__(self, parent=None, *, fsync=False):
+        super().__init__(parent)
         self.fsync = fsync
         self.url = f"postgres://triagem:{self.password}@127.0.0.1:{self.port}/postgres"
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))

@@ -114,7 +114,7 @@ def set_up(*, migrating: bool) -> None:
             migrate()
     except DatabaseError as error:
         raise Refusal(f"The database could not be opened: {error}") from error
-    except (ImproperlyConfigured, OSError) as error:
+    except (ImproperlyConfigured, OSError, ValueError) as error:
         raise Refusal(f"Triagem could not start: {error}") from error
 
 

@@ -1,7 +1,7 @@
 """Apps, database, pages, language and mail."""
 
 from petitions.config.paths import ASSETS, PACKAGE
-from petitions.config.settings.environment import HOME, SITE_URL, env
+from petitions.config.settings.environment import HOME, SITE_URL, env, server_url
 
 TRIAGEM_HOME = HOME
 TRIAGEM_URL = SITE_URL
@@ -42,11 +42,11 @@ INSTALLED_APPS = [
     "template_partials",
 ]
 
-_url = env.str("DATABASE_URL", default="")
+_url = server_url("DATABASE_URL", "postgres", "postgresql", "sqlite")
 _file = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "triagem.sqlite3")}
 DATABASES = {"default": env.db_url_config(_url) if _url else _file}
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"].get("ENGINE") == _file["ENGINE"]:
+if DATABASES["default"]["ENGINE"] == _file["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {
         # Writers queue up at BEGIN, which is also what select_for_update does on Postgres.
         "transaction_mode": "IMMEDIATE",

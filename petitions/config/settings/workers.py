@@ -1,10 +1,10 @@
 """Celery, and the log that all processes write."""
 
-from petitions.config.settings.environment import HOME, env
+from petitions.config.settings.environment import HOME, env, server_url
 
 QUEUE_FOLDER = HOME / "queues"
 
-if _redis := env.str("CELERY_BROKER_URL", default=""):
+if _redis := server_url("CELERY_BROKER_URL", "redis", "rediss"):
     CELERY_BROKER_URL = CELERY_RESULT_BACKEND = _redis
     # A page must not hang on a Redis that is down: the sweepers make up for whatever was not sent.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
