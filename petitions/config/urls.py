@@ -1,6 +1,14 @@
 from django.urls import include, path
 
 SCREENS = [
+    "home",
+    "intake",
+    "queue",
+    "inbox",
+    "petition_list",
+    "petition",
+    "actions",
+    "lookup",
     "preferences",
     "sign_in",
     "first_run",

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
@@ -22,6 +22,10 @@ ANSWERED = audit.action("petition.alert_answered", _("Acknowledged the alert"))
 def whom_to_call(unit_id: int) -> list[User]:
     """The first person on duty, then the unit's prosecutors."""
     return list(dict.fromkeys([*Shift.on_duty()[:1], *User.prosecutors_of(unit_id)]))
+
+
+def unanswered(user: User) -> QuerySet[Alert]:
+    return Alert.objects.filter(user=user.pk, pending=True)
 
 
 def sound(petition: Petition) -> None:

@@ -63,9 +63,7 @@ def record(
         best = (suggestion := scoring.latest(petition)) and suggestion.best
         petition.change(blind=False, suggested_area_id=best["label"] if best else None)
     _relabel(petition, decision)
-    history.log(
-        user, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source)
-    )
+    history.log(user, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source))
     if any(area and area.secret for area in [choice.area, *choice.secondary]):
         # Unless a prosecutor has lifted it.
         if petition.secret_reason != Reason.PERSON:

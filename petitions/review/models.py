@@ -20,9 +20,7 @@ class Decision(AppendOnly):
     shown_clerk_area = models.ForeignKey(Area, models.PROTECT, null=True, related_name="+")
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["petition", "revision"], name="one_decision_a_revision")
-        ]
+        constraints = [models.UniqueConstraint(fields=["petition", "revision"], name="one_decision_a_revision")]
 
     @property
     def choice(self) -> str:

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 from django.utils.translation import gettext_lazy as _
 
+from petitions.intake import alerts
 from petitions.office.models import Role, User
 from petitions.web.guards import READERS
 
@@ -68,6 +69,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
         "theme": theme if theme in THEMES else "auto",
         "themes": THEMES,
         "navigation": lambda: _sections(request),
+        "unanswered_alerts": lambda: alerts.unanswered(request.user).count(),  # type: ignore[arg-type]
     }
 
 
@@ -75,12 +77,8 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
     user = request.user
     if not isinstance(user, User):
         return []
-    urls = {
-        link.name: _url(link.name) for _, links in SECTIONS for link in links if user.has_role(*link.roles)
-    }
-    above = [
-        url for url in urls.values() if url == request.path or (url != "/" and request.path.startswith(url))
-    ]
+    urls = {link.name: _url(link.name) for _, links in SECTIONS for link in links if user.has_role(*link.roles)}
+    above = [url for url in urls.values() if url == request.path or (url != "/" and request.path.startswith(url))]
     current = max(above, key=len, default=None)
     sections = []
     for title, links in SECTIONS:

@@ -15,9 +15,7 @@ register.filter("action_label", audit.label)
 
 @register.simple_tag
 def icon(name: str) -> SafeString:
-    return format_html(
-        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
-    )
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
 
 
 @register.filter
@@ -28,3 +26,9 @@ def percent(share: float | None, places: int = 0) -> str:
 @register.filter
 def thousands(number: int) -> str:
     return number_format(number, force_grouping=True)
+
+
+@register.filter
+def probability(share: float) -> str:
+    """A model is never certain, so never round to 0% or 100%."""
+    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else percent(share)

@@ -1,6 +1,7 @@
 """A prosecutor decides, and the same act forwards. Undo takes both back."""
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -16,6 +17,7 @@ from petitions.routing import forwarding
 from petitions.routing.models import Forwarding
 from petitions.suggestions.models import Suggestion
 
+FORWARDABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.RECEIVED)
 UNDOABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.CLOSED)
 
 
@@ -75,12 +77,13 @@ def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Pe
     petition = Petition.objects.answered_for_by(user).lock(petition_id)
     if petition.destination_id == unit.pk:
         return petition
-    if petition.state not in (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.RECEIVED):
+    if petition.state not in FORWARDABLE:
         raise Refusal(_("Only a petition with a validated area can be forwarded."))
     if not unit.active:
         raise Refusal(_("This unit is no longer in use."))
     if not reason.strip():
         raise Refusal(_("Give a reason."))
+    _require_unredacted(petition)
     forwarding.end_trip(petition, Forwarding.Status.RECALLED)
     forwarding.send(user, petition, unit, note=reason)
     return petition
@@ -101,9 +104,12 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
         raise Conflict(what_happened(petition))
     if petition.state not in UNDOABLE or petition.acknowledged_at:
         raise Conflict(_("The petition has already been received, so the decision can no longer be undone."))
+    _require_unredacted(petition)
     forwarding.end_trip(petition, Forwarding.Status.RECALLED)
     decisions.revoke(user, petition, decision)
-    petition.move(State.WAITING, validated_at=None, scored=False)
+    # After a return, the decision that first sent the petition still stands.
+    earlier = Decision.objects.filter(petition=petition, undo=None).exclude(source=Source.RECEIVER)
+    petition.move(State.WAITING, validated_at=earlier.aggregate(last=Max("created"))["last"], scored=False)
     claims.claim(user, petition)
     return petition
 
@@ -138,3 +144,8 @@ def _require_unclaimed(user: User, petition: Petition) -> None:
     rival = claims.holder(petition)
     if rival and rival != user:
         raise Conflict(_("%(who)s is reviewing this petition now.") % {"who": rival})
+
+
+def _require_unredacted(petition: Petition) -> None:
+    if petition.redacted:
+        raise Refusal(_("This record was redacted, so it cannot go back into triage."))

@@ -23,9 +23,12 @@ def incoming(user: User) -> PetitionQuerySet:
     return Petition.objects.visible_to(user).filter(state=State.FORWARDED, destination__in=user.unit_ids)
 
 
+def outgoing(user: User) -> PetitionQuerySet:
+    return Petition.objects.visible_to(user).filter(state=State.FORWARDED, unit__in=user.unit_ids)
+
+
 def to_hand_off(user: User) -> PetitionQuerySet:
-    forwarded = Petition.objects.visible_to(user).filter(state=State.FORWARDED, unit__in=user.unit_ids)
-    return forwarded.filter(destination__outside=True)
+    return outgoing(user).filter(destination__outside=True)
 
 
 @transaction.atomic
@@ -75,9 +78,7 @@ def record_hand_off(user: User, petition_id: int, note: str = "") -> Petition:
 
 def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:
     if not petitions.filter(pk=petition.pk).exists():
-        raise Conflict(
-            gettext("This petition is not waiting for you. It may have been recalled or received.")
-        )
+        raise Conflict(gettext("This petition is not waiting for you. It may have been recalled or received."))
 
 
 def _correct(user: User, petition: Petition, area: Area | None) -> None:

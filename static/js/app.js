@@ -5,6 +5,8 @@ const toasts = document.getElementById("toasts");
 /** Show a failure until it is clicked, or the next thing that the person does succeeds. */
 export function toast(text) {
   const note = Object.assign(document.createElement("p"), { className: "notice error", textContent: text });
+  // Nothing outside an open dialog can be seen properly or clicked.
+  (document.querySelector("dialog[open]") ?? document.body).append(toasts);
   toasts.replaceChildren(note);
 }
 
@@ -41,4 +43,5 @@ document.addEventListener("submit", (event) => {
   else form.dataset.sent = event.timeStamp;
 });
 
+document.getElementById("sign-out")?.addEventListener("submit", () => sessionStorage.clear());
 document.querySelector("[aria-invalid=true]")?.focus();

@@ -53,9 +53,7 @@ class Migration(migrations.Migration):
                 ("feed_position", models.BigIntegerField(default=0)),
                 (
                     "feed_updated",
-                    models.DateTimeField(
-                        default=datetime.datetime(1970, 1, 1, 0, 0, tzinfo=datetime.UTC)
-                    ),
+                    models.DateTimeField(default=datetime.datetime(1970, 1, 1, 0, 0, tzinfo=datetime.UTC)),
                 ),
                 ("received", models.DateTimeField(default=django.utils.timezone.now, verbose_name="received on")),
                 ("validated_at", models.DateTimeField(blank=True, null=True)),

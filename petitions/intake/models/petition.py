@@ -16,6 +16,7 @@ from petitions.intake.withholding import blank_out
 from petitions.office.models import Area, Unit, User
 
 DUE_SOON = timedelta(days=3)
+EXCERPT = 220
 AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
 _PROTOCOL = re.compile(r"\d{4}[-/. ]?(\d{6,12})", re.ASCII)
 
@@ -107,9 +108,7 @@ class Petition(models.Model):
             models.Index(fields=["feed_position"], name="in_feed"),
             models.Index(fields=["id"], name="to_feed", condition=AWAITS_FEED),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),
-            models.Index(
-                fields=["escalate_at"], name="alerting", condition=models.Q(escalate_at__isnull=False)
-            ),
+            models.Index(fields=["escalate_at"], name="alerting", condition=models.Q(escalate_at__isnull=False)),
             models.Index(fields=["state", "id"], name="to_screen", condition=models.Q(screened=False)),
             models.Index(fields=["state", "id"], name="to_score", condition=models.Q(scored=False)),
         ]
@@ -151,15 +150,35 @@ class Petition(models.Model):
         return (self.due - timezone.localdate()).days if self.due and self.is_open else None
 
     @property
+    def days_late(self) -> int:
+        return max(0, -(self.days_left or 0))
+
+    @property
+    def is_due_soon(self) -> bool:
+        return self.days_left is not None and self.days_left <= DUE_SOON.days
+
+    @property
     def priority_labels(self) -> list[str]:
         return [str(priority.label) for priority in Priority if priority in self.priorities]
 
+    def readable(self, text: str) -> str:
+        """A text for people to read: the same length, but without a withheld identity."""
+        return blank_out(text, self.name, self.cpf, self.contact) if self.identity == Identity.WITHHELD else text
+
     @cached_property
     def readable_text(self) -> str:
-        """The text for people to read: the same length, but without a withheld identity."""
-        if self.identity != Identity.WITHHELD:
-            return self.text
-        return blank_out(self.text, self.name, self.cpf, self.contact)
+        return self.readable(self.text)
+
+    @property
+    def excerpt(self) -> str:
+        """For lists, which others see over one's shoulder: nothing of a secret petition."""
+        return "" if self.secret else self.readable_text[:EXCERPT]
+
+    @property
+    def urgent_evidence(self) -> str:
+        if self.urgent_reason == Reason.MODEL and self.urgent_passage:
+            return self.readable_text[slice(*self.urgent_passage)]
+        return self.urgent_phrase if self.urgent_reason == Reason.PHRASE else ""
 
     @property
     def readable_identity(self) -> dict[str, str]:

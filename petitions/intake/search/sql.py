@@ -6,9 +6,7 @@ from typing import Any
 from django.db import connection
 from django.db.models.expressions import RawSQL
 
-_FORGET = (
-    "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
-)
+_FORGET = "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
 _LEARN = "INSERT INTO intake_search(rowid, terms) VALUES (new.petition_id, new.terms);"
 _VECTOR = "array_to_tsvector(string_to_array(terms, ' '))"
 

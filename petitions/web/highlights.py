@@ -1,0 +1,68 @@
+"""Suggestions as pages show them: ranked areas, and the text with each one's keywords marked."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+
+from petitions.office.models import Area
+from petitions.routing.rules import Route
+
+WORDS_LISTED = 4
+
+
+@dataclass
+class Option:
+    area: Area
+    probability: float = 0
+    words: tuple[str, ...] = ()
+    route: Route | None = None
+
+
+@dataclass
+class Advice:
+    options: list[Option]
+    marked: SafeString
+    abstain: bool = False
+    from_starter: bool = False
+
+
+def advise(
+    text: str, prediction: dict[str, Any] | None, areas: list[Area], *, from_starter: bool = False
+) -> Advice:
+    """A stored prediction may name an area that has since been retired, so only those of `areas` are kept."""
+    if prediction is None:
+        return Advice([], escape(text))
+    by_code = {area.code: area for area in areas}
+    ranked = [suggestion for suggestion in prediction["suggestions"] if suggestion["label"] in by_code]
+    options = [
+        Option(by_code[suggestion["label"]], suggestion["probability"], _words(text, suggestion["keywords"]))
+        for suggestion in ranked
+    ]
+    marked = mark(text, [suggestion["keywords"] for suggestion in ranked])
+    return Advice(options, marked, prediction["abstain"], from_starter)
+
+
+def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]]) -> SafeString:
+    """Wrap keywords in <mark>, with the class k2 if they speak for the second suggestion, and s2 if strongly."""
+    classes: dict[int, set[str]] = defaultdict(set)
+    cuts = {0, len(text)}
+    for rank, keywords in enumerate(keywords_by_rank, 1):
+        for keyword in keywords:
+            strong = keyword["weight"] >= keywords[0]["weight"] / 2
+            cuts |= {keyword["start"], keyword["end"]}
+            for position in range(keyword["start"], keyword["end"]):
+                classes[position] |= {f"k{rank}", f"s{rank}"} if strong else {f"k{rank}"}
+    pieces = []
+    for start, end in pairwise(sorted(cuts)):
+        piece, names = escape(text[start:end]), " ".join(sorted(classes[start]))
+        pieces.append(f'<mark class="{names}">{piece}</mark>' if names else piece)
+    return mark_safe("".join(pieces))
+
+
+def _words(text: str, keywords: list[dict[str, Any]]) -> tuple[str, ...]:
+    words = dict.fromkeys(text[keyword["start"] : keyword["end"]].lower() for keyword in keywords)
+    return tuple(words)[:WORDS_LISTED]

@@ -1,0 +1,66 @@
+"""The first page: what waits for this person today, urgent petitions first."""
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from petitions.intake import alerts
+from petitions.intake.filters import conditions
+from petitions.intake.models import Petition
+from petitions.jobs.models import Heartbeat
+from petitions.jobs.queues import SHORT
+from petitions.office.models import Role, Shift
+from petitions.review import queue
+from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.listing import page_of, rough_count
+from petitions.workflows import receiving
+
+ALERTS_SHOWN = 20
+RECENT_SHOWN = 6
+
+
+@for_roles(*Role)
+def home(request: StaffRequest) -> HttpResponse:
+    user = request.user
+    visible = Petition.objects.visible_to(user)
+    called = list(alerts.unanswered(user).select_related("petition__unit").order_by("created")[:ALERTS_SHOWN])
+    context = {
+        "alerts": called,
+        "readable": set(
+            visible.filter(pk__in=[alert.petition_id for alert in called]).values_list("pk", flat=True)
+        ),
+        "on_duty": Shift.on_duty()[:1],
+        "workers_are_up": Heartbeat.is_up(SHORT),
+        "mail_is_set_up": settings.MAIL_IS_SET_UP,
+    }
+    if user.has_role(*READERS):
+        context |= {
+            "page": page_of(request, visible.order_by("-received", "-pk"), RECENT_SHOWN),
+            "waiting": rough_count(queue.waiting_for(user)),
+            "incoming": rough_count(receiving.incoming(user)),
+            "to_hand_off": rough_count(receiving.to_hand_off(user)),
+            "overdue": rough_count(visible.filter(conditions()["overdue"])),
+        }
+    return render(request, "home.html", context)
+
+
+@for_roles(*Role)
+def alert_banner(request: StaffRequest) -> HttpResponse:
+    return render(request, "components/alerts.html")
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def answer_alert(request: StaffRequest, pk: int) -> HttpResponse:
+    alerts.answer(request.user, pk)
+    return trigger_client_event(render(request, "home.html#answered"), "answered")
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("alertas/", alert_banner, name="alerts"),
+    path("alertas/<int:pk>/ciente/", answer_alert, name="answer_alert"),
+]

@@ -1,0 +1,31 @@
+"""Petitions on their way: to this person's units, from them, or to an outside body."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+
+from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.listing import page_of, rough_count
+from petitions.workflows import receiving
+
+TABS = {
+    "incoming": (_("To receive"), receiving.incoming),
+    "outside": (_("To hand to an outside body"), receiving.to_hand_off),
+    "sent": (_("Sent, not yet received"), receiving.outgoing),
+}
+
+
+@for_roles(*READERS)
+def inbox(request: StaffRequest) -> HttpResponse:
+    current = request.GET["tab"] if request.GET.get("tab") in TABS else "incoming"
+    lists = {name: petitions_of(request.user) for name, (_, petitions_of) in TABS.items()}
+    context = {
+        "current": current,
+        "tabs": [(name, label, rough_count(lists[name])) for name, (label, _) in TABS.items()],
+        "page": page_of(request, lists[current].order_by("-urgent", "due", "pk")),
+    }
+    return render(request, "petitions/inbox.html", context)
+
+
+urlpatterns = [path("encaminhamentos/", inbox, name="inbox")]

@@ -1,0 +1,87 @@
+"""The counter: type an account, see suggestions and warnings, and hand over a protocol number."""
+
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+
+from petitions.intake import alerts
+from petitions.intake.models import Petition
+from petitions.intake.phrases import find_phrase
+from petitions.intake.search import likeness
+from petitions.intake.validators import MAX_CHARACTERS, validate_account
+from petitions.office.models import Area, Municipality, Office
+from petitions.suggestions.live import Unavailable, suggest_now
+from petitions.suggestions.models import Serving
+from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.highlights import advise
+from petitions.web.petition_forms import IntakeForm
+from petitions.workflows.registering import register
+
+
+@for_roles(*READERS)
+def intake(request: StaffRequest) -> HttpResponse:
+    user = request.user
+    form = IntakeForm(user, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        petition, _ = register(user, form.petition(), form.cleaned_data["attachments"])
+        url = reverse("registered", args=[petition.pk])
+        return (
+            trigger_client_event(HttpResponseClientRedirect(url), "registered") if request.htmx else redirect(url)
+        )
+    context = {
+        "form": form,
+        "limit": MAX_CHARACTERS,
+        "municipalities": Municipality.objects.values_list("name", flat=True),
+        "to_call": alerts.whom_to_call(user.unit_ids[0]) if user.unit_ids else [],
+    }
+    return render(request, "intake/form.html#form" if request.htmx else "intake/form.html", context)
+
+
+@for_roles(*READERS)
+@require_POST
+def suggestions(request: StaffRequest) -> HttpResponse:
+    text = request.POST.get("text", "")
+    context: dict[str, object] = {}
+    try:
+        if text.strip():
+            validate_account(text)
+            (prediction,) = suggest_now([text])
+            version = Serving.get().version
+            starter = bool(version and version.is_starter)
+            context["advice"] = advise(text, prediction, list(Area.objects.active()), from_starter=starter)
+    except ValidationError as error:
+        context["problem"] = " ".join(error.messages)
+    except Unavailable as reason:
+        context["unavailable"] = reason
+    return render(request, "intake/form.html#suggestions", context)
+
+
+@for_roles(*READERS)
+@require_POST
+def warnings(request: StaffRequest) -> HttpResponse:
+    text, name, cpf = (request.POST.get(field, "")[:MAX_CHARACTERS] for field in ("text", "name", "cpf"))
+    visible = Petition.objects.visible_to(request.user)
+    context = {
+        "phrase": find_phrase(Office.get().urgent_phrases, text),
+        "duplicates": likeness.near_duplicates(visible, text),
+        "earlier": likeness.from_same_person(visible, name[:200], cpf),
+    }
+    return render(request, "intake/warnings.html", context)
+
+
+@for_roles(*READERS)
+def registered(request: StaffRequest, pk: int) -> HttpResponse:
+    petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
+    context = {"petition": petition, "office": Office.get(), "to_call": alerts.whom_to_call(petition.unit_id)}
+    return render(request, "intake/receipt.html", context)
+
+
+urlpatterns = [
+    path("novo/", intake, name="intake"),
+    path("novo/sugestoes/", suggestions, name="intake_suggestions"),
+    path("novo/avisos/", warnings, name="intake_warnings"),
+    path("atendimentos/<int:pk>/comprovante/", registered, name="registered"),
+]

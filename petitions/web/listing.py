@@ -1,0 +1,55 @@
+"""Lists of petitions that cost the same however many there are."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest
+
+from petitions.intake import history
+from petitions.intake.models import Petition, PetitionQuerySet
+from petitions.office import audit
+from petitions.web.guards import StaffRequest
+from petitions.web.tags import thousands
+
+PAGE_SIZE = 25
+COUNTED = 999
+
+
+@dataclass
+class Page:
+    """As much of Django's page as the template needs. It is made without counting the rows."""
+
+    petitions: list[Petition]
+    number: int
+    has_next: bool
+
+    def has_previous(self) -> bool:
+        return self.number > 1
+
+    def has_other_pages(self) -> bool:
+        return self.has_next or self.has_previous()
+
+    def previous_page_number(self) -> int:
+        return self.number - 1
+
+    def next_page_number(self) -> int:
+        return self.number + 1
+
+
+def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE_SIZE) -> Page:
+    number = _page_number(request)
+    start = (number - 1) * size
+    ids = list(petitions.values_list("pk", flat=True)[start : start + size + 1])
+    rows = Petition.objects.select_related("area", "suggested_area", "unit", "destination").in_bulk(ids[:size])
+    audit.record_each(request.user, history.LISTED, rows)
+    return Page([rows[pk] for pk in ids if pk in rows], number, has_next=len(ids) > size)
+
+
+def rough_count(petitions: PetitionQuerySet) -> str:
+    """Empty for none."""
+    count = petitions.order_by().values("pk")[: COUNTED + 1].count()
+    return f"{thousands(COUNTED)}+" if count > COUNTED else str(count or "")
+
+
+def _page_number(request: HttpRequest) -> int:
+    number = request.GET.get("page", "")
+    return max(1, int(number)) if number.isdecimal() and len(number) < 7 else 1

@@ -1,0 +1,75 @@
+"""One petition with its history, and correcting its record."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from petitions.intake import history, secrecy
+from petitions.intake.models import Petition, Reason
+from petitions.office import audit
+from petitions.office.errors import Refusal
+from petitions.office.models import Area, Municipality, Role
+from petitions.review import decisions
+from petitions.web import actions, reading
+from petitions.web.events import describe
+from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.petition_forms import CorrectionForm
+from petitions.workflows import deciding, registering
+
+
+@for_roles(*READERS)
+def detail(request: StaffRequest, pk: int) -> HttpResponse:
+    user = request.user
+    petition = get_object_or_404(Petition.objects.visible_to(user), pk=pk)
+    answers_for_it = Petition.objects.answered_for_by(user).filter(pk=pk).exists()
+    areas = Area.objects.in_bulk()
+    undoable = answers_for_it and petition.state in deciding.UNDOABLE and not petition.acknowledged_at
+    context = reading.read(user, petition) | {
+        "answers_for_it": answers_for_it,
+        "actions": actions.offered(user, petition, answers_for_it=answers_for_it),
+        "undoable": decisions.standing(petition) if undoable else None,
+        "secondary_areas": [areas[code] for code in petition.secondary_areas if code in areas],
+        "events": [describe(entry, areas) for entry in history.events(petition)],
+        "earlier_texts": [
+            (earlier.replaced, petition.readable(earlier.text))
+            for earlier in petition.earlier_texts.order_by("-pk")
+        ],
+        # It would tell a blind reviewer which area was chosen at the counter.
+        "hides_secret_reason": petition.is_blind_for(user) and petition.secret_reason == Reason.AREA,
+    }
+    return render(request, "petitions/detail.html", context)
+
+
+@for_roles(*READERS)
+def correct(request: StaffRequest, pk: int) -> HttpResponse:
+    petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
+    audit.record(request.user, history.OPENED, pk)
+    form = CorrectionForm(request.POST if request.method == "POST" else None, instance=petition)
+    if form.is_valid():
+        try:
+            registering.amend(request.user, pk, **form.cleaned_data)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("Record corrected."))
+            return redirect(Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
+    municipalities = Municipality.objects.values_list("name", flat=True)
+    context = {"petition": petition, "form": form, "municipalities": municipalities}
+    return render(request, "petitions/correct.html", context)
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def reveal(request: StaffRequest, pk: int) -> HttpResponse:
+    petition = secrecy.reveal_identity(request.user, pk, request.POST.get("reason", ""))
+    return render(request, "petitions/detail.html#revealed", {"petition": petition})
+
+
+urlpatterns = [
+    path("atendimentos/<int:pk>/", detail, name="petition"),
+    path("atendimentos/<int:pk>/corrigir/", correct, name="correct"),
+    path("atendimentos/<int:pk>/identidade/", reveal, name="reveal"),
+]

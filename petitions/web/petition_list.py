@@ -1,0 +1,44 @@
+"""Searching and filtering. Everything is in the URL, so a list can be bookmarked, shared and exported."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from petitions.intake.filters import PetitionFilter
+from petitions.intake.models import Petition
+from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.listing import page_of
+
+IN_VIEW = ("q", "state", "area", "only")  # the other filters fold away
+
+
+@for_roles(*READERS)
+def petition_list(request: StaffRequest) -> HttpResponse:
+    found = _found(request)
+    form = found.form
+    others = [field for field in form.visible_fields() if field.name not in IN_VIEW]
+    context = {
+        "form": form,
+        "main_filters": [form[name] for name in IN_VIEW],
+        "other_filters": others,
+        "unfolded": any(field.data for field in others),
+        "filtered": any(field.data for field in form),
+        "page": page_of(request, found.qs.order_by("-received", "-pk")) if found.is_valid() else None,
+    }
+    return render(request, "petitions/list.html", context)
+
+
+@for_roles(*READERS)
+def count(request: StaffRequest) -> HttpResponse:
+    """Asked for after the page has appeared, because counting reads every match."""
+    return render(request, "petitions/list.html#count", {"count": _found(request).qs.count()})
+
+
+def _found(request: StaffRequest) -> PetitionFilter:
+    return PetitionFilter(request.GET, Petition.objects.visible_to(request.user))
+
+
+urlpatterns = [
+    path("atendimentos/", petition_list, name="petitions"),
+    path("atendimentos/total/", count, name="petition_count"),
+]

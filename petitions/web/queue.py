@@ -1,0 +1,169 @@
+"""The validation queue. Each action answers with the next petition, and only once it has committed."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import replace_url
+
+from petitions.intake import history
+from petitions.intake.filters import VALIDATED
+from petitions.intake.models import Outcome, Petition, State
+from petitions.intake.search import likeness
+from petitions.office import audit
+from petitions.office.errors import Conflict
+from petitions.office.models import Area, Role
+from petitions.review import claims, decisions, queue
+from petitions.routing.rules import routes_for
+from petitions.suggestions.models import Serving
+from petitions.web import reading
+from petitions.web.forms import cleaned
+from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.highlights import Option
+from petitions.web.listing import rough_count
+from petitions.workflows import deciding
+
+
+class DecisionForm(forms.Form):
+    revision = forms.IntegerField(min_value=0, max_value=2**31 - 1)
+    suggestion = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    area = forms.ModelChoiceField(Area.objects.all(), required=False)
+    secondary = forms.ModelMultipleChoiceField(Area.objects.all(), required=False)
+    outcome = forms.TypedChoiceField(choices=Outcome.choices, coerce=Outcome, required=False, empty_value=None)
+    note = forms.CharField(label=_("Note"), required=False)
+
+
+@for_roles(Role.PROSECUTOR)
+def next_petition(request: StaffRequest) -> HttpResponse:
+    return _screen(request, queue.claim_next(request.user))
+
+
+@for_roles(Role.PROSECUTOR)
+def review(request: StaffRequest, pk: int) -> HttpResponse:
+    """One petition out of turn."""
+    petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
+    if petition.state not in (State.WAITING, State.CONFIRMING):
+        return redirect(petition)
+    if claims.claim(request.user, petition):
+        claims.release(request.user, keep=pk)
+        return _screen(request, petition)
+    return _screen(request, petition, rival=claims.holder(petition))
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def decide(request: StaffRequest, pk: int) -> HttpResponse:
+    values = cleaned(DecisionForm, request.POST)
+    choice = decisions.Choice(values["area"], values["secondary"], values["outcome"])
+    try:
+        decision = deciding.decide(
+            request.user, pk, values["revision"], choice, suggestion_id=values["suggestion"], note=values["note"]
+        )
+    except Conflict as conflict:
+        return _screen(request, queue.claim_next(request.user), conflict=conflict, unsaved_note=values["note"])
+    if decision.petition.state == State.CONFIRMING:
+        return _screen(request, decision.petition)
+    return _screen(request, queue.claim_next(request.user), last=decision)
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def confirm(request: StaffRequest, pk: int) -> HttpResponse:
+    last = decisions.standing(deciding.confirm_destination(request.user, pk))
+    return _screen(request, queue.claim_next(request.user), last=last)
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def skip(request: StaffRequest, pk: int) -> HttpResponse:
+    if note := request.POST.get("note", "").strip():
+        history.add_note(request.user, pk, note)
+    queue.skip(request.user, pk)
+    return _screen(request, queue.claim_next(request.user))
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def unskip(request: StaffRequest) -> HttpResponse:
+    queue.unskip(request.user)
+    return redirect("queue")
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
+    petition = deciding.undo(request.user, pk, decision_id)
+    claims.release(request.user, keep=pk)
+    return _screen(request, petition, undone=True) if request.htmx else redirect("review", pk)
+
+
+@for_roles(Role.PROSECUTOR)
+@require_POST
+def take_over(request: StaffRequest, pk: int) -> HttpResponse:
+    claims.take_over(request.user, pk)
+    return redirect("review", pk)
+
+
+@for_roles(Role.PROSECUTOR)
+def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
+    """For a petition that was opened before a worker had read it."""
+    petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
+    context = reading.advice_on(request.user, petition)
+    if context["suggestion"] is None:
+        return HttpResponse(status=204)
+    return render(request, "queue/choices.html#late", _with_routes(context))
+
+
+@for_roles(Role.PROSECUTOR)
+def similar(request: StaffRequest, pk: int) -> HttpResponse:
+    visible = Petition.objects.visible_to(request.user)
+    petition = get_object_or_404(visible, pk=pk)
+    validated = visible.filter(VALIDATED, area__isnull=False).exclude(pk=pk).select_related("area")
+    cases = [] if petition.is_blind_for(request.user) else likeness.similar(validated, petition.readable_text)
+    audit.record_each(request.user, history.LISTED, (case.pk for case in cases))
+    return render(request, "queue/similar.html", {"cases": cases})
+
+
+def _screen(request: StaffRequest, petition: Petition | None, **context: Any) -> HttpResponse:
+    user = request.user
+    context["waiting"] = rough_count(queue.waiting_for(user))
+    if petition is None:
+        context["skipped"] = rough_count(queue.skipped_by(user))
+    else:
+        context |= _with_routes(reading.read(user, petition))
+        context["outcomes"] = Outcome.choices
+        context["awaits_model"] = not (context["suggestion"] or context["blind"]) and Serving.get().enabled
+        context["notes"] = petition.notes.select_related("entry__user").order_by("pk")
+        if petition.state == State.CONFIRMING:
+            context["decision"] = decisions.standing(petition)
+    if request.htmx:
+        return replace_url(render(request, "queue/queue.html#review", context), reverse("queue"))
+    return render(request, "queue/queue.html", context)
+
+
+def _with_routes(context: dict[str, Any]) -> dict[str, Any]:
+    """Where each choice would send the petition. A destination is a hint too, so a blind review has none."""
+    petition, areas = context["petition"], context["areas"]
+    routes = {} if context["blind"] else routes_for(petition, [area.code for area in areas])
+    for option in context["advice"].options:
+        option.route = routes.get(option.area.code)
+    choices = [Option(area, route=routes.get(area.code)) for area in areas]
+    return context | {"choices": choices, "route": routes.get(petition.area_id)}
+
+
+urlpatterns = [
+    path("fila/", next_petition, name="queue"),
+    path("fila/rever-pulados/", unskip, name="unskip"),
+    path("fila/<int:pk>/", review, name="review"),
+    path("fila/<int:pk>/decidir/", decide, name="decide"),
+    path("fila/<int:pk>/confirmar/", confirm, name="confirm_destination"),
+    path("fila/<int:pk>/pular/", skip, name="skip"),
+    path("fila/<int:pk>/desfazer/<int:decision_id>/", undo, name="undo"),
+    path("fila/<int:pk>/assumir/", take_over, name="take_over"),
+    path("fila/<int:pk>/sugestoes/", late_advice, name="late_advice"),
+    path("fila/<int:pk>/semelhantes/", similar, name="similar"),
+]

@@ -1,0 +1,34 @@
+"""What the queue and a petition's own page both show."""
+
+from typing import Any
+
+from petitions.intake import history
+from petitions.intake.models import Petition
+from petitions.office import audit
+from petitions.office.models import Area, User
+from petitions.suggestions import scoring
+from petitions.web.highlights import advise
+
+
+def read(user: User, petition: Petition) -> dict[str, Any]:
+    """Audit the reading, and return the template's context."""
+    audit.record(user, history.OPENED, petition.pk)
+    return advice_on(user, petition)
+
+
+def advice_on(user: User, petition: Petition) -> dict[str, Any]:
+    areas = list(Area.objects.active())
+    suggestion = scoring.shown_to(user, petition)
+    advice = advise(
+        petition.readable_text,
+        suggestion.prediction if suggestion else None,
+        areas,
+        from_starter=bool(suggestion and suggestion.version.is_starter),
+    )
+    return {
+        "petition": petition,
+        "blind": petition.is_blind_for(user),
+        "areas": areas,
+        "suggestion": suggestion,
+        "advice": advice,
+    }

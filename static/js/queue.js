@@ -1,0 +1,47 @@
+// The queue's keys. Letters always look for an area, so typing its name can never set something else off.
+
+import "./highlights.js";
+import "./typeahead.js";
+
+// The second half of a double click or of a bounced key must not decide a petition that nobody has read.
+const PAUSE_MS = 300;
+
+const byId = (id) => document.getElementById(id);
+
+function open(review) {
+  review.focus({ preventScroll: true });
+  setTimeout(() => (review.dataset.ready = ""), PAUSE_MS);
+}
+
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const acts = event.detail.requestConfig.verb === "post" && event.target.closest("#review");
+  if (acts && !("ready" in byId("review").dataset)) event.preventDefault();
+});
+
+// Enter in a tick box would otherwise press the first suggestion.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("#decision input")) event.preventDefault();
+});
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.repeat || target.closest(".sidebar")) return;
+  if (key === "Escape") return byId("review").focus({ preventScroll: true });
+  if (target.matches("textarea, #other") || event.altKey) return;
+  if (event.ctrlKey || event.metaKey) return key === "z" && byId("undo")?.click();
+  if (key === "Enter" && target.matches("a, button, summary")) return;
+
+  if (key === "+" && byId("note")) {
+    event.preventDefault();
+    byId("note").open = true;
+    byId("note").querySelector("textarea").focus();
+  } else if (/^\p{L}$/u.test(key) && byId("other")) {
+    byId("other").value = "";
+    byId("other").focus();
+  } else {
+    document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.click();
+  }
+});
+
+document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "review" && open(target));
+open(byId("review"));
