@@ -17,6 +17,7 @@ SCREENS = [
     "sign_on_groups",
     "api_tokens",
     "status",
+    "learning",
 ]
 
 urlpatterns = [path("", include(f"petitions.web.{screen}")) for screen in SCREENS]

@@ -1,1 +1,1 @@
-"""Training runs, promotion and label checks."""
+"""Training runs, promotion, honest metrics and label checks."""

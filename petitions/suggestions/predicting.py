@@ -1,14 +1,16 @@
 """Asking the models. This runs in workers and commands, never in the web process."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from classifier import encoder
 from petitions.office.models import Area
 from petitions.suggestions import versions
 from petitions.suggestions.models import Serving
 
 if TYPE_CHECKING:
+    from classifier.encoder.runtime import Encoder
     from classifier.screening.risk import RiskModel
 
 loaded = lru_cache(maxsize=1)(versions.load)
@@ -26,8 +28,13 @@ def predict(serving: Serving, texts: Sequence[str], *, explain: bool) -> list[di
     return [prediction.to_json() for prediction in predictions]
 
 
-@cache
 def risk_model() -> "RiskModel":
+    """It takes up the encoder as soon as that has been fetched."""
+    return _risk_model(encoder.cached())
+
+
+@lru_cache(maxsize=1)
+def _risk_model(pretrained: "Encoder | None") -> "RiskModel":
     from classifier.screening.risk import RiskModel
 
-    return RiskModel.load()
+    return RiskModel.load(pretrained)

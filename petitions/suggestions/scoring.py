@@ -1,6 +1,7 @@
 """Storing what the served model says of petitions, and reading it back."""
 
 from django.db import transaction
+from django.utils import timezone
 
 from petitions.intake.models import Petition
 from petitions.office.models import User
@@ -37,7 +38,7 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
             best = None if suggestion.petition.blind else suggestion.best
             by_area.setdefault(best["label"] if best else None, []).append(suggestion.petition_id)
         for code, ids in by_area.items():
-            Petition.objects.filter(pk__in=ids).update(scored=True, suggested_area=code)
+            Petition.objects.filter(pk__in=ids).update(scored=True, suggested_area=code, updated=timezone.now())
 
 
 def latest(petition: Petition) -> Suggestion | None:

@@ -1,0 +1,81 @@
+"""How the suggestions fare in daily use. Only blind decisions measure accuracy; the rest measure agreement."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from petitions.intake.models import Source
+from petitions.learning.statistics import Share
+from petitions.office.models import Area
+from petitions.review.models import Decision
+from petitions.suggestions.models import Suggestion
+
+LATEST = 1000  # decisions, so that the figures follow the model and the office as they change
+
+
+@dataclass(frozen=True)
+class BlindCase:
+    """A blind decision, beside what the model and the clerk had said before it."""
+
+    petition_id: int
+    area: str
+    clerk_area: str | None
+    suggestion: Suggestion
+
+    @property
+    def answer(self) -> str | None:
+        return best["label"] if (best := self.suggestion.best) else None
+
+
+@dataclass(frozen=True)
+class BlindAccuracy:
+    """An abstention counts as a miss. Clerks are compared only on the petitions to which they gave an area."""
+
+    model: Share
+    top5: Share
+    clerks: Share
+    model_beside_clerks: Share
+
+
+def blind_decisions() -> QuerySet[Decision]:
+    return Decision.objects.filter(source=Source.BLIND, undo=None)
+
+
+def blind_cases(decisions: QuerySet[Decision], limit: int = LATEST) -> list[BlindCase]:
+    """The latest that the model had answered. A petition decided to have no area has the area ""."""
+    earlier = Suggestion.objects.filter(petition=OuterRef("petition"), created__lte=OuterRef("created"))
+    answered = decisions.annotate(said=Subquery(earlier.order_by("-pk").values("pk")[:1])).exclude(said=None)
+    rows = list(answered.order_by("-pk").values_list("petition", "area", "petition__clerk_area", "said")[:limit])
+    suggestions = Suggestion.objects.in_bulk([said for *_, said in rows])
+    return [BlindCase(petition, area or "", clerk, suggestions[said]) for petition, area, clerk, said in rows]
+
+
+def blind_accuracy(since: datetime | None = None) -> BlindAccuracy:
+    decisions = blind_decisions().exclude(area=None)
+    cases = blind_cases(decisions.filter(created__gte=since) if since else decisions)
+    today = {code: area.code for code, area in Area.objects.successors().items()}
+
+    def is_right(case: BlindCase, code: str | None) -> bool:
+        return code is not None and today.get(code, code) == today.get(case.area, case.area)
+
+    with_clerk = [case for case in cases if case.clerk_area]
+    return BlindAccuracy(
+        model=Share.of(is_right(case, case.answer) for case in cases),
+        top5=Share.of(
+            any(is_right(case, each["label"]) for each in case.suggestion.prediction["suggestions"])
+            for case in cases
+        ),
+        clerks=Share.of(is_right(case, case.clerk_area) for case in with_clerk),
+        model_beside_clerks=Share.of(is_right(case, case.answer) for case in with_clerk),
+    )
+
+
+def agreement() -> Share:
+    """How often prosecutors chose the first suggestion that they were shown."""
+    seen = Decision.objects.filter(source=Source.SEEN, undo=None, shown_suggestion__isnull=False)
+    latest = seen.exclude(area=None).select_related("shown_suggestion").order_by("-pk")[:LATEST]
+    shown = (
+        (decision.area_id, decision.shown_suggestion and decision.shown_suggestion.best) for decision in latest
+    )
+    return Share.of(best["label"] == area for area, best in shown if best)

@@ -1,0 +1,90 @@
+"""Testing a candidate beside the live model, and gathering what its page shows."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from classifier.data import Prediction
+from classifier.errors import ClassifierError
+from classifier.evaluation import measure
+from petitions.learning import gate
+from petitions.learning.labels import Label
+from petitions.learning.models import Origin, Report, Trial
+from petitions.learning.summaries import headline
+from petitions.office.models import Area
+from petitions.suggestions import versions
+from petitions.suggestions.models import Serving
+
+if TYPE_CHECKING:
+    from classifier.model import Classifier
+
+KEYWORDS = 8
+
+logger = logging.getLogger(__name__)
+
+
+def assess(report: Report, model: "Classifier", held_out: Sequence[Label], serving: Serving) -> list[Trial]:
+    """Fill in an unsaved report, and return its unsaved trials."""
+    report.members = {member: model.weights.get(member, 0.0) for member in model.members}
+    report.details = {"curves": model.curves, "keywords": model.strongest_words(KEYWORDS)}
+    if not held_out:
+        return []
+    texts, truth = [label.text for label in held_out], [label.area for label in held_out]
+    report.tested_on = Counter(label.origin.value for label in held_out)
+    report.details["metrics"] = measure(truth, model.probabilities(texts), model.labels)
+    report.details["members"] = {
+        member: headline(measure(truth, probabilities, model.labels))
+        for member, probabilities in model.member_probabilities(texts).items()
+    }
+    report.accuracy = report.details["metrics"]["accuracy"]
+    if live := _live_model(serving):
+        previous = measure(truth, live.probabilities(texts), live.labels)
+        report.details["previous"] = headline(previous) | {"per_label": previous["per_label"]}
+        report.objections = _judge(model, live, held_out, serving)
+    predictions = model.predict(texts)
+    return [_trial(report, label, answer) for label, answer in zip(held_out, predictions, strict=True)]
+
+
+def _live_model(serving: Serving) -> "Classifier | None":
+    """None also if its files are damaged, when any model is better."""
+    try:
+        return versions.load(serving.version) if serving.version else None
+    except ClassifierError as error:
+        logger.warning("The live model was not compared: %s", error)
+        return None
+
+
+def _judge(model: "Classifier", live: "Classifier", held_out: Sequence[Label], serving: Serving) -> list[dict]:
+    assert serving.version is not None
+    earlier = set(Trial.objects.filter(report=serving.version.pk).values_list("petition", flat=True))
+    hits = zip(_hits(live, held_out, serving.member), _hits(model, held_out, serving.member), strict=True)
+    cases = [
+        gate.Case(label.area, *pair, established=label.origin == Origin.BLIND or label.petition_id in earlier)
+        for label, pair in zip(held_out, hits, strict=True)
+    ]
+    protected = set(Area.objects.filter(protected=True).values_list("code", flat=True))
+    return gate.objections(cases, protected, live_is_starter=serving.version.is_starter)
+
+
+def _hits(model: "Classifier", held_out: Sequence[Label], member: str) -> list[bool]:
+    """Whether the model is right about each, answering as it would be served."""
+    active = set(Area.objects.active().values_list("code", flat=True))
+    probabilities = model.probabilities(
+        [label.text for label in held_out], member if member in model.members else None
+    )
+    best = (probabilities * [code in active for code in model.labels]).argmax(axis=1)
+    return [model.labels[index] == label.area for index, label in zip(best, held_out, strict=True)]
+
+
+def _trial(report: Report, label: Label, prediction: Prediction) -> Trial:
+    best = prediction.suggestions[0]
+    return Trial(
+        report=report,
+        petition_id=label.petition_id,
+        origin=label.origin,
+        label=label.area,
+        answer=best.label,
+        confidence=best.probability,
+        abstained=prediction.abstain,
+    )

@@ -1,0 +1,31 @@
+"""Doing a claimed run's work in this process, and recording how it ended."""
+
+import logging
+
+from django.utils.translation import gettext as _
+
+from classifier.errors import ClassifierError
+from petitions.learning import checking, runs, training
+from petitions.learning.models import Run
+from petitions.office.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+
+def execute(run: Run, progress: runs.Progress | None = None) -> Run:
+    work = checking.check_labels if run.kind == Run.Kind.LABEL_CHECK else training.train_version
+    try:
+        with runs.leased(run):
+            work(run, progress or runs.Progress(run))
+    except runs.Stopped:
+        pass
+    except (ClassifierError, Refusal) as error:
+        runs.end(run, Run.State.FAILED, error=str(error))
+    except Exception as error:
+        logger.exception("Run %s failed", run.pk)
+        # Only its name: the message may quote a petition.
+        message = _("Unexpected error (%(name)s). The log has the details.") % {"name": type(error).__name__}
+        runs.end(run, Run.State.FAILED, error=message)
+    finally:
+        runs.end(run, Run.State.KILLED)  # if nothing else has ended it, as after Ctrl-C
+    return Run.objects.get(pk=run.pk)

@@ -1,0 +1,74 @@
+"""Runs for the command line, which need no worker."""
+
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.utils.translation import gettext as _
+
+from classifier import encoder
+from petitions.learning import children, runs
+from petitions.learning.executing import execute
+from petitions.learning.models import Run
+from petitions.office.errors import Conflict, Refusal
+from petitions.suggestions.models import Serving
+
+FETCH_SECONDS = 90
+
+Say = Callable[[str], object]
+
+
+class SpokenProgress(runs.Progress):
+    def __init__(self, run: Run, say: Say) -> None:
+        super().__init__(run)
+        self.say = say
+        self.said = ("", 0)
+
+    def show(self) -> None:
+        if (now := (self.run.stage, self.run.percent // 10)) != self.said:
+            self.said = now
+            self.say(f"{self.run.percent:3}% {self.run.stage_label}")
+
+
+def ensure_model(say: Say | None = None) -> None:
+    """Train the starter, unless there is a model."""
+    say = say or (lambda line: None)
+    if Serving.get().version is None:
+        _wait_for_turn(say)
+    if Serving.get().version is None:
+        fetch_encoder()
+        perform(Run.Kind.BETTER_STARTER if encoder.cached() else Run.Kind.STARTER, say)
+
+
+def fetch_encoder() -> None:
+    """Give the download a while, and then do without it."""
+    if not encoder.cached():
+        with children.fetch_encoder() as child:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(FETCH_SECONDS)
+            child.terminate()
+
+
+def perform(kind: Run.Kind, say: Say) -> Run:
+    """Do a run in this process, after any that is under way."""
+    while True:
+        with suppress(Conflict):
+            run = runs.start(None, kind, claimed=True)
+            return _require_done(execute(run, SpokenProgress(run, say)))
+        _wait_for_turn(say)
+
+
+def _wait_for_turn(say: Say) -> None:
+    if runs.active():
+        say(_("Waiting for the run that is under way…"))
+    while run := runs.active():
+        if runs.claim(run):  # no worker has taken it, and there may be none
+            execute(run, SpokenProgress(run, say))
+        time.sleep(0.5)
+
+
+def _require_done(run: Run) -> Run:
+    if run.state != Run.State.DONE:
+        raise Refusal(f"{run.get_state_display()}. {run.error}".strip())
+    return run

@@ -1,0 +1,62 @@
+"""Setting petitions aside to test on. Neither the candidate nor the live model may have seen them."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from petitions.learning.copies import find_copies
+from petitions.learning.labels import UNCHECKED, Label
+from petitions.learning.models import Origin
+
+FEWEST_LABELS = 20  # with fewer, a test would say nothing and cost the model its only lessons
+ENOUGH = 100  # held-out labels, after which less trustworthy ones are not called on
+MOST = 3000
+JUST_GIVEN = 10  # the latest labels are always learned, since people retrain to see them take effect
+MOST_COPIES = 5  # a text sent more often is a campaign, worth more learned than tested
+
+TIERS = [(Origin.BLIND, Origin.REVIEWED), (Origin.RECEIVER, Origin.SEEN), UNCHECKED]
+
+
+@dataclass(frozen=True)
+class Split:
+    training: list[Label]
+    held_out: list[Label]
+
+
+def split(labels: Sequence[Label], learned: Collection[int], forgotten: Sequence[str] = ()) -> Split:
+    """`learned` are the live model's petitions, and `forgotten` the texts of those no longer labelled."""
+    if len(labels) < FEWEST_LABELS:
+        return Split(list(labels), [])
+    texts = [*(label.text for label in labels), *forgotten]
+    held_out: list[Label] = []
+    aside: set[int] = set()
+    for candidates in _candidates(labels, learned):
+        if len(held_out) >= ENOUGH:
+            break
+        for index, copies in zip(candidates, find_copies(texts, candidates), strict=True):
+            seen = any(copy >= len(labels) or labels[copy].petition_id in learned for copy in copies)
+            if not seen and index not in aside and len(copies) <= MOST_COPIES:
+                held_out.append(labels[index])
+                aside |= {index, *copies}
+    return Split([label for index, label in enumerate(labels) if index not in aside], held_out)
+
+
+def _candidates(labels: Sequence[Label], learned: Collection[int]) -> Iterator[list[int]]:
+    """Indexes, a tier of trust at a time. The draw depends on the id alone, so it holds from run to run."""
+    share = min(0.2, max(0.1, ENOUGH / len(labels)), MOST / len(labels))
+    blind = sum(label.origin == Origin.BLIND for label in labels)
+    blind_share = min(len(labels) / 3, MOST) / max(blind, 1)
+    latest = set(sorted(labels, key=lambda label: (label.given, label.petition_id))[-JUST_GIVEN:])
+
+    def is_drawn(label: Label) -> bool:
+        if label.origin == Origin.BLIND:
+            return lot(label.petition_id) < blind_share
+        return lot(label.petition_id) < share and label not in latest
+
+    drawn = [n for n, label in enumerate(labels) if label.petition_id not in learned and is_drawn(label)]
+    for tier in TIERS:
+        yield [index for origin in tier for index in drawn if labels[index].origin == origin]
+
+
+def lot(petition_id: int) -> float:
+    return int.from_bytes(hashlib.sha256(str(petition_id).encode()).digest()[:4]) / 2**32

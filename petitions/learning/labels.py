@@ -1,0 +1,63 @@
+"""The labels that people gave, and how far each is trusted. A model's own answer is never one of them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q
+
+from petitions.intake.models import Petition, PetitionQuerySet, Source
+from petitions.learning.models import Origin
+from petitions.office.models import Area
+from petitions.review.models import Decision
+
+ORIGINS = {
+    Source.BLIND: Origin.BLIND,
+    Source.IMPORTED_REVIEWED: Origin.REVIEWED,
+    Source.RECEIVER: Origin.RECEIVER,
+    Source.SEEN: Origin.SEEN,
+    Source.IMPORTED: Origin.IMPORTED,
+}
+UNCHECKED = (Origin.IMPORTED, Origin.CLERK)
+
+
+@dataclass(frozen=True)
+class Label:
+    petition_id: int
+    text: str
+    area: str
+    origin: Origin
+    given: datetime
+
+
+def usable() -> PetitionQuerySet:
+    """A petition that awaits its blind review is left alone, so that it can test any model afterwards."""
+    return Petition.objects.filter(redacted=False, blind=False)
+
+
+def current() -> list[Label]:
+    """Each petition's best label, under the area's present code."""
+    areas = Area.objects.successors()
+    # Also when the label was corrected later: to drop those from the sample would flatter the models.
+    blind = set(Decision.objects.filter(source=Source.BLIND, undo=None).values_list("petition", flat=True))
+    rows = usable().filter(outcome="").exclude(area=None, clerk_area=None).order_by("pk")
+    labels = []
+    for row in rows.values_list(
+        "pk", "text", "area", "source", "clerk_area", "validated_at", "created", named=True
+    ).iterator():
+        if row.source in ORIGINS:
+            code, origin = row.area, Origin.BLIND if row.pk in blind else ORIGINS[row.source]
+        else:
+            code, origin = row.clerk_area, Origin.CLERK
+        if code in areas:
+            labels.append(Label(row.pk, row.text, areas[code].code, origin, row.validated_at or row.created))
+    return labels
+
+
+def changes_since(moment: datetime) -> int:
+    """How many labels were given, taken back or redacted."""
+    decisions = Decision.objects.exclude(source=Source.AUTOMATIC)
+    recent = Petition.objects.filter(updated__gt=moment)
+    return (
+        decisions.filter(Q(created__gt=moment) | Q(undo__created__gt=moment)).count()
+        + recent.filter(Q(created__gt=moment, imported_area__isnull=False) | Q(redacted=True)).count()
+    )

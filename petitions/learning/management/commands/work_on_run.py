@@ -1,0 +1,22 @@
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from petitions.learning.executing import execute
+from petitions.learning.models import Run
+
+
+class Command(BaseCommand):
+    help = "Do a run that the long worker has claimed. The worker calls this; people call `retrain`."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("run", type=int)
+
+    def handle(self, *, run: int, **options: Any) -> None:
+        if not (claimed := Run.objects.filter(pk=run, state=Run.State.RUNNING).first()):
+            raise CommandError(f"Run {run} is not under way.")
+        os.nice(5)
+        execute(claimed)

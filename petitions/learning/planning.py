@@ -1,0 +1,61 @@
+"""The runs that nobody has to ask for: the starter, and retraining on schedule."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from classifier import encoder
+from petitions.learning import labels
+from petitions.learning.models import Report, Run, Schedule
+from petitions.office import audit
+from petitions.office.models import Role, User
+from petitions.suggestions.models import ModelVersion, Serving
+
+TRIES_AN_HOUR = 3
+
+RESCHEDULED = audit.action("model.rescheduled", _("Changed the retraining schedule"))
+
+
+def next_kind() -> Run.Kind | None:
+    """What should start now. Asking uses up the schedule's turn, so ask only when nothing is running."""
+    if not ModelVersion.objects.exists() and _may_try(Run.Kind.STARTER):
+        return Run.Kind.STARTER
+    if _take_turn():
+        return Run.Kind.TRAINING
+    plain_starter = Report.objects.filter(
+        version=Serving.get().version, version__is_starter=True, has_encoder=False, previous=None
+    )
+    only_version = ModelVersion.objects.count() == 1
+    if only_version and plain_starter.exists() and _may_try(Run.Kind.BETTER_STARTER) and encoder.cached():
+        return Run.Kind.BETTER_STARTER
+    return None
+
+
+def unlearned_changes() -> int:
+    """Changes to the labels since the last retraining read them."""
+    last = Run.objects.filter(kind=Run.Kind.TRAINING, state=Run.State.DONE).first()
+    return labels.changes_since(last.created if last else timezone.now().replace(year=2000, day=1))
+
+
+@transaction.atomic
+def reschedule(user: User, schedule: Schedule) -> None:
+    user.require(Role.ADMINISTRATOR)
+    schedule.looked = timezone.now()
+    audit.save(user, RESCHEDULED, schedule)
+
+
+def _may_try(kind: Run.Kind) -> bool:
+    tries = Run.objects.filter(kind=kind)
+    recent = tries.filter(created__gt=timezone.now() - timedelta(hours=1))
+    return not tries.filter(state=Run.State.CANCELLED).exists() and recent.count() < TRIES_AN_HOUR
+
+
+def _take_turn() -> bool:
+    """A turn that fell while the app was down is taken late."""
+    schedule, now = Schedule.get(), timezone.now()
+    if schedule.next_turn is None or schedule.next_turn > now:
+        return False
+    taken = Schedule.objects.filter(looked=schedule.looked).update(looked=now)
+    return bool(taken) and unlearned_changes() >= schedule.least_changes

@@ -1,0 +1,121 @@
+"""Starting, following and ending runs. Every change is a conditional UPDATE, so the first to end one wins."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import Error, IntegrityError, connection, transaction
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.learning.models import Run
+from petitions.office import audit
+from petitions.office.errors import Conflict
+from petitions.office.models import Role, User
+from petitions.suggestions.models import ModelVersion
+
+LEASE = timedelta(seconds=40)
+REPORT_SECONDS = 0.5
+
+STARTED = audit.action("model.run_started", _("Started a training run"))
+CANCELLED = audit.action("model.run_cancelled", _("Cancelled a training run"))
+
+logger = logging.getLogger(__name__)
+
+
+class Stopped(Exception):
+    """The run was cancelled, or given up for dead, while it was being worked on."""
+
+
+def active() -> Run | None:
+    notice_killed()
+    return Run.objects.filter(active=True).first()
+
+
+def notice_killed() -> None:
+    for run in Run.objects.filter(active=True, leased_until__lt=timezone.now()):
+        end(run, Run.State.KILLED)
+
+
+def start(user: User | None, kind: Run.Kind = Run.Kind.TRAINING, *, claimed: bool = False) -> Run:
+    """Queue a run for the long worker, unless the caller has `claimed` it to do the work itself."""
+    if user:
+        user.require(Role.ADMINISTRATOR, *([Role.PROSECUTOR] if kind == Run.Kind.LABEL_CHECK else []))
+    rival = active()
+    if rival and rival.kind == Run.Kind.BETTER_STARTER and kind == Run.Kind.TRAINING:
+        end(rival, Run.State.CANCELLED)  # which this run makes needless
+    try:
+        with transaction.atomic():
+            run = Run.objects.create(user=user, kind=kind)
+            audit.record(user, STARTED, run=run.pk, kind=kind)
+            if claimed:
+                claim(run)
+    except IntegrityError:
+        raise Conflict(gettext("Another run is under way. Wait for it to end, or cancel it.")) from None
+    return run
+
+
+def claim(run: Run) -> bool:
+    queued = Run.objects.filter(pk=run.pk, state=Run.State.QUEUED)
+    return bool(queued.update(state=Run.State.RUNNING, leased_until=timezone.now() + LEASE))
+
+
+@transaction.atomic
+def cancel(user: User, run: Run) -> None:
+    user.require(Role.ADMINISTRATOR)
+    if end(run, Run.State.CANCELLED):
+        audit.record(user, CANCELLED, run=run.pk)
+
+
+def end(run: Run, state: Run.State, *, error: str = "", version: ModelVersion | None = None) -> bool:
+    still_active = Run.objects.filter(pk=run.pk, active=True)
+    return bool(still_active.update(active=False, state=state, ended=timezone.now(), error=error, version=version))
+
+
+def finish(run: Run, version: ModelVersion | None = None) -> None:
+    """Call this in the transaction that stores the result, which a cancelled run then takes with it."""
+    if not end(run, Run.State.DONE, version=version):
+        raise Stopped
+
+
+class Progress:
+    """The callback through which work reports how far it is, and learns that it should stop."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.written = 0.0
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        if stage != self.run.stage or time.monotonic() - self.written > REPORT_SECONDS:
+            self.run.stage, self.run.fraction, self.written = stage, fraction, time.monotonic()
+            if not Run.objects.filter(pk=self.run.pk, active=True).update(stage=stage, fraction=fraction):
+                raise Stopped
+            self.show()
+
+    def show(self) -> None:
+        """For a terminal to override. Pages read the row."""
+
+
+@contextmanager
+def leased(run: Run) -> Iterator[None]:
+    """Renew the lease from a thread, because one step of training can outlast it."""
+    over = threading.Event()
+
+    def renew() -> None:
+        while not over.wait(LEASE.total_seconds() / 8):
+            try:
+                Run.objects.filter(pk=run.pk).update(leased_until=timezone.now() + LEASE)
+            except Error as error:
+                logger.warning("Could not renew the lease of run %s: %s", run.pk, error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()

@@ -1,0 +1,78 @@
+"""One training run, from the office's labels to a stored version."""
+
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from classifier import encoder, starter
+from petitions.learning import assessment, examples, holdout, labels, promotion, runs
+from petitions.learning.models import Report, Run, Trial
+from petitions.office.errors import Refusal
+from petitions.suggestions import versions
+from petitions.suggestions.models import ModelVersion, Serving
+
+MOST_UNLABELLED = 20_000  # texts, the newest, that the word vectors also read
+TRAINING_SHARE = 0.92  # of the progress bar
+
+
+def train_version(run: Run, progress: runs.Progress) -> None:
+    progress("reading", 0)
+    from classifier.training import train  # imports torch
+
+    serving = Serving.get()
+    given = labels.current() if run.kind == Run.Kind.TRAINING else []
+    split = _split(given, serving.version)
+    from_starter = examples.from_starter(given)
+    lessons = examples.from_office(split.training) + from_starter
+    if len({example.label for example in lessons}) < 2:
+        raise Refusal(_("A model needs petitions from at least two areas to learn from."))
+
+    # The first starter does without the encoder, to be ready within a minute.
+    pretrained = None if run.kind == Run.Kind.STARTER else encoder.cached()
+    model = train(
+        lessons,
+        model=settings.TRIAGEM_MODEL,
+        unlabelled=_unlabelled() if given else (),
+        descriptions=examples.descriptions(lessons),
+        attributes=starter.attributes(),
+        encoder=pretrained,
+        progress=lambda stage, fraction: progress(stage, fraction * TRAINING_SHARE),
+    )
+
+    progress("testing", TRAINING_SHARE)
+    report = Report(
+        previous=serving.version,
+        has_encoder=pretrained is not None,
+        learned_from=Counter(label.origin.value for label in split.training),
+        starter_examples=len(from_starter),
+        packed_ids=Report.pack(label.petition_id for label in split.training),
+    )
+    trials = assessment.assess(report, model, split.held_out, serving)
+
+    progress("saving", 0.98)
+    with TemporaryDirectory(dir=settings.TRIAGEM_HOME) as scratch:
+        model.save(folder := Path(scratch) / "model")
+        files = versions.store_files(folder)
+    with transaction.atomic():
+        report.version = ModelVersion.objects.create(is_starter=not given, labels=list(model.labels), files=files)
+        runs.finish(run, report.version)
+        promotion.promote_if_fit(report)
+        report.save()
+        Trial.objects.bulk_create(trials)
+
+
+def _split(given: list[labels.Label], live: ModelVersion | None) -> holdout.Split:
+    report = Report.objects.filter(version=live).first()
+    learned = report.trained_on if report else set()
+    dropped = learned - {label.petition_id for label in given}
+    forgotten = labels.usable().only("text").in_bulk(dropped).values()
+    return holdout.split(given, learned, [petition.text for petition in forgotten])
+
+
+def _unlabelled() -> list[str]:
+    without_label = labels.usable().filter(area=None, clerk_area=None).order_by("-pk")
+    return list(without_label.values_list("text", flat=True)[:MOST_UNLABELLED])

@@ -1,0 +1,79 @@
+"""Automatic forwarding: what the evidence allows in each area, and how the rules in force are doing."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from petitions.learning import automation, thresholds
+from petitions.learning.models import AutoRule
+from petitions.office.models import Area, Office, Role
+from petitions.routing.models import Rule
+from petitions.suggestions.models import Serving
+from petitions.web.forms import cleaned
+from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.learning.overview import OVERSEERS
+
+USUAL_TARGET = 95
+
+
+class TargetForm(forms.Form):
+    target = forms.IntegerField(
+        label=_("Target precision (%)"),
+        min_value=round(100 * automation.LOWEST_TARGET),
+        max_value=round(100 * automation.HIGHEST_TARGET),
+    )
+
+
+class AreaForm(forms.Form):
+    area = forms.ModelChoiceField(Area.objects.all())
+
+
+@for_roles(*OVERSEERS)
+def auto_forwarding(request: StaffRequest) -> HttpResponse:
+    form = TargetForm(request.GET or {"target": USUAL_TARGET})
+    target = form.cleaned_data["target"] if form.is_valid() else USUAL_TARGET
+    answers = thresholds.evidence(Serving.get())
+    rules = AutoRule.objects.filter(area__retired=False).select_related("area").order_by("area__name")
+    off = Area.objects.active().filter(secret=False).exclude(auto_rule__stopped="")
+    options = [(area, thresholds.derive(answers, area.code, target / 100)) for area in off]
+    context = {
+        "form": form,
+        "target": target,
+        "evidence": len(answers),
+        "fewest": thresholds.fewest_cases(target / 100),
+        "rules": [(rule, automation.record_of(rule)) for rule in rules],
+        "options": sorted(options, key=lambda option: -option[1].lower_bound),
+        "blind_percent": Office.get().blind_percent,
+        "has_routes": Rule.objects.exists(),
+    }
+    return render(request, "learning/automation.html", context)
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def turn_on(request: StaffRequest) -> HttpResponse:
+    area, target = cleaned(AreaForm, request.POST)["area"], cleaned(TargetForm, request.POST)["target"]
+    automation.turn_on(request.user, area, target / 100)
+    messages.success(request, gettext("Automatic forwarding is on for %(area)s.") % {"area": area})
+    return redirect("auto_forwarding")
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def turn_off(request: StaffRequest) -> HttpResponse:
+    area = cleaned(AreaForm, request.POST)["area"]
+    automation.turn_off(request.user, area)
+    messages.success(request, gettext("Automatic forwarding is off for %(area)s.") % {"area": area})
+    return redirect("auto_forwarding")
+
+
+urlpatterns = [
+    path("modelos/automatico/", auto_forwarding, name="auto_forwarding"),
+    path("modelos/automatico/ligar/", turn_on, name="auto_forwarding_on"),
+    path("modelos/automatico/desligar/", turn_off, name="auto_forwarding_off"),
+]

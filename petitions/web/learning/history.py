@@ -1,0 +1,87 @@
+"""The review of history. It works by the validation queue's keys, and shares its script."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from petitions.intake import history
+from petitions.intake.models import Outcome
+from petitions.learning import repair, runs
+from petitions.learning.models import Doubt, Run
+from petitions.office import audit
+from petitions.office.errors import Conflict
+from petitions.office.models import Area, Role
+from petitions.review import decisions, queue
+from petitions.web.forms import cleaned
+from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.learning.overview import run_context
+from petitions.web.queue import DecisionForm
+
+
+@for_roles(Role.PROSECUTOR)
+def label_review(request: StaffRequest) -> HttpResponse:
+    return _screen(request)
+
+
+@require_POST
+@for_roles(Role.PROSECUTOR)
+def decide(request: StaffRequest, pk: int) -> HttpResponse:
+    values = cleaned(DecisionForm, request.POST)
+    choice = decisions.Choice(values["area"], outcome=values["outcome"])
+    try:
+        return _screen(request, last=repair.decide(request.user, pk, values["revision"], choice))
+    except Conflict as conflict:
+        return _screen(request, conflict=conflict)
+
+
+@require_POST
+@for_roles(Role.PROSECUTOR)
+def skip(request: StaffRequest, pk: int) -> HttpResponse:
+    queue.skip(request.user, pk)
+    return _screen(request)
+
+
+@require_POST
+@for_roles(Role.PROSECUTOR)
+def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
+    return _screen(request, repair.undo(request.user, pk, decision_id), undone=True)
+
+
+@require_POST
+@for_roles(Role.PROSECUTOR)
+def check(request: StaffRequest) -> HttpResponse:
+    runs.start(request.user, Run.Kind.LABEL_CHECK)
+    return redirect("label_review")
+
+
+def _screen(request: StaffRequest, doubt: Doubt | None = None, **context: Any) -> HttpResponse:
+    user, unlabelled = request.user, "sem-area" in request.GET
+    doubt = doubt or repair.claim_next(user, unlabelled=unlabelled)
+    areas = Area.objects.successors()
+    if doubt:
+        audit.record(user, history.OPENED, doubt.petition_id)
+        context["likely"] = list(dict.fromkeys(areas[code] for code in doubt.likely if code in areas))
+        context["given"] = areas.get(doubt.petition.area_id or "")
+    context |= run_context() | {
+        "petition": doubt and doubt.petition,
+        "unlabelled": unlabelled,
+        "query": "?sem-area" if unlabelled else "",
+        "doubtful_count": repair.waiting_for(user, unlabelled=False).count(),
+        "unlabelled_count": repair.waiting_for(user, unlabelled=True).count(),
+        "last_check": Run.objects.filter(kind=Run.Kind.LABEL_CHECK, active=False).first(),
+        "choices": [{"area": area} for area in Area.objects.active()],
+        "outcomes": Outcome.choices,
+    }
+    return render(request, "learning/history.html#review" if request.htmx else "learning/history.html", context)
+
+
+urlpatterns = [
+    path("historico/", label_review, name="label_review"),
+    path("historico/verificar/", check, name="check_labels"),
+    path("historico/<int:pk>/decidir/", decide, name="label_decide"),
+    path("historico/<int:pk>/pular/", skip, name="label_skip"),
+    path("historico/<int:pk>/desfazer/<int:decision_id>/", undo, name="label_undo"),
+]

@@ -1,0 +1,154 @@
+"""The models page: how the live model is doing, retraining, and every version."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from petitions.jobs.models import Heartbeat
+from petitions.jobs.queues import LONG
+from petitions.learning import accuracy, drift, gate, planning, promotion, runs, summaries
+from petitions.learning.models import AutoRule, Report, Run, Schedule
+from petitions.office.models import Area, Office, Role
+from petitions.suggestions.models import ModelVersion, Serving
+from petitions.web.forms import cleaned
+from petitions.web.guards import StaffRequest, for_roles
+
+OVERSEERS = (Role.PROSECUTOR, Role.MANAGER, Role.ADMINISTRATOR)
+PAGE = 15
+
+
+class ScheduleForm(forms.ModelForm):
+    class Meta:
+        model = Schedule
+        fields = ["frequency", "hour", "least_changes"]
+        widgets = {"hour": forms.Select(choices=[(hour, f"{hour:02}:00") for hour in range(24)])}
+
+
+class RollbackForm(forms.Form):
+    live = forms.IntegerField()
+
+
+@for_roles(*OVERSEERS)
+def overview(request: StaffRequest, schedule_form: ScheduleForm | None = None) -> HttpResponse:
+    serving, schedule = Serving.get(), Schedule.get()
+    live = summaries.report_of(serving.version) if serving.version else None
+    reports = Report.objects.select_related("version").defer("details", "packed_ids").order_by("-pk")
+    context = {
+        **run_context(),
+        **_last_run(),
+        "serving": serving,
+        "live": live,
+        "drift": drift.of(live) if live else None,
+        "unlearned_areas": Area.objects.active().exclude(code__in=serving.version.labels) if live else [],
+        "predecessor": promotion.predecessor(serving),
+        "members": promotion.members_of(serving.version),
+        "blind": accuracy.blind_accuracy(),
+        "blind_percent": Office.get().blind_percent,
+        "agreement": accuracy.agreement(),
+        "stopped_rules": AutoRule.objects.exclude(stopped="").select_related("area"),
+        "changes": planning.unlearned_changes(),
+        "schedule": schedule,
+        "schedule_form": schedule_form or ScheduleForm(instance=schedule),
+        "page": Paginator(reports, PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "learning/overview.html", context)
+
+
+def run_context() -> dict[str, object]:
+    """What learning/run.html needs."""
+    run = runs.active()
+    return {"run": run, "is_stalled": run and run.state == Run.State.QUEUED and not Heartbeat.is_up(LONG)}
+
+
+def _last_run() -> dict[str, object]:
+    run = Run.objects.exclude(kind=Run.Kind.LABEL_CHECK).filter(active=False).first()
+    report = summaries.report_of(run.version) if run and run.version else None
+    objections = [gate.explain(objection) for objection in report.objections] if report else []
+    return {"last_run": run, "last_report": report, "objections": objections}
+
+
+@for_roles(*OVERSEERS)
+def progress(request: StaffRequest, pk: int) -> HttpResponse:
+    context = run_context()
+    if context["run"] != get_object_or_404(Run, pk=pk):
+        return HttpResponseClientRefresh()
+    return render(request, "learning/run.html", context)
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def retrain(request: StaffRequest) -> HttpResponse:
+    runs.start(request.user)
+    return redirect("models")
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def cancel(request: StaffRequest, pk: int) -> HttpResponse:
+    runs.cancel(request.user, get_object_or_404(Run, pk=pk))
+    return redirect("models")
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def reschedule(request: StaffRequest) -> HttpResponse:
+    form = ScheduleForm(request.POST, instance=Schedule.get())
+    if not form.is_valid():
+        return overview(request, form)
+    planning.reschedule(request.user, form.instance)
+    messages.success(request, _("The schedule was saved."))
+    return redirect("models")
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def roll_back(request: StaffRequest) -> HttpResponse:
+    promotion.roll_back(request.user, cleaned(RollbackForm, request.POST)["live"])
+    return _announce_live(request)
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def make_live(request: StaffRequest, pk: int) -> HttpResponse:
+    version = get_object_or_404(ModelVersion, pk=pk, report__isnull=False)
+    promotion.make_live(request.user, version, request.POST.get("reason", "").replace("\x00", ""))
+    return _announce_live(request)
+
+
+def _announce_live(request: StaffRequest) -> HttpResponse:
+    message = _("Model %(version)s is live. The waiting petitions are being scored again.")
+    messages.success(request, message % {"version": Serving.get().version})
+    return redirect("models")
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def choose_member(request: StaffRequest) -> HttpResponse:
+    promotion.choose_member(request.user, request.POST.get("member", ""))
+    return _announce_live(request)
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def switch(request: StaffRequest) -> HttpResponse:
+    promotion.switch_suggestions(request.user, on="on" in request.POST)
+    return redirect("models")
+
+
+urlpatterns = [
+    path("modelos/", overview, name="models"),
+    path("modelos/retreinar/", retrain, name="retrain"),
+    path("modelos/execucoes/<int:pk>/", progress, name="run_progress"),
+    path("modelos/execucoes/<int:pk>/cancelar/", cancel, name="cancel_run"),
+    path("modelos/agenda/", reschedule, name="reschedule"),
+    path("modelos/voltar/", roll_back, name="roll_back"),
+    path("modelos/rede/", choose_member, name="choose_member"),
+    path("modelos/sugestoes/", switch, name="switch_suggestions"),
+    path("modelos/<int:pk>/usar/", make_live, name="make_live"),
+]

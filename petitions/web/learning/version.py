@@ -1,0 +1,169 @@
+"""A page for each version, to read and to print, and the petitions behind its confusion matrix."""
+
+import math
+from collections import defaultdict
+from statistics import fmean
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from petitions.intake import history
+from petitions.intake.models import Petition
+from petitions.learning import drift, gate, promotion, summaries
+from petitions.learning.models import Origin, Report
+from petitions.learning.statistics import Share
+from petitions.office import audit
+from petitions.office.models import Area, Role
+from petitions.suggestions.models import ModelVersion, Serving
+from petitions.web import charts
+from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.learning.overview import OVERSEERS
+from petitions.web.tags import percent
+
+MATRIX_AREAS = 40  # beyond which the matrix keeps the largest
+SHADES = 4
+CALIBRATION_BINS = 10
+FEWEST_IN_A_BIN = 5
+PAGE = 30
+
+
+@for_roles(*OVERSEERS)
+def version(request: StaffRequest, pk: int) -> HttpResponse:
+    report = summaries.report_of(get_object_or_404(ModelVersion, pk=pk))
+    metrics, areas = report.details.get("metrics"), Area.objects.in_bulk()
+    answers = list(report.trials.values_list("label", "answer", "confidence"))
+    context = {
+        "report": report,
+        "version": report.version,
+        "is_live": Serving.get().version_id == pk,
+        "objections": [gate.explain(objection) for objection in report.objections],
+        "origins": [
+            (origin.label, report.learned_from.get(origin, 0), report.tested_on.get(origin, 0))
+            for origin in Origin
+            if origin in report.learned_from | report.tested_on
+        ],
+        "metrics": metrics,
+        "previous": report.details.get("previous"),
+        "hits": Share.of(label == answer for label, answer, _ in answers),
+        "members": _members(report),
+        "areas": _areas(report, areas),
+        "matrix": metrics and _matrix(metrics["confusion"], areas),
+        "drift": drift.of(report),
+        **_calibration(answers),
+        **_curves(report),
+    }
+    return render(request, "learning/version.html", context)
+
+
+def _members(report: Report) -> list[dict[str, Any]]:
+    names = promotion.SERVED_ALONE | {"linear": _("Linear model"), "encoder": _("Pretrained encoder")}
+    scores = report.details.get("members", {})
+    return [
+        {"name": names.get(member, member), "share": share, **scores.get(member, {})}
+        for member, share in report.members.items()
+    ]
+
+
+def _areas(report: Report, areas: dict[str, Area]) -> list[dict[str, Any]]:
+    now, before = (report.details.get(key, {}).get("per_label", {}) for key in ("metrics", "previous"))
+    keywords = report.details.get("keywords", {})
+    rows = []
+    for area in areas.values():
+        if area.code in report.version.labels or area.code in now:
+            tested = now.get(area.code, {}).get("support")
+            scores = now[area.code] if tested else {}
+            row = {"area": area, "keywords": keywords.get(area.code, []), **scores}
+            if tested and before:
+                row["previous_f1"] = before[area.code]["f1"]
+                row["change"] = round(100 * scores["f1"]) - round(100 * row["previous_f1"])
+            rows.append(row)
+    return rows
+
+
+def _matrix(confusion: dict[str, Any], areas: dict[str, Area]) -> dict[str, Any]:
+    codes, counts = confusion["labels"], confusion["counts"]
+    largest = sorted(range(len(codes)), key=lambda index: -sum(counts[index]))[:MATRIX_AREAS]
+    shown = sorted(largest, key=lambda index: areas[codes[index]].name)
+    rows = [
+        {
+            "area": areas[codes[row]],
+            "cells": [
+                {
+                    "answer": areas[codes[column]],
+                    "count": counts[row][column],
+                    "shade": math.ceil(SHADES * counts[row][column] / max(sum(counts[row]), 1)),
+                }
+                for column in shown
+            ],
+        }
+        for row in shown
+    ]
+    return {"rows": rows, "left_out": len(codes) - len(shown)}
+
+
+def _calibration(answers: list[tuple[str, str, float]]) -> dict[str, Any]:
+    bins = defaultdict(list)
+    for label, answer, confidence in answers:
+        bins[min(int(confidence * CALIBRATION_BINS), CALIBRATION_BINS - 1)].append((confidence, label == answer))
+    rows = [
+        (fmean(confidence for confidence, _ in cases), Share.of(hit for _, hit in cases))
+        for _, cases in sorted(bins.items())
+        if len(cases) >= FEWEST_IN_A_BIN
+    ]
+    series = {
+        _("This model"): [(confidence, hits.hits / hits.total) for confidence, hits in rows],
+        _("Perfect calibration"): [(0.0, 0.0), (1.0, 1.0)],
+    }
+    chart = charts.line_chart(
+        _("Share of right answers by stated confidence"),
+        series,
+        x_label=_("Stated confidence"),
+        x_format=percent,
+        y_format=percent,
+        x_range=(0, 1),
+        y_range=(0, 1),
+    )
+    return {"calibration": rows, "calibration_chart": chart}
+
+
+def _curves(report: Report) -> dict[str, Any]:
+    curves = {
+        name: [(step["epoch"], step["accuracy"]) for step in steps if step["accuracy"] is not None]
+        for member, name in promotion.SERVED_ALONE.items()
+        if (steps := report.details.get("curves", {}).get(member))
+    }
+    curves = {name: points for name, points in curves.items() if points}
+    title = _("Accuracy after each pass over the training examples")
+    chart = charts.line_chart(title, curves, x_label=_("Pass (epoch)"), y_format=percent, y_range=(0, 1))
+    return {"curves": curves, "curves_chart": chart}
+
+
+@for_roles(Role.PROSECUTOR)
+def confusion(request: StaffRequest, pk: int) -> HttpResponse:
+    report = get_object_or_404(Report.objects.only("version"), pk=pk)
+    label, answer = (
+        get_object_or_404(Area, pk=request.GET.get(name, "").replace("\x00", "")) for name in ("label", "answer")
+    )
+    trials = report.trials.filter(label=label.code, answer=answer.code)
+    readable = trials.filter(petition__in=Petition.objects.visible_to(request.user))
+    paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE)
+    page = paginator.get_page(request.GET.get("page"))
+    audit.record_each(request.user, history.LISTED, [trial.petition_id for trial in page])
+    context = {
+        "version": report.version,
+        "label": label,
+        "answer": answer,
+        "page": page,
+        "hidden": trials.count() - paginator.count,
+    }
+    return render(request, "learning/confusion.html", context)
+
+
+urlpatterns = [
+    path("modelos/<int:pk>/", version, name="model_version"),
+    path("modelos/<int:pk>/casos/", confusion, name="model_confusion"),
+]
