@@ -1,6 +1,7 @@
 """Recognising an area as spreadsheets spell it."""
 
 import re
+from collections.abc import Sequence
 
 from classifier.text.folding import fold
 from petitions.exchange.tables.headers import key_of
@@ -19,8 +20,8 @@ def label_key(label: str) -> str:
 class AreaFinder:
     """Matches codes, names and synonyms whole. It never settles for the nearest."""
 
-    def __init__(self) -> None:
-        areas = list(Area.objects.all())
+    def __init__(self, new_names: Sequence[str] = ()) -> None:
+        areas = [*Area.objects.all(), *(Area(code=name, name=name) for name in new_names)]
         self._codes = {area.code for area in areas}
         self._named: dict[str, set[str]] = {}
         # Each round overrules the one before: an area in use beats a retired one, and a name beats a synonym.

@@ -56,12 +56,19 @@ class Import(models.Model):
         return self.added + self.repeated + self.rejected
 
     @property
+    def removed(self) -> int:
+        return self.added - self.kept
+
+    @property
     def is_busy(self) -> bool:
         return self.state in (self.State.LOADING, self.State.UNDOING)
 
     @property
     def can_be_undone(self) -> bool:
-        return self.state in (self.State.LOADING, self.State.DONE, self.State.FAILED)
+        return self.state in UNDOABLE
+
+
+UNDOABLE = (Import.State.LOADING, Import.State.DONE, Import.State.FAILED)
 
 
 class RejectedRow(models.Model):

@@ -13,6 +13,7 @@ from django.utils.translation import gettext, gettext_lazy
 from petitions.exchange.imports import dates
 from petitions.exchange.imports.rows import BadRow, RowReader, storable
 from petitions.exchange.labels import label_key
+from petitions.exchange.imports.uploads import discard_upload
 from petitions.exchange.models import Import, RejectedRow
 from petitions.exchange.tables import Row, Table
 from petitions.exchange.tables.objects import SEVERAL
@@ -33,21 +34,21 @@ LONGEST_AREA = 100
 _Read = tuple[Row, dict[str, Any] | BadRow]
 
 
-def check(batch: Import, table: Table) -> None:
-    """Refuse what would go wrong for the whole file, before any of it is stored."""
+def check(batch: Import, table: Table) -> list[str]:
+    """Refuse what would go wrong for the whole file, before any of it is stored. Returns the areas to create."""
     table.require("text")
-    if not table.rows:
-        raise Refusal(gettext("The file has a header, but no rows under it."))
+    table.require_rows()
     reader = RowReader(table, batch)
     if batch.month_first is None and (example := dates.only_month_first(reader.column("received"))):
         message = gettext("The date %(date)s seems to have the month first. Say in which order the dates are.")
         raise Refusal(message % {"date": example})
-    if len(areas_to_create(batch, reader)) > MOST_NEW_AREAS:
+    if len(new_areas := _areas_to_create(batch, reader)) > MOST_NEW_AREAS:
         message = gettext("That would create more than %(limit)s areas. Check which column holds the area.")
         raise Refusal(message % {"limit": MOST_NEW_AREAS})
+    return new_areas
 
 
-def areas_to_create(batch: Import, reader: RowReader) -> list[str]:
+def _areas_to_create(batch: Import, reader: RowReader) -> list[str]:
     """The commonest spelling of each unknown label."""
     names: dict[str, str] = {}
     for label, _, code in reader.labels() if batch.create_areas else ():
@@ -59,8 +60,7 @@ def areas_to_create(batch: Import, reader: RowReader) -> list[str]:
 
 def begin(batch: Import, table: Table) -> None:
     """Fix the choices, and create the areas that were asked for."""
-    check(batch, table)
-    batch.new_areas = areas_to_create(batch, RowReader(table, batch))
+    batch.new_areas = check(batch, table)
     batch.state, batch.total, batch.mapping = Import.State.LOADING, len(table.rows), table.mapping
     batch.header, batch.notes = list(map(storable, table.header)), list(map(storable, table.notes))
     with transaction.atomic():
@@ -89,12 +89,6 @@ def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambd
         counts = {"added": batch.added, "repeated": batch.repeated, "rejected": batch.rejected}
         audit.record(batch.user, FINISHED, batch=batch.pk, **counts)
         discard_upload(batch)
-
-
-def discard_upload(batch: Import) -> None:
-    if batch.upload:
-        batch.upload.delete(save=False)
-        Import.objects.filter(pk=batch.pk).update(upload="")
 
 
 def _read(table: Table, reader: RowReader) -> Iterator[_Read]:

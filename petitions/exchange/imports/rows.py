@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -68,9 +69,9 @@ class BadRow(Exception):
 class RowReader:
     """Reads a table's rows, in order and from the first, as an import's choices say."""
 
-    def __init__(self, table: Table, choices: Import) -> None:
+    def __init__(self, table: Table, choices: Import, new_areas: Sequence[str] = ()) -> None:
         self._table, self._choices = table, choices
-        self._find_area = cache(AreaFinder().find)
+        self._find_area = cache(AreaFinder(new_areas).find)
         self._date = cache(lambda cell: dates.parse_date(cell, month_first=bool(choices.month_first)))
         self._seen: Counter[uuid.UUID] = Counter()
         exported = _ONLY_IN_EXPORTS if PROTOCOL in table.header else ()

@@ -37,6 +37,10 @@ class Table:
     def values(self, row: Row) -> dict[str, str]:
         return {name: row.cells[column] for name, column in self.mapping.items()}
 
+    def require_rows(self) -> None:
+        if not self.rows:
+            raise Refusal(_("The file has a header, but no rows under it."))
+
     def require(self, *names: str) -> None:
         for name in names:
             if name not in self.mapping:

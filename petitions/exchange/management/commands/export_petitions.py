@@ -3,19 +3,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
 from django.utils.translation import gettext as _
 
 from petitions.exchange.exporting import CONTENT_TYPES, export
-from petitions.exchange.management.files import pair, send
+from petitions.exchange.management.base import FileCommand, pair, send
 from petitions.intake.filters import PetitionFilter
 from petitions.intake.models import Petition
 from petitions.office.errors import Refusal
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "Export petitions to standard output, or to a file."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add, filters = parser.add_argument, ", ".join(PetitionFilter.base_filters)

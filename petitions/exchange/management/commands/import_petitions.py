@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,7 +10,7 @@ from petitions.exchange.imports.columns import COLUMNS
 from petitions.exchange.imports.rejections import rejected_rows
 from petitions.exchange.imports.rows import RowReader, storable
 from petitions.exchange.labels import AreaFinder
-from petitions.exchange.management.files import open_table, pair, send
+from petitions.exchange.management.base import FileCommand, open_table, pair, send
 from petitions.exchange.models import Import
 from petitions.exchange.tables import Table
 from petitions.office.errors import Refusal
@@ -20,9 +19,8 @@ from petitions.office.models import Unit
 LISTED = 50
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "Import petitions from CSV, TSV, XLSX, XLS, ODS, JSON, JSONL, Label Studio or doccano."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -69,9 +67,6 @@ class Command(BaseCommand):
         if batch.rejected:
             self.say_rejections(batch, table)
             raise Refusal(_("Some rows were left out. Correct them and import again: nothing is added twice."))
-
-    def say(self, line: str) -> None:
-        self.stderr.write(line, style_func=str)
 
     def say_columns(self, table: Table) -> None:
         self.say("; ".join(f"{field} = {table.header[column]}" for field, column in table.mapping.items()))

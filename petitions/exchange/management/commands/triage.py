@@ -3,14 +3,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
 from django.utils.translation import gettext, gettext_lazy
 
 from classifier.data import MAX_CHARACTERS
 from classifier.text.masking import find_identifiers
 from petitions.exchange.imports.columns import COLUMNS
 from petitions.exchange.imports.rows import storable
-from petitions.exchange.management.files import open_table, send
+from petitions.exchange.management.base import FileCommand, open_table, send
 from petitions.exchange.tables import Row, Table
 from petitions.exchange.tables.objects import Integer
 from petitions.exchange.tables.writing import write_jsonl
@@ -26,9 +25,8 @@ TRIAGED = audit.action("file.triaged", gettext_lazy("Classified a file without s
 CHUNK = 256
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "Classify each row of a file with the active model, storing no petition. Prints a JSON line a row."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
@@ -53,9 +51,6 @@ class Command(BaseCommand):
         ensure_model(self.say)
         audit.record(None, TRIAGED, rows=len(table.rows))
         send(write_jsonl(self.results(table, explain=not options["no_keywords"])))
-
-    def say(self, line: str) -> None:
-        self.stderr.write(line, style_func=str)
 
     def results(self, table: Table, *, explain: bool) -> Iterator[dict[str, Any]]:
         serving, phrases = Serving.get(), Office.get().urgent_phrases

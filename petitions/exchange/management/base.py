@@ -1,6 +1,7 @@
 """What the commands share: opening the files that they are given, and pointing at columns."""
 
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,11 +9,19 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
 
+from django.core.management import BaseCommand
 from django.utils.translation import gettext as _
 
 from petitions.exchange import limits
 from petitions.exchange.tables import Columns, Table, read_table
 from petitions.office.errors import Refusal
+
+
+class FileCommand(BaseCommand):
+    requires_system_checks = []  # which would load every page
+
+    def say(self, line: str) -> None:
+        self.stderr.write(line, style_func=str)
 
 
 @contextmanager
@@ -35,6 +44,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             try:
                 yield file
                 file.flush()
+                os.fsync(file.fileno())
                 Path(file.name).replace(path)
             finally:
                 Path(file.name).unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Documents dropped in at intake: their text, and the files themselves."""
