@@ -65,3 +65,8 @@ def page_for(live_server, open_page, client_for):
 def violations(page):
     found = Axe().run(page, options=WCAG_22_AA).response["violations"]
     return [f"{page.url}: {rule['id']}: {node['html'][:200]}" for rule in found for node in rule["nodes"]]
+
+
+def reviewing(page, petition):
+    """Wait until the queue shows this petition and takes keys."""
+    expect(page.locator("#review[data-ready] article h2")).to_have_text(petition.protocol)

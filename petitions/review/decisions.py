@@ -64,10 +64,9 @@ def record(
         petition.change(blind=False, suggested_area_id=best["label"] if best else None)
     _relabel(petition, decision)
     history.log(user, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source))
-    if any(area and area.secret for area in [choice.area, *choice.secondary]):
-        # Unless a prosecutor has lifted it.
-        if petition.secret_reason != Reason.PERSON:
-            secrecy.flag(None, petition, Reason.AREA)
+    lifted = petition.secret_reason == Reason.PERSON  # a prosecutor's lifting stands
+    if not lifted and any(area and area.secret for area in [choice.area, *choice.secondary]):
+        secrecy.flag(None, petition, Reason.AREA)
     return decision
 
 

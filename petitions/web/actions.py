@@ -35,7 +35,7 @@ class Action:
         return type("ActionForm", (forms.Form,), dict(self.fields))
 
 
-def writing(label: Any = _("Reason"), *, required: bool = True) -> forms.Field:
+def writing(label: Any, *, required: bool = True) -> forms.Field:
     widget = forms.Textarea(attrs={"rows": 3})
     missing = {"required": _("Write a few words first.")}
     return forms.CharField(
@@ -61,27 +61,27 @@ ACTIONS = {
         _("Return to the sender"),
         _("Petition returned."),
         receiving.send_back,
-        {"reason": writing(), "area": _right_area},
+        {"reason": writing(_("Reason")), "area": _right_area},
     ),
     "forward": Action(
         _("Forward to another unit"),
         _("Petition forwarded."),
         deciding.forward_by_hand,
-        {"unit": _destination, "reason": writing()},
+        {"unit": _destination, "reason": writing(_("Reason"))},
     ),
     "extend": Action(
         _("Extend the deadline"),
         _("Deadline extended."),
         deadlines.extend,
-        {"days": forms.IntegerField(label=_("Days"), min_value=1), "reason": writing()},
+        {"days": forms.IntegerField(label=_("Days"), min_value=1), "reason": writing(_("Reason"))},
     ),
     "note": Action(_("Add a note"), _("Note added."), history.add_note, {"text": writing(_("Note"))}),
     "urgent": Action(_("Mark as urgent"), _("Marked as urgent."), urgency.raise_urgency),
     "not-urgent": Action(
-        _("Remove the urgency"), _("Urgency removed."), urgency.lower_urgency, {"reason": writing()}
+        _("Remove the urgency"), _("Urgency removed."), urgency.lower_urgency, {"reason": writing(_("Reason"))}
     ),
     "secret": Action(_("Make secret"), _("The petition is now secret."), secrecy.impose_secrecy),
-    "not-secret": Action(_("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": writing()}),
+    "not-secret": Action(_("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": writing(_("Reason"))}),
 }
 
 

@@ -1,6 +1,5 @@
 """The first page: what waits for this person today, urgent petitions first."""
 
-from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -12,11 +11,12 @@ from petitions.intake.filters import conditions
 from petitions.intake.models import Petition
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
+from petitions.office import readiness
 from petitions.office.models import Role, Shift
 from petitions.review import queue
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of, rough_count
-from petitions.workflows import receiving
+from petitions.workflows import data_requests, receiving
 
 ALERTS_SHOWN = 20
 RECENT_SHOWN = 6
@@ -34,7 +34,7 @@ def home(request: StaffRequest) -> HttpResponse:
         ),
         "on_duty": Shift.on_duty()[:1],
         "workers_are_up": Heartbeat.is_up(SHORT),
-        "mail_is_set_up": settings.MAIL_IS_SET_UP,
+        "problems": readiness.warnings() if user.is_administrator else [],
     }
     if user.has_role(*READERS):
         context |= {
@@ -42,6 +42,7 @@ def home(request: StaffRequest) -> HttpResponse:
             "waiting": rough_count(queue.waiting_for(user)),
             "incoming": rough_count(receiving.incoming(user)),
             "to_hand_off": rough_count(receiving.to_hand_off(user)),
+            "data_requests": data_requests.pending_for(user).count(),
             "overdue": rough_count(visible.filter(conditions()["overdue"])),
         }
     return render(request, "home.html", context)

@@ -7,6 +7,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
+from petitions.exchange.limits import DOCUMENT_BYTES
 from petitions.intake import alerts
 from petitions.intake.models import Petition
 from petitions.intake.phrases import find_phrase
@@ -34,6 +35,7 @@ def intake(request: StaffRequest) -> HttpResponse:
     context = {
         "form": form,
         "limit": MAX_CHARACTERS,
+        "file_limit": DOCUMENT_BYTES,
         "municipalities": Municipality.objects.values_list("name", flat=True),
         "to_call": alerts.whom_to_call(user.unit_ids[0]) if user.unit_ids else [],
     }

@@ -24,10 +24,12 @@ export function listAttachments() {
 }
 
 async function read(file) {
+  const { url, limit, tooLarge } = byId("document").dataset;
+  if (file.size > limit) return toast(tooLarge);
   const body = new FormData();
   body.append("file", file);
   body.append("csrfmiddlewaretoken", byId("intake").elements.csrfmiddlewaretoken.value);
-  const response = await fetch(byId("document").dataset.url, { method: "POST", body }).catch(() => null);
+  const response = await fetch(url, { method: "POST", body }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (!answer) return toast(explain({ status: response?.status }));
   if (answer.error || answer.warning) toast(answer.error || answer.warning);

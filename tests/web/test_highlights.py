@@ -1,0 +1,48 @@
+from html.parser import HTMLParser
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from petitions.web.highlights import mark
+
+
+class Marked(HTMLParser):
+    """Each character of the page's text, with the classes of the mark that it is in."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.characters, self.classes = [], []
+        self.feed(html)
+        self.close()
+
+    def handle_starttag(self, tag, attributes):
+        assert tag == "mark"
+        self.classes = dict(attributes)["class"].split()
+
+    def handle_endtag(self, tag):
+        self.classes = []
+
+    def handle_data(self, data):
+        self.characters += [(character, self.classes) for character in data]
+
+
+@st.composite
+def texts_with_keywords(draw):
+    text = "".join(
+        draw(st.lists(st.sampled_from(["ação", "e\u0301", "👩‍👧", "\r\n", " ", "<b>", "&amp;"]), min_size=1))
+    )
+    span = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(sorted)
+    return text, draw(st.lists(st.lists(span, max_size=3), max_size=5))
+
+
+@given(texts_with_keywords())
+def test_each_suggestion_marks_exactly_its_keywords_and_the_text_stays_text(case):
+    text, spans_by_rank = case
+    keywords = [[{"start": start, "end": end, "weight": 1} for start, end in spans] for spans in spans_by_rank]
+
+    characters = Marked(mark(text, keywords)).characters
+
+    assert "".join(character for character, _ in characters) == text
+    for rank, spans in enumerate(spans_by_rank, 1):
+        marked = {position for position, (_, classes) in enumerate(characters) if f"k{rank}" in classes}
+        assert marked == {position for start, end in spans for position in range(start, end)}
