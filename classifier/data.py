@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 LANGUAGES = ("pt", "en", "zh")
+BLEND = "blend"  # the model that is served, as against one method alone
 SUGGESTIONS = 5
 MAX_CHARACTERS = 1_000_000
 

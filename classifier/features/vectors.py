@@ -12,7 +12,6 @@ from classifier.errors import ClassifierError
 from classifier.progress import Step
 from classifier.text.tokens import normalise
 
-ARCHITECTURES = ("skipgram", "cbow")
 # Small corpora get more passes, up to about this many words in all.
 WORDS_TO_SEE = 4_000_000
 MAX_WORDS = 100_000

@@ -56,7 +56,7 @@ class Method(ABC):
     DEFAULTS: ClassVar[dict[str, Any]] = {}
     PAPER: ClassVar[dict[str, Any]] = {}  # where the published settings differ
     SEARCH: ClassVar[dict[str, list[Any]]] = {}  # what a random search draws from
-    # What the scores are multiplied by in a blend, before validation data has its say.
+    # What turns the scores into log-probabilities, until validation data says better.
     TRUST: ClassVar[float] = 1.0
 
     def __init__(self, options: Mapping[str, Any]) -> None:

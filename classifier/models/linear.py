@@ -13,7 +13,7 @@ from classifier.text.tokens import Document
 class Linear(Method):
     DEFAULTS = {"c": 0.4}
     SEARCH = {"c": [0.1, 0.2, 0.4, 1.0, 3.0]}
-    TRUST = 3.0
+    TRUST = 6.0
 
     def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
         from sklearn.svm import LinearSVC

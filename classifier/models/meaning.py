@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from classifier.models.base import Lesson, Method
+from classifier.models.classical import coefficients
 from classifier.progress import Step
 from classifier.text.tokens import Document
 
@@ -12,7 +13,7 @@ from classifier.text.tokens import Document
 class Meaning(Method):
     DEFAULTS = {"c": 4.0}
     SEARCH = {"c": [1.0, 2.0, 4.0, 10.0, 30.0]}
-    TRUST = 0.7
+    TRUST = 1.5
 
     def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
         from sklearn.linear_model import LogisticRegression
@@ -21,10 +22,8 @@ class Meaning(Method):
         centre = meanings.mean(axis=0)
         regression = LogisticRegression(C=self.options["c"], tol=5e-4, max_iter=500)
         regression.fit(meanings - centre, lesson.targets, sample_weight=lesson.balanced_weights)
-        weights, bias = regression.coef_.T, regression.intercept_
-        if len(lesson.labels) == 2:  # scikit-learn then keeps the second label's score alone
-            weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-        self.state = {"weights": weights.astype(np.float32), "bias": (bias - centre @ weights).astype(np.float32)}
+        self.state = coefficients(regression)
+        self.state["bias"] -= centre @ self.state["weights"]
 
     def scores(self, documents: Sequence[Document]) -> np.ndarray:
         return np.array([document.meaning for document in documents]) @ self.state["weights"] + self.state["bias"]

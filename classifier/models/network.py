@@ -54,7 +54,6 @@ class Network(Method):
         "max_words": 300,
     }
     SEARCH = {"learning_rate": [1e-3, 2e-3, 4e-3, 8e-3], "dropout": [0.1, 0.3, 0.5], "batch": [32, 64]}
-    TRUST = 0.15
 
     @property
     def needs_vectors(self) -> bool:

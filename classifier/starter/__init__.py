@@ -34,9 +34,5 @@ def attributes() -> Attributes:
 
 
 def _rows(name: str) -> list[dict[str, Any]]:
-    # The writers' files may not all exist yet.
-    path = FOLDER / "examples" / f"{name}.jsonl"
-    if not path.exists():
-        return []
-    with path.open(encoding="utf-8") as lines:
+    with (FOLDER / "examples" / f"{name}.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

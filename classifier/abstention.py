@@ -1,0 +1,45 @@
+"""Telling a text with nothing to classify ("bom dia", "vide anexo") from one that is merely hard.
+
+A small regression learns it from the text's words and length, and from how sure the classifier is of it.
+"""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+import numpy as np
+
+from classifier.text.tokens import Document
+
+BUCKETS = 2048
+FOLDS = 4
+# The share of real texts that may go unanswered.
+MOST_REFUSED = 0.04
+
+
+def fit_gate(documents: Sequence[Document], probabilities: np.ndarray, is_real: np.ndarray) -> list[float]:
+    """Weights for `abstains`, from texts that the classifier has not seen. Too few give none."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_predict
+
+    if min(is_real.sum(), (~is_real).sum()) < 5 * FOLDS:
+        return []
+    features = _features(documents, probabilities)
+    regression = LogisticRegression(C=3.0, class_weight="balanced", fit_intercept=False, solver="liblinear")
+    unseen = cross_val_predict(regression, features, is_real, cv=FOLDS, method="decision_function")
+    weights = regression.fit(features, is_real).coef_[0]
+    weights[0] -= min(0.0, np.quantile(unseen[is_real], MOST_REFUSED))
+    return weights.tolist()
+
+
+def abstains(gate: list[float], documents: Sequence[Document], probabilities: np.ndarray) -> np.ndarray:
+    wordless = np.array([not any(map(str.isalpha, "".join(document.words))) for document in documents])
+    return wordless | (_features(documents, probabilities) @ gate < 0) if gate else wordless
+
+
+def _features(documents: Sequence[Document], probabilities: np.ndarray) -> np.ndarray:
+    bags = np.zeros((len(documents), BUCKETS), np.float32)
+    for bag, document in zip(bags, documents, strict=True):
+        buckets = list({crc32(word.encode()) % BUCKETS for word in document.words})
+        bag[buckets] = max(len(buckets), 1) ** -0.5
+    lengths = np.log1p([min(len(document.words), 60) for document in documents])
+    return np.column_stack([np.ones(len(documents)), lengths, 3 * probabilities.max(axis=1), bags])

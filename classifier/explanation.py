@@ -1,0 +1,45 @@
+"""Keywords: Captum's integrated gradients through every member of the served blend.
+
+Each word has a gate, from 0 (deleted) to 1 (as written), and one batched call explains all the suggestions.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from captum.attr import IntegratedGradients
+
+from classifier.blending import Blend
+from classifier.data import Keyword
+from classifier.models.base import Method
+from classifier.text.tokens import Document
+
+STEPS = 3
+KEYWORDS = 8
+# A word with less than this share of the heaviest one's weight is noise.
+FAINTEST = 0.08
+
+
+def keywords(
+    document: Document, blend: Blend, methods: Mapping[str, Method], labels: Sequence[int]
+) -> list[tuple[Keyword, ...]]:
+    """For each of the labels, the words that most raise its odds."""
+    members = {name: methods[name].gated(document) for name in blend.weights}
+    bias = torch.tensor(blend.bias)
+
+    def log_odds(gates: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
+        logits = blend.weigh({name: member(gates) for name, member in members.items()}) + bias
+        return (logits * wanted).sum(dim=1) - logits.masked_fill(wanted, -torch.inf).logsumexp(dim=1)
+
+    wanted = torch.eye(len(bias), dtype=torch.bool)[list(labels)]
+    gates = torch.ones(len(labels), len(document.words))
+    evidence = IntegratedGradients(log_odds).attribute(gates, additional_forward_args=wanted, n_steps=STEPS)
+    return [_heaviest(document, row) for row in evidence.detach().numpy().clip(min=0)]
+
+
+def _heaviest(document: Document, evidence: np.ndarray) -> tuple[Keyword, ...]:
+    return tuple(
+        Keyword(document.starts[word], document.ends[word], round(float(evidence[word] / evidence.sum()), 4))
+        for word in np.argsort(-evidence, kind="stable")[:KEYWORDS]
+        if evidence[word] > FAINTEST * evidence.max()
+    )

@@ -1,0 +1,144 @@
+"""A trained classifier: its members, how they are blended, and when it abstains."""
+
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from classifier import storage
+from classifier.abstention import abstains
+from classifier.blending import Blend
+from classifier.data import BLEND, MAX_CHARACTERS, SUGGESTIONS, Keyword, Prediction, Suggestion
+from classifier.encoder.files import FILES
+from classifier.encoder.runtime import Encoder
+from classifier.errors import ClassifierError
+from classifier.explanation import keywords
+from classifier.models import METHODS
+from classifier.models.base import Method
+from classifier.reading import with_meanings, with_word_meanings
+from classifier.text.tokens import Document, tokenize
+
+BATCH = 512
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Classifier:
+    """Wherever a `member` is asked for, None means the blend of them all."""
+
+    labels: list[str]
+    language: str
+    counts: dict[str, int]  # training examples of each label
+    methods: dict[str, Method]
+    blends: dict[str, Blend]  # for BLEND, and for each member alone
+    gates: dict[str, list[float]]  # likewise
+    weights: dict[str, float]  # each member's share of the blend
+    words: dict[str, list[str]]  # each label's strongest words
+    encoder: Encoder | None
+
+    @property
+    def members(self) -> list[str]:
+        return list(self.methods)
+
+    @property
+    def curves(self) -> dict[str, list[dict[str, Any]]]:
+        """For each network, every epoch's loss, validation accuracy (None once it trains on all) and seconds."""
+        return {name: method.curve for name, method in self.methods.items() if method.curve}
+
+    def strongest_words(self, count: int = 10) -> dict[str, list[str]]:
+        """For each label, the words that speak most for it, among those that many texts share."""
+        return {label: words[:count] for label, words in self.words.items()}
+
+    def probabilities(self, texts: Sequence[str], member: str | None = None) -> np.ndarray:
+        """(texts, labels), calibrated."""
+        return self._probabilities(texts, [member or BLEND])[member or BLEND]
+
+    def member_probabilities(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        return self._probabilities(texts, self.members)
+
+    def predict(
+        self, texts: Sequence[str], explain: bool = False, member: str | None = None, exclude: Collection[str] = ()
+    ) -> list[Prediction]:
+        """The best labels for each text. Those in `exclude` give their probability up to the others."""
+        blend, predictions = self._blend(member or BLEND), []
+        allowed = np.array([label not in exclude for label in self.labels])
+        if not allowed.any():
+            raise ClassifierError("Every label is excluded, so there is nothing to suggest.")
+        served = Blend(blend.weights, np.where(allowed, blend.bias, -1e4).tolist())
+        for documents, scores in self._read(texts, blend.weights, by_word=explain):
+            refusals = abstains(self.gates[member or BLEND], documents, softmax(blend.logits(scores), axis=1))
+            for document, row, abstain in zip(
+                documents, softmax(served.logits(scores), axis=1), refusals, strict=True
+            ):
+                best = [label for label in np.argsort(-row, kind="stable") if allowed[label]][:SUGGESTIONS]
+                found = self._keywords(document, served, best) if explain else [()] * len(best)
+                suggestions = (
+                    Suggestion(self.labels[i], float(row[i]), k) for i, k in zip(best, found, strict=True)
+                )
+                predictions.append(Prediction(bool(abstain), tuple(suggestions)))
+        return predictions
+
+    def save(self, folder: Path | str) -> None:
+        content = {
+            **vars(self),
+            "methods": {name: {"options": m.options, "curve": m.curve} for name, m in self.methods.items()},
+            "blends": {name: asdict(blend) for name, blend in self.blends.items()},
+            "encoder": self.encoder is not None,
+        }
+        copies = [self.encoder.folder / name for name in FILES] if self.encoder else []
+        storage.write(Path(folder), content, {name: m.state for name, m in self.methods.items()}, copies)
+
+    @classmethod
+    def load(cls, folder: Path | str) -> Self:
+        folder = Path(folder)
+        try:
+            content = storage.read(folder)
+            for name, saved in content["methods"].items():
+                method = content["methods"][name] = METHODS[name](saved["options"])
+                method.curve = saved["curve"]
+                method.restore(storage.read_state(folder, name))
+            content["blends"] = {name: Blend(**blend) for name, blend in content["blends"].items()}
+            content["encoder"] = Encoder(folder) if content["encoder"] else None
+            return cls(**content)
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ClassifierError(f"The model in {folder} is damaged: {error!r}.") from error
+
+    def _blend(self, name: str) -> Blend:
+        if name not in self.blends:
+            raise ClassifierError(f"This model has no member {name!r}. It has {', '.join(self.members)}.")
+        return self.blends[name]
+
+    def _probabilities(self, texts: Sequence[str], names: list[str]) -> dict[str, np.ndarray]:
+        batches = {name: [np.empty((0, len(self.labels)))] for name in names}
+        for _, scores in self._read(texts, {member for name in names for member in self._blend(name).weights}):
+            for name in names:
+                batches[name].append(softmax(self.blends[name].logits(scores), axis=1))
+        return {name: np.concatenate(parts) for name, parts in batches.items()}
+
+    def _read(
+        self, texts: Sequence[str], members: Collection[str], by_word: bool = False
+    ) -> Iterator[tuple[list[Document], dict[str, np.ndarray]]]:
+        """Batches of masked documents, with those members' scores."""
+        if any(len(text) > MAX_CHARACTERS for text in texts):
+            raise ClassifierError(f"A text is over {MAX_CHARACTERS:,} characters long.")
+        size = 1 if by_word else BATCH
+        for start in range(0, len(texts), size):
+            documents = [tokenize(text, self.language) for text in texts[start : start + size]]
+            if self.encoder and "encoder" in members:
+                if by_word:
+                    documents = [with_word_meanings(document, self.encoder) for document in documents]
+                else:
+                    documents = with_meanings(documents, self.encoder.encode([d.text for d in documents]))
+            yield documents, {name: self.methods[name].scores(documents) for name in members}
+
+    def _keywords(self, document: Document, blend: Blend, labels: list[int]) -> list[tuple[Keyword, ...]]:
+        try:
+            if document.words:
+                return keywords(document, blend, self.methods, labels)
+        except Exception:
+            logger.exception("The keywords could not be worked out. The suggestions go without them.")
+        return [()] * len(labels)
