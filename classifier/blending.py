@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 USUAL_PRIOR = 0.3
 # How many validation texts it takes to pull a weight far from its usual value.
@@ -52,5 +52,5 @@ class Blend:
         """The weighted sum, of arrays or of tensors, before the bias."""
         return sum(weight * scores[name] for name, weight in self.weights.items())
 
-    def logits(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
-        return self.weigh(scores) + np.array(self.bias)
+    def probabilities(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
+        return softmax(self.weigh(scores) + np.array(self.bias), axis=1)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from classifier import storage
 from classifier.abstention import abstains
@@ -55,25 +54,32 @@ class Classifier:
 
     def probabilities(self, texts: Sequence[str], member: str | None = None) -> np.ndarray:
         """(texts, labels), calibrated."""
-        return self._probabilities(texts, [member or BLEND])[member or BLEND]
+        return self.judge(texts, member)[0]
+
+    def judge(self, texts: Sequence[str], member: str | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities, and whether the model abstains on each text."""
+        blend = self._blend(member)
+        probabilities, abstentions = [np.empty((0, len(self.labels)))], [np.empty(0, bool)]
+        for documents, scores in self._read(texts, blend.weights):
+            probabilities.append(blend.probabilities(scores))
+            abstentions.append(abstains(self.gates[member or BLEND], documents, probabilities[-1]))
+        return np.concatenate(probabilities), np.concatenate(abstentions)
 
     def member_probabilities(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
-        return self._probabilities(texts, self.members)
+        return {member: self.probabilities(texts, member) for member in self.members}
 
     def predict(
         self, texts: Sequence[str], explain: bool = False, member: str | None = None, exclude: Collection[str] = ()
     ) -> list[Prediction]:
         """The best labels for each text. Those in `exclude` give their probability up to the others."""
-        blend, predictions = self._blend(member or BLEND), []
+        blend, predictions = self._blend(member), []
         allowed = np.array([label not in exclude for label in self.labels])
         if not allowed.any():
             raise ClassifierError("Every label is excluded, so there is nothing to suggest.")
         served = Blend(blend.weights, np.where(allowed, blend.bias, -1e4).tolist())
         for documents, scores in self._read(texts, blend.weights, by_word=explain):
-            refusals = abstains(self.gates[member or BLEND], documents, softmax(blend.logits(scores), axis=1))
-            for document, row, abstain in zip(
-                documents, softmax(served.logits(scores), axis=1), refusals, strict=True
-            ):
+            refusals = abstains(self.gates[member or BLEND], documents, blend.probabilities(scores))
+            for document, row, abstain in zip(documents, served.probabilities(scores), refusals, strict=True):
                 best = [label for label in np.argsort(-row, kind="stable") if allowed[label]][:SUGGESTIONS]
                 found = self._keywords(document, served, best) if explain else [()] * len(best)
                 suggestions = (
@@ -107,17 +113,10 @@ class Classifier:
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise ClassifierError(f"The model in {folder} is damaged: {error!r}.") from error
 
-    def _blend(self, name: str) -> Blend:
-        if name not in self.blends:
-            raise ClassifierError(f"This model has no member {name!r}. It has {', '.join(self.members)}.")
-        return self.blends[name]
-
-    def _probabilities(self, texts: Sequence[str], names: list[str]) -> dict[str, np.ndarray]:
-        batches = {name: [np.empty((0, len(self.labels)))] for name in names}
-        for _, scores in self._read(texts, {member for name in names for member in self._blend(name).weights}):
-            for name in names:
-                batches[name].append(softmax(self.blends[name].logits(scores), axis=1))
-        return {name: np.concatenate(parts) for name, parts in batches.items()}
+    def _blend(self, member: str | None) -> Blend:
+        if (blend := self.blends.get(member or BLEND)) is None:
+            raise ClassifierError(f"This model has no member {member!r}. It has {', '.join(self.members)}.")
+        return blend
 
     def _read(
         self, texts: Sequence[str], members: Collection[str], by_word: bool = False

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
 
 from classifier import starter
 from classifier.abstention import fit_gate
@@ -81,12 +80,13 @@ def train(
         meanings = encoder.encode_cached(texts, schedule.begin("encoding"), purpose="training")
         lesson = replace(lesson, documents=with_meanings(lesson.documents, meanings))
     if needs_vectors:
-        vectors = word_vectors([*lesson.documents, *extra], model, recipe, seed, schedule.begin("vectors"))
+        documents, step = [*lesson.documents, *extra], schedule.begin("vectors")
+        vectors = word_vectors(documents, recipe.vectors, *vector_settings(model, recipe), seed, step)
         lesson = replace(lesson, vectors=vectors)
-    return teach(methods, lesson, recipe, encoder, schedule)
+    return _teach(methods, lesson, recipe, encoder, schedule)
 
 
-def teach(
+def _teach(
     methods: dict[str, Method], lesson: Lesson, recipe: Recipe, encoder: Encoder | None, schedule: Schedule
 ) -> Classifier:
     training, validation = split(lesson)
@@ -115,7 +115,7 @@ def teach(
     blends = {
         name: Blend.fit(usual[name], held, validation.targets, importance, lesson.log_prior) for name in usual
     }
-    gates = {name: fit_gate(probes, softmax(b.logits(scores), axis=1), is_real) for name, b in blends.items()}
+    gates = {name: fit_gate(probes, b.probabilities(scores), is_real) for name, b in blends.items()}
     says = {
         name: weight * scores[name].std(axis=1).mean() + 1e-9 for name, weight in blends[BLEND].weights.items()
     }
@@ -152,14 +152,20 @@ def choose_methods(model: str, recipe: Recipe, *, has_encoder: bool) -> dict[str
     return methods
 
 
-def word_vectors(documents: Sequence[Document], model: str, recipe: Recipe, seed: int, step: Step) -> WordVectors:
-    if recipe.vectors not in ARCHITECTURES:
-        return read_vectors(Path(recipe.vectors))
-    # Noguti et al. settled on 600 dimensions and five occurrences. MFMI has 100 dimensions.
-    paper = recipe.preset == "paper"
-    width, min_count = 600 if paper and model != "mfmi" else 100, 5 if paper else 2
+def vector_settings(model: str, recipe: Recipe) -> tuple[int, int]:
+    """The vectors' width, and how often a word must occur to have one."""
+    if recipe.preset == "paper":
+        return 100 if model == "mfmi" else 600, 5
+    return 100, 2
+
+
+def word_vectors(
+    documents: Sequence[Document], source: str, width: int, min_count: int, seed: int, step: Step
+) -> WordVectors:
+    if source not in ARCHITECTURES:
+        return read_vectors(Path(source))
     sentences = [document.words for document in documents]
-    return train_vectors(sentences, step, architecture=recipe.vectors, width=width, min_count=min_count, seed=seed)
+    return train_vectors(sentences, step, architecture=source, width=width, min_count=min_count, seed=seed)
 
 
 def _stage(member: str) -> str:

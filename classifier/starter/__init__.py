@@ -8,6 +8,7 @@ from classifier.attributes import read_attributes
 from classifier.data import Attributes, Example
 
 FOLDER = Path(__file__).parent
+ATTRIBUTE_TABLES = ("areas", "cail")
 
 
 def areas() -> list[dict[str, str]]:
@@ -29,8 +30,9 @@ def nothing_to_classify() -> list[str]:
     return [row["text"] for row in _rows("nothing")]
 
 
-def attributes() -> Attributes:
-    return read_attributes(FOLDER / "attributes" / "areas.csv")
+def attributes(table: str = "areas") -> Attributes:
+    """MFMI's model-labelled attributes, of the 18 areas or of CAIL2018's criminal charges."""
+    return read_attributes(FOLDER / "attributes" / f"{table}.csv")
 
 
 def _rows(name: str) -> list[dict[str, Any]]:

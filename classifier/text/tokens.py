@@ -45,7 +45,7 @@ class Document:
     def without(self, positions: Collection[int]) -> "Document":
         """The document as if those words had never been written."""
         kept = [i for i in range(len(self.words)) if i not in positions]
-        text = _blank(self.text, [(self.starts[i], self.ends[i]) for i in sorted(positions)])
+        text = blank(self.text, [(self.starts[i], self.ends[i]) for i in sorted(positions)])
         words = [self.words[i] for i in kept]
         return Document(text, words, [self.starts[i] for i in kept], [self.ends[i] for i in kept])
 
@@ -54,7 +54,7 @@ def tokenize(text: str, language: str) -> Document:
     if language not in LANGUAGES:
         raise ClassifierError(f"Unknown language {language!r}. Choose one of {', '.join(LANGUAGES)}.")
     text = UNPRINTABLE.sub(" ", text)
-    text = _blank(text, find_identifiers(text))
+    text = blank(text, find_identifiers(text))
     words, starts, ends = [], array("i"), array("i")
     if language == "zh":
         for token, start, end in rjieba.tokenize(text):
@@ -82,7 +82,8 @@ def normalise(token: str) -> str:
     return DIGITS.sub(NUMBER, word)
 
 
-def _blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with spaces in place of those sorted, disjoint spans."""
     parts, position = [], 0
     for start, end in spans:
         parts += [text[position:start], " " * (end - start)]
