@@ -17,6 +17,9 @@ SCREENS = [
     "sign_on_groups",
     "api_tokens",
     "status",
+    "files",
+    "imports",
+    "statistics",
     "learning",
 ]
 

@@ -8,6 +8,7 @@ from petitions.exchange.tables.headers import key_of
 from petitions.exchange.tables.objects import SEVERAL
 from petitions.office.models import Area
 
+_LONGEST_NAME = 100
 _LEADING_CODE = re.compile(r"^\s*(?:\d[\d.]*\s*[-–—.:)]?|[A-Z]{3}\s*[-–—:])\s*")
 _LAW_OF = re.compile(r"^\W*direitos?\b")
 
@@ -15,6 +16,10 @@ _LAW_OF = re.compile(r"^\W*direitos?\b")
 def label_key(label: str) -> str:
     """The same for "Direito de Família" and "FAMILIA"."""
     return key_of(_LAW_OF.sub("", fold(label))) or label
+
+
+def can_be_area(label: str) -> bool:
+    return len(label) <= _LONGEST_NAME and label.isprintable() and SEVERAL not in label
 
 
 class AreaFinder:

@@ -1,8 +1,10 @@
 """How much one file may hold. Each limit is checked before the work that it protects."""
 
 import zipfile
-from typing import IO
+from typing import IO, Any
 
+from django.core.exceptions import RequestDataTooBig
+from django.core.files.uploadhandler import FileUploadHandler
 from django.utils.translation import gettext as _
 
 from petitions.office.errors import Refusal
@@ -15,6 +17,20 @@ TABLE_COLUMNS = 1_000
 DOCUMENT_BYTES = 25 * MEGABYTE
 DOCUMENT_UNZIPPED_BYTES = 100 * MEGABYTE
 DOCUMENT_PAGES = 500
+
+
+class UploadLimit(FileUploadHandler):
+    """Refuses a request that no page would take, before any of it is written to disk."""
+
+    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any) -> None:  # type: ignore[override]
+        if content_length > TABLE_BYTES + MEGABYTE:
+            raise RequestDataTooBig("The upload is past the size limit.")
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes:
+        return raw_data
+
+    def file_complete(self, file_size: int) -> None:
+        return None
 
 
 def require_size(size: int, limit: int) -> None:

@@ -46,7 +46,9 @@ def _work_on(batch: Import) -> None:
 
 
 def _give_up(batch: Import, reason: str) -> None:
-    if Import.objects.filter(pk=batch.pk, state=Import.State.LOADING).update(state=Import.State.FAILED, error=reason):
+    if Import.objects.filter(pk=batch.pk, state=Import.State.LOADING).update(
+        state=Import.State.FAILED, error=reason
+    ):
         uploads.discard_upload(batch)
 
 

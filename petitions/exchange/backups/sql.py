@@ -43,7 +43,9 @@ def drop_tables() -> None:
     ours = [*connection.introspection.django_table_names(), "django_migrations"]
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names() if sqlite else ours:
-            cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)} {'' if sqlite else 'CASCADE'}")
+            cursor.execute(
+                f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)} {'' if sqlite else 'CASCADE'}"
+            )
 
 
 def _serial(model: type[models.Model]) -> list[str]:

@@ -39,7 +39,7 @@ def fetch(user: User, attachment_id: int) -> Attachment:
     if not attachment or not petition:
         raise Http404
     if petition.identity == Identity.WITHHELD and not _has_revealed(user, petition):
-        raise Refusal(gettext("The document may show who the petitioner is. A prosecutor must first reveal that."))
+        raise Refusal(gettext("The document may name the petitioner. A prosecutor must first reveal who it is."))
     if petition.identity == Identity.ANONYMOUS and not user.has_role(Role.PROSECUTOR):
         raise Refusal(gettext("Only prosecutors open the documents of an anonymous report."))
     audit.record(user, DOWNLOADED, petition.pk, attachment=attachment.pk)

@@ -62,7 +62,9 @@ def _from_pdf(data: bytes) -> Extract:
         try:
             with pypdfium2.PdfDocument(data) as pdf:
                 count = len(pdf)
-                pages = [pdf[n].get_textpage().get_text_bounded() for n in range(min(count, limits.DOCUMENT_PAGES))]
+                pages = [
+                    pdf[n].get_textpage().get_text_bounded() for n in range(min(count, limits.DOCUMENT_PAGES))
+                ]
         except pypdfium2.PdfiumError as error:
             if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
                 return Extract("", [_("This PDF has a password, so its text could not be read.")])

@@ -12,11 +12,10 @@ from django.utils.translation import gettext, gettext_lazy
 
 from petitions.exchange.imports import dates
 from petitions.exchange.imports.rows import BadRow, RowReader, storable
-from petitions.exchange.labels import label_key
 from petitions.exchange.imports.uploads import discard_upload
+from petitions.exchange.labels import can_be_area, label_key
 from petitions.exchange.models import Import, RejectedRow
 from petitions.exchange.tables import Row, Table
-from petitions.exchange.tables.objects import SEVERAL
 from petitions.intake.models import Petition, SearchEntry, State
 from petitions.intake.registration import Desk, store
 from petitions.office import audit
@@ -29,7 +28,6 @@ FINISHED = audit.action("import.finished", gettext_lazy("Finished an import"))
 CHUNK = 2000  # read outside the transaction, which is when SQLite's other writers get their turn
 LIVE_CHUNK = 100  # each may send alerts
 MOST_NEW_AREAS = 300
-LONGEST_AREA = 100
 
 _Read = tuple[Row, dict[str, Any] | BadRow]
 
@@ -52,8 +50,7 @@ def _areas_to_create(batch: Import, reader: RowReader) -> list[str]:
     """The commonest spelling of each unknown label."""
     names: dict[str, str] = {}
     for label, _, code in reader.labels() if batch.create_areas else ():
-        usable = len(label) <= LONGEST_AREA and label.isprintable() and SEVERAL not in label
-        if usable and code is None and label not in batch.labels:
+        if code is None and label not in batch.labels and can_be_area(label):
             names.setdefault(label_key(label), label)
     return list(names.values())
 

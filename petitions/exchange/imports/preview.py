@@ -6,6 +6,7 @@ from typing import Any
 from petitions.exchange.imports.rows import BadRow, RowReader, storable
 from petitions.exchange.models import Import
 from petitions.exchange.tables import Table
+from petitions.office.models import Area
 
 SHOWN = 5
 
@@ -21,6 +22,7 @@ class Preview:
 
 def preview(batch: Import, table: Table, new_areas: list[str]) -> Preview:
     found, reader = Preview(), RowReader(table, batch, new_areas)
+    names = dict(Area.objects.values_list("code", "name"))
     for row in table.rows:
         try:
             fields = reader.read(row)
@@ -31,6 +33,7 @@ def preview(batch: Import, table: Table, new_areas: list[str]) -> Preview:
         else:
             found.good += 1
             if found.good <= SHOWN:
-                found.rows.append(fields | {"place": row.place})
+                code = fields.get("imported_area_id") or ""
+                found.rows.append(fields | {"place": row.place, "area_name": names.get(code, code)})
     found.notes = [*map(storable, table.notes), *reader.notes()]
     return found

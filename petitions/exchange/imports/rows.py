@@ -33,7 +33,7 @@ _BLANKS = frozenset({"", "-", "--", "—", "–", "n/a", "#n/a", "#n/d", "n/d", 
 _YES, _NO = "sim; s; x; 1; true; verdadeiro; yes", "não; n; 0; false; falso; no"
 _WORDS = {
     "secret": _spelled({
-        True: f"{_YES}; sigiloso; sigilosa; sigilo; restrito; reservado; secreto; confidencial; segredo de justiça",
+        True: f"{_YES}; sigiloso; sigilosa; sigilo; restrito; reservado; secreto; segredo de justiça",
         False: f"{_NO}; público; pública; sem sigilo; não sigiloso; nenhum",
     }),
     "urgent": _spelled({True: f"{_YES}; urgente", False: f"{_NO}; normal; não urgente"}),
@@ -192,9 +192,7 @@ def _short_text(name: str, cell: str) -> str:
         message = _("%(column)s must be plain text of up to %(limit)s characters.")
         raise BadRow(message % {"column": LABELS[name], "limit": _SHORT_TEXTS[name]})
     if name == "external_id" and _ROUNDED.fullmatch(cell):
-        message = _(
-            "A spreadsheet has rounded the number to %(label)s. Export it again, with that column as text."
-        )
+        message = _("A spreadsheet has rounded the number to %(label)s. Export that column as text.")
         raise BadRow(message % _quoted(cell))
     return cell
 

@@ -34,6 +34,12 @@ def table_of(batch: Import) -> Table:
     return table
 
 
+def remember_choices(batch: Import) -> None:
+    choices = ("unit", "reviewed", "live", "month_first", "create_areas", "mapping", "labels")
+    draft = Import.objects.filter(pk=batch.pk, state=Import.State.DRAFT)
+    draft.update(**{name: getattr(batch, name) for name in choices})
+
+
 def discard_upload(batch: Import) -> None:
     if batch.upload:
         batch.upload.delete(save=False)

@@ -97,9 +97,7 @@ def _encoding_of(data: bytes) -> str:
         raise _not_a_table()
     encoding = min((name for match in found for name in match.could_be_from_charset), key=encodings.index)
     if encoding == "cp1252" and _UTF8_ACCENT.search(data):
-        raise Refusal(
-            _("The file mixes UTF-8 with another encoding, which would spoil its accents. Export it again.")
-        )
+        raise Refusal(_("The file mixes two encodings, which would spoil its accents. Export it again."))
     return "utf_8_sig" if encoding == "utf_8" else encoding
 
 

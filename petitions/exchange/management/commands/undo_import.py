@@ -22,4 +22,6 @@ class Command(FileCommand):
         undoing.ask_to_undo(None, batch)
         undoing.undo(batch)
         batch.refresh_from_db()
-        self.stdout.write(_("Removed: %(removed)s. Kept: %(kept)s.") % {"removed": batch.removed, "kept": batch.kept})
+        self.stdout.write(
+            _("Removed: %(removed)s. Kept: %(kept)s.") % {"removed": batch.removed, "kept": batch.kept}
+        )

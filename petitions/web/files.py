@@ -1,0 +1,77 @@
+"""Files that go out of, and come into, the petitions' pages."""
+
+from collections.abc import Iterator
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import FileResponse, JsonResponse, StreamingHttpResponse
+from django.urls import path
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from petitions.exchange import exporting
+from petitions.exchange.documents import attachments
+from petitions.intake.filters import PetitionFilter
+from petitions.intake.models import Petition
+from petitions.office.errors import Refusal
+from petitions.web.forms import cleaned
+from petitions.web.guards import READERS, StaffRequest, for_roles
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(choices=[(name, name) for name in exporting.CONTENT_TYPES], required=False)
+    masked = forms.BooleanField(required=False)
+
+
+def download(pieces: Iterator[bytes], name: str, format: str) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.{format}")}
+    return StreamingHttpResponse(pieces, content_type=exporting.CONTENT_TYPES[format], headers=headers)
+
+
+def uploaded(request: StaffRequest) -> UploadedFile:
+    if not isinstance(upload := request.FILES.get("file"), UploadedFile):
+        raise Refusal(_("Choose a file."))
+    return upload
+
+
+@require_GET
+@for_roles(*READERS)
+def export(request: StaffRequest) -> StreamingHttpResponse:
+    options = cleaned(ExportForm, request.GET)
+    chosen = PetitionFilter(request.GET, Petition.objects.visible_to(request.user))
+    if not chosen.is_valid():  # or the file would hold more than was asked for
+        raise Refusal(_("The filter “%(name)s” was not understood.") % {"name": min(chosen.errors)})
+    format = options["format"] or "csv"
+    pieces = exporting.export(request.user, chosen.qs, format, masked=options["masked"])
+    return download(pieces, f"atendimentos-{timezone.localdate()}", format)
+
+
+@require_POST
+@for_roles(*READERS)
+def read_document(request: StaffRequest) -> JsonResponse:
+    try:
+        stored, found = attachments.attach(request.user, uploaded(request))
+    except Refusal as refusal:
+        return JsonResponse({"error": str(refusal)}, status=400)
+    warning = " ".join(found.warnings)
+    return JsonResponse({"id": stored.pk, "filename": stored.filename, "text": found.text, "warning": warning})
+
+
+@require_GET
+@for_roles(*READERS)
+def attachment(request: StaffRequest, pk: int) -> FileResponse:
+    """Always a download, so that nothing in the file runs on our pages' origin."""
+    stored = attachments.fetch(request.user, pk)
+    content = stored.file.storage.open(stored.file.name)
+    return FileResponse(
+        content, as_attachment=True, filename=stored.filename, content_type="application/octet-stream"
+    )
+
+
+urlpatterns = [
+    path("exportar/", export, name="export"),
+    path("anexos/", read_document, name="read_document"),
+    path("anexos/<int:pk>/", attachment, name="attachment"),
+]

@@ -1,0 +1,137 @@
+"""From a spreadsheet to a trained model, with no terminal: send, check, import, train."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from petitions.exchange import limits
+from petitions.exchange.imports import loading, undoing, uploads
+from petitions.exchange.imports.preview import preview
+from petitions.exchange.imports.rejections import rejected_rows
+from petitions.exchange.models import Import
+from petitions.exchange.tasks import work_on_imports
+from petitions.intake.models import Petition
+from petitions.jobs.models import Heartbeat
+from petitions.jobs.queues import LONG, ring
+from petitions.learning import runs
+from petitions.office.errors import Conflict, Refusal
+from petitions.office.models import Role
+from petitions.web.files import download, uploaded
+from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.import_choices import NO_AREA, ChoicesForm
+
+STEPS = (_("Send the file"), _("Check it"), _("Import"), _("Train and see the result"))
+PAGE = 20
+REJECTIONS_SHOWN = 10
+
+
+@for_roles(Role.ADMINISTRATOR)
+def imports(request: StaffRequest) -> HttpResponse:
+    error = None
+    if request.method == "POST":
+        try:
+            return redirect(uploads.receive(request.user, uploaded(request)))
+        except Refusal as refusal:
+            error = refusal
+    others_drafts = Import.objects.filter(state=Import.State.DRAFT).exclude(user=request.user)
+    listed = Import.objects.exclude(pk__in=others_drafts).select_related("user")
+    page = Paginator(listed, PAGE).get_page(request.GET.get("page"))
+    context = {"page": page, "error": error, "limit": limits.TABLE_BYTES, "steps": STEPS}
+    return render(request, "imports/list.html", context)
+
+
+@for_roles(Role.ADMINISTRATOR)
+def one_import(request: StaffRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Import, pk=pk)
+    if batch.state == Import.State.DRAFT:
+        return _draft(request, _own(request, pk))
+    if request.method == "POST":  # the second half of a double click
+        return redirect(batch)
+    context = _progress(batch)
+    if batch.user_id == request.user.pk:
+        context["rejections"] = batch.rejected_rows.defer("cells")[:REJECTIONS_SHOWN]
+    if batch.state == Import.State.DONE:
+        imported = Petition.objects.filter(batch=pk)
+        context |= {"unscreened": imported.filter(screened=False).exists(), "run": runs.active()}
+        context["labelled"] = imported.exclude(imported_area=None).exists()
+    return render(request, "imports/import.html", context)
+
+
+def _own(request: StaffRequest, pk: int) -> Import:
+    """Administrators read no petitions, so a file's content is shown only to whoever sent it."""
+    return get_object_or_404(Import, pk=pk, user=request.user)
+
+
+def _draft(request: StaffRequest, batch: Import) -> HttpResponse:
+    table = uploads.table_of(batch)
+    form = ChoicesForm(request.POST or None, batch, table)
+    is_valid = form.is_valid()
+    context: dict[str, Any] = {"batch": batch, "form": form, "no_area": NO_AREA, "steps": STEPS}
+    try:
+        if is_valid and "start" in request.POST:
+            with suppress(Conflict):
+                loading.begin(batch, table)
+            ring(work_on_imports)
+            return redirect(batch)
+        if "text" in table.mapping:
+            context["new_areas"] = loading.check(batch, table)
+            context["preview"] = preview(batch, table, context["new_areas"])
+    except Refusal as refusal:
+        context["error"] = refusal
+    if form.is_bound:
+        uploads.remember_choices(batch)
+    labels = form.labels()
+    context["unknown"] = [label for label in labels if not label.found]
+    context["known"] = [label for label in labels if label.found]
+    return render(request, f"imports/draft.html{'#choices' if request.htmx else ''}", context)
+
+
+def _progress(batch: Import) -> dict[str, Any]:
+    return {"batch": batch, "steps": STEPS, "is_stalled": batch.is_busy and not Heartbeat.is_up(LONG)}
+
+
+@for_roles(Role.ADMINISTRATOR)
+def progress(request: StaffRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Import, pk=pk)
+    if not batch.is_busy:
+        return HttpResponseClientRefresh()
+    return render(request, "imports/import.html#progress", _progress(batch))
+
+
+@for_roles(Role.ADMINISTRATOR)
+def rejected(request: StaffRequest, pk: int) -> StreamingHttpResponse:
+    return download(rejected_rows(_own(request, pk)), f"linhas-recusadas-{pk}", "csv")
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def undo(request: StaffRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Import, pk=pk)
+    undoing.ask_to_undo(request.user, batch)
+    ring(work_on_imports)
+    return redirect(batch)
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def discard(request: StaffRequest, pk: int) -> HttpResponse:
+    for batch in Import.objects.filter(pk=pk, user=request.user):
+        uploads.discard_draft(batch)
+    return redirect("imports")
+
+
+urlpatterns = [
+    path("importacoes/", imports, name="imports"),
+    path("importacoes/<int:pk>/", one_import, name="import"),
+    path("importacoes/<int:pk>/andamento/", progress, name="import_progress"),
+    path("importacoes/<int:pk>/recusadas/", rejected, name="import_rejected"),
+    path("importacoes/<int:pk>/desfazer/", undo, name="import_undo"),
+    path("importacoes/<int:pk>/descartar/", discard, name="import_discard"),
+]
