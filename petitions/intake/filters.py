@@ -5,7 +5,7 @@ from typing import Any
 
 import django_filters as filters
 from django import forms
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -17,6 +17,11 @@ from petitions.office.models import Area, Unit
 # Areas that a prosecutor stands behind.
 VALIDATED_SOURCES = (Source.SEEN, Source.BLIND, Source.RECEIVER, Source.IMPORTED_REVIEWED)
 VALIDATED = Q(source__in=VALIDATED_SOURCES)
+# A clerk chose an area, and then a prosecutor did.
+CHECKED = VALIDATED & Q(clerk_area__isnull=False, area__isnull=False)
+_HAS_AREA = Q(area__isnull=False) | Q(outcome="", suggested_area__isnull=False)
+
+NONE = "-"  # as a filter's value, asks for the petitions that lack the field
 
 
 def conditions() -> dict[str, Q]:
@@ -29,7 +34,21 @@ def conditions() -> dict[str, Q]:
         "returned": Q(returns__gt=0),
         "validated": VALIDATED,
         "unvalidated": ~VALIDATED,
+        "suggested": ~VALIDATED & _HAS_AREA,
+        "unanswered": Q(state__in=OPEN, escalate_at__isnull=False),
+        "decided": Q(validated_at__isnull=False),
     }
+
+
+def corrected() -> Q:
+    """The prosecutor's area is not the clerk's. Areas that have been merged count as one."""
+    families: dict[str, list[str]] = {}
+    for code, heir in Area.objects.exclude(merged_into=None).values_list("code", "merged_into"):
+        families.setdefault(heir, [heir]).append(code)
+    same = Q(area=F("clerk_area"))
+    for codes in families.values():
+        same |= Q(area__in=codes, clerk_area__in=codes)
+    return CHECKED & ~same
 
 
 def _date_filter(label: Any, method: str) -> filters.DateFilter:
@@ -40,13 +59,26 @@ class PetitionFilter(filters.FilterSet):
     q = filters.CharFilter(label=_("Search"), method="by_words", max_length=500)
     state = filters.ChoiceFilter(label=_("Status"), choices=State.choices, empty_label=_("Any"))
     area = filters.ModelChoiceFilter(
-        label=_("Area"), queryset=Area.objects.all(), method="by_area", empty_label=_("Any")
+        label=_("Area"),
+        queryset=Area.objects.all(),
+        method="by_area",
+        empty_label=_("Any"),
+        null_label=_("No area"),
+        null_value=NONE,
     )
     unit = filters.ModelChoiceFilter(
         label=_("Unit"), queryset=Unit.objects.filter(outside=False), empty_label=_("Any")
     )
     channel = filters.ChoiceFilter(label=_("Channel"), choices=Channel.choices, empty_label=_("Any"))
-    comarca = filters.CharFilter(label=_("Comarca"), max_length=100)
+    comarca = filters.CharFilter(label=_("Comarca"), method="by_place", max_length=100)
+    municipality = filters.CharFilter(label=_("Municipality"), method="by_place", max_length=100)
+    destination = filters.ModelChoiceFilter(
+        label=_("Destination"),
+        queryset=Unit.objects.all(),
+        empty_label=_("Any"),
+        null_label=_("Not forwarded"),
+        null_value=NONE,
+    )
     since = _date_filter(_("From"), "by_first_day")
     until = _date_filter(_("To"), "by_last_day")
     only = filters.ChoiceFilter(
@@ -62,6 +94,10 @@ class PetitionFilter(filters.FilterSet):
             ("returned", _("Returned")),
             ("validated", _("With a validated area")),
             ("unvalidated", _("Without a validated area")),
+            ("suggested", _("With a merely suggested area")),
+            ("unanswered", _("With an unanswered alert")),
+            ("decided", _("Decided at triage")),
+            ("corrected", _("With the clerk's area corrected")),
         ],
     )
 
@@ -72,21 +108,26 @@ class PetitionFilter(filters.FilterSet):
     def by_words(self, petitions: PetitionQuerySet, name: str, query: str) -> PetitionQuerySet:
         return search(petitions, query)
 
-    def by_area(self, petitions: PetitionQuerySet, name: str, area: Area) -> PetitionQuerySet:
+    def by_area(self, petitions: PetitionQuerySet, name: str, area: Area | str) -> PetitionQuerySet:
         """Its area or, while it has none, the suggested one. Areas merged into this one count as it."""
+        if not isinstance(area, Area):
+            return petitions.exclude(_HAS_AREA)
         codes = [area.code, *Area.objects.filter(merged_into=area).values_list("code", flat=True)]
         return petitions.filter(Q(area__in=codes) | Q(area=None, outcome="", suggested_area__in=codes))
 
+    def by_place(self, petitions: PetitionQuerySet, name: str, place: str) -> PetitionQuerySet:
+        return petitions.filter(**{name: "" if place == NONE else place})
+
     def by_first_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
-        return petitions.filter(received__gte=_local(day, time.min))
+        return petitions.filter(received__gte=local(day, time.min))
 
     def by_last_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
-        return petitions.filter(received__lte=_local(day, time.max))
+        return petitions.filter(received__lte=local(day, time.max))
 
     def by_condition(self, petitions: PetitionQuerySet, name: str, condition: str) -> PetitionQuerySet:
-        return petitions.filter(conditions()[condition])
+        return petitions.filter(corrected() if condition == "corrected" else conditions()[condition])
 
 
-def _local(day: date, hour: time) -> datetime:
+def local(day: date, hour: time) -> datetime:
     # The first and last days of the calendar overflow when they are converted to UTC.
     return timezone.make_aware(datetime.combine(min(max(day, date(1900, 1, 1)), date(9000, 1, 1)), hour))

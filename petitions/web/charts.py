@@ -129,4 +129,4 @@ def _y_axis(ticks: list[float], y_format: Format) -> list[tuple[str, str]]:
 
 def _svg(number: float) -> str:
     """As text, because a template would write the number with a decimal comma."""
-    return f"{number:.2f}"
+    return f"{number:z.2f}"

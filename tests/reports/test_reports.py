@@ -1,0 +1,173 @@
+from datetime import date, datetime, timedelta
+
+import pytest
+from django.utils import timezone
+
+from petitions.intake.models import Channel, Outcome, Petition, Source, State
+from petitions.office.models import Area, Role
+from petitions.reports.dimensions import stretches
+from petitions.reports.measures import MEASURES
+from petitions.reports.reports import report
+from petitions.reports.selection import Selection
+from petitions.review.decisions import Choice
+from petitions.routing.models import Rule
+from petitions.workflows import deciding, receiving
+
+
+@pytest.fixture
+def add(unit):
+    def make(**fields):
+        return Petition.objects.create(**{"text": "Relato.", "unit": unit, "channel": Channel.PHONE} | fields)
+
+    return make
+
+
+@pytest.fixture
+def table(manager):
+    def make(name, by, *, user=manager, **filters):
+        selection, measure = Selection(user, filters), MEASURES[name]
+        assert selection.is_valid()
+        made = report(selection, measure, by)
+        tallies = {row.label: row.tally for row in made.rows} | {"Total": made.total}
+        return {label: [column.value(tally) for column in measure.columns] for label, tally in tallies.items()}
+
+    return make
+
+
+def local(*parts):
+    return timezone.make_aware(datetime(*parts))
+
+
+def test_demand_counts_validated_and_merely_suggested_apart(add, table):
+    add(area_id="HEA", source=Source.SEEN, suggested_area_id="FAM")
+    add(area_id="HEA", source=Source.IMPORTED_REVIEWED)
+    add(area_id="HEA", source=Source.IMPORTED)
+    add(area_id="HEA", source=Source.AUTOMATIC)
+    add(suggested_area_id="FAM")
+    add(outcome=Outcome.NOT_OURS, source=Source.SEEN, suggested_area_id="FAM")
+    add(clerk_area_id="FAM")
+
+    assert table("demand", "area") == {
+        "Saúde": [4, 2, 2, 0],
+        "Família": [1, 0, 1, 0],
+        "Sem área": [2, 1, 0, 1],
+        "Total": [7, 3, 3, 1],
+    }
+
+
+def test_a_month_begins_and_ends_in_the_offices_time_zone_and_an_empty_one_is_shown(add, table):
+    for moment in (
+        local(2025, 1, 1),
+        local(2025, 1, 31, 23, 59, 59, 999_999),
+        local(2025, 2, 1),
+        local(2025, 4, 2),
+    ):
+        add(received=moment)
+
+    totals = {label: row[0] for label, row in table("demand", "period").items()}
+    assert totals == {"jan/2025": 2, "fev/2025": 1, "mar/2025": 0, "abr/2025": 1, "Total": 4}
+
+
+def test_the_default_is_the_newest_twelve_months_and_the_backlog_has_no_limit(add, table):
+    for moment in (local(2019, 6, 30), local(2019, 7, 1), local(2020, 6, 10)):
+        add(received=moment)
+
+    assert table("demand", "channel")["Total"][0] == 2
+    assert table("demand", "channel", since="0001-01-01", until="9999-12-31")["Total"][0] == 3
+    assert table("backlog", "channel")["Total"][0] == 3
+
+
+@pytest.mark.parametrize(
+    "filters", [{"since": "2030-01-01"}, {"until": "0001-01-01"}, {"since": "2025-03-09", "until": "2025-03-01"}]
+)
+@pytest.mark.parametrize("by", ["period", "area"])
+def test_a_period_with_nothing_in_it_counts_nothing(add, table, filters, by):
+    add(received=local(2025, 3, 5))
+    assert table("demand", by, **filters)["Total"] == [0, 0, 0, 0]
+
+
+def test_a_mistyped_year_makes_one_row_and_not_hundreds():
+    _, years = stretches(date(1027, 3, 1), date(2027, 1, 4))
+    assert len(years) == 40
+    assert (years[0].first, years[0].label, years[-1].last) == (date(1027, 3, 1), "1027–1988", date(2027, 1, 4))
+
+
+def test_merged_areas_count_as_one_and_a_move_between_them_is_no_correction(add, table):
+    Area.objects.filter(pk="URB").update(retired=True, merged_into="ENV")
+    add(clerk_area_id="URB", area_id="ENV", source=Source.SEEN)
+    add(clerk_area_id="CON", area_id="URB", source=Source.BLIND)
+
+    assert table("demand", "area")["Meio Ambiente"][0] == 2
+    assert table("corrections", "area")["Meio Ambiente"] == [2, 1, 0.5, 1, 1.0]
+
+
+def test_corrections_need_both_a_clerks_area_and_a_prosecutors(add, table):
+    add(clerk_area_id="FAM", area_id="CHI", source=Source.RECEIVER)
+    for _ in range(3):
+        add(clerk_area_id="CHI", area_id="CHI", source=Source.SEEN)
+    add(area_id="CHI", source=Source.SEEN)
+    add(clerk_area_id="FAM", area_id="CHI", source=Source.AUTOMATIC)
+    add(clerk_area_id="FAM", suggested_area_id="CHI")
+
+    assert table("corrections", "channel")["Total"] == [4, 1, 0.25, 0, None]
+
+
+def test_the_backlog_counts_what_is_open_and_overdue_by_unit(add, table, unit, other_unit):
+    today = timezone.localdate()
+    add(due=today)
+    add(due=today - timedelta(days=1), state=State.FORWARDED, destination=other_unit)
+    add(due=today - timedelta(days=1), state=State.RECEIVED)
+    add(due=today, unit=other_unit, urgent=True, escalate_at=timezone.now())
+
+    assert table("backlog", "unit") == {
+        unit.name: [2, 1, 1, 0],
+        other_unit.name: [1, 0, 0, 1],
+        "Total": [3, 1, 1, 1],
+    }
+    assert table("backlog", "destination")[other_unit.name] == [1, 1, 1, 0]
+
+
+def test_times_are_medians_and_ninetieth_percentiles_in_whole_hours(add, table):
+    start = local(2025, 3, 5, 9, 0, 0, 123_456)
+    for hours in (0.1, 1, 2, 3, 5, 5.01, 7, 8, 9, 2000):
+        add(received=start, validated_at=start + timedelta(hours=hours))
+    add(received=start, state=State.RECEIVED, acknowledged_at=start + timedelta(hours=30, seconds=1))
+
+    assert table("validation", "period")["Total"] == [10, 5, 9]
+    assert table("receipt", "unit")["Total"] == [1, 31, 31]
+
+
+def test_returns_follow_what_receiving_units_did(make_petition, make_user, prosecutor, other_unit, table):
+    Rule.objects.create(unit=other_unit)
+    receiver = make_user(Role.PROSECUTOR, units=[other_unit])
+    kept, returned, _unanswered = petitions = [make_petition() for _ in range(3)]
+    for petition in petitions:
+        deciding.decide(prosecutor, petition.pk, petition.revision, Choice(Area.objects.get(pk="HEA")))
+    receiving.acknowledge(receiver, kept.pk)
+    receiving.send_back(receiver, returned.pk, "Não é nosso.")
+
+    assert table("returns", "area")["Saúde"] == [2, 1, 0.5]
+
+
+def test_a_secret_petition_counts_only_for_those_who_may_open_it(add, table, prosecutor, make_user, other_unit):
+    add(received=local(2025, 3, 5))
+    outsiders = [make_user(Role.MANAGER), make_user(Role.PROSECUTOR, units=[other_unit])]
+
+    def everything(user):
+        return [table(name, by, user=user) for name, measure in MEASURES.items() for by in measure.dimensions[:2]]
+
+    before = list(map(everything, outsiders))
+    add(
+        secret=True, area_id="DOM", clerk_area_id="CRI", source=Source.SEEN, validated_at=timezone.now(), returns=1
+    )
+
+    assert list(map(everything, outsiders)) == before
+    assert table("demand", "area", user=prosecutor, since="2025-01-01")["Violência Doméstica"][0] == 1
+
+
+def test_a_blind_petition_is_under_no_area(make_petition, give_suggestion, table, prosecutor):
+    give_suggestion(make_petition(blind=True, clerk_area_id="HEA"))
+
+    for name in MEASURES:
+        assert set(table(name, "area", user=prosecutor)) <= {"Sem área", "Total"}
+        assert not table(name, "channel", user=prosecutor, area="HEA")["Total"][0]
