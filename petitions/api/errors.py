@@ -1,5 +1,6 @@
 """Every error has the same shape: a stable `code`, a `detail` for people, and `fields` where any are wrong."""
 
+import json
 from typing import Any
 
 from django.conf import settings
@@ -27,7 +28,11 @@ class ErrorSerializer(serializers.Serializer):
 class JSONParser(parsers.JSONParser):
     def parse(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            return super().parse(*args, **kwargs)
+            data = super().parse(*args, **kwargs)
+            json.dumps(data, ensure_ascii=False).encode()
+            return data
+        except UnicodeEncodeError:
+            raise exceptions.ParseError(_("The JSON has half of a surrogate pair, such as a cut emoji.")) from None
         except RecursionError:
             raise exceptions.ParseError(_("The JSON is nested too deeply.")) from None
 

@@ -1,6 +1,5 @@
 """Model versions, and retraining."""
 
-
 from django.db.models import Exists, OuterRef
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets

@@ -44,7 +44,7 @@ class NewPetitionSerializer(serializers.ModelSerializer):
     def to_internal_value(self, data: Any) -> Any:
         # A misspelt "secret" or "urgent" must not pass in silence.
         if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({ascii(name)[1:-1]: [_("No such field.")] for name in unknown})
+            raise serializers.ValidationError({name: [_("No such field.")] for name in unknown})
         return super().to_internal_value(data)
 
 

@@ -19,7 +19,7 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Triagem API",
     "VERSION": "1",
-    "DESCRIPTION": "A token acts as its account, and reaches the petitions that the account would see on the pages.",
+    "DESCRIPTION": "A token acts as its account, and reaches what the account would see on the pages.",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
