@@ -9,7 +9,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from petitions.demo.office import COMARCAS, DESK, SEAT
+from petitions.demo.office import COMARCAS, SEAT
 from petitions.intake import alerts
 from petitions.intake.models import Channel, Identity, Outcome, Petition, Priority, State
 from petitions.intake.registration import Desk, store
@@ -86,9 +86,9 @@ class Stories:
                 receiving.acknowledge(self._prosecutor(petition.destination_id), petition.pk)
 
     def _present(self, entry: dict[str, Any]) -> Story:
-        """A petition that is still in triage at the central desk."""
+        """A petition that is still in triage."""
         yield self.now - timedelta(hours=entry["hours"])
-        clerk = User.objects.get(is_clerk=True, units__name=DESK)
+        clerk = User.objects.get(username=entry.get("clerk", "atendente"))
         petition = self._register(clerk, entry["text"], blind=entry.get("blind", False), **entry["fields"])
         if stage := entry.get("stage"):
             yield timezone.now() + timedelta(hours=20)

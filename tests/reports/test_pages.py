@@ -58,7 +58,7 @@ def test_every_linked_figure_opens_a_list_of_that_many_petitions(history, client
         assert figures
         for url, figure in figures[-6:]:
             counted = client.get(url.replace(reverse("petitions"), reverse("petition_count")))
-            assert counted.context["count"] == int(figure), url
+            assert f">{figure} atendimento" in counted.text, url
 
 
 @pytest.mark.parametrize("name", ["demand", "backlog", "corrections"])
