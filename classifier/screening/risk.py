@@ -15,24 +15,25 @@ from sklearn.linear_model import LogisticRegression
 from classifier.encoder import cached
 from classifier.screening.examples import Case, cases
 from classifier.screening.features import vectoriser
-from classifier.screening.passages import Span, passages
+from classifier.screening.passages import passages
 from classifier.text.masking import blank
 
 if TYPE_CHECKING:
     from classifier.encoder.runtime import Encoder
 
 # Log odds from which a text is (urgent, sensitive). See `python -m benchmarks.screening --cross-validate`.
-THRESHOLDS = np.array([-0.6, 0.0])
+THRESHOLDS = np.array([-0.5, 0.0])
+# A sentence can sound worse alone than among its neighbours, so it must score this much more.
+LONE_SENTENCE = 1.0
 # The encoder is slow, so it rereads only the few passages that score highest, if any comes near a threshold.
-SECOND_LOOKS, NEAR = 3, 2.0
-BATCH = 256
+SECOND_LOOKS, NEAR = 2, 2.0
 
 
 @dataclass(frozen=True, slots=True)
 class Risk:
     urgent: bool
     sensitive: bool
-    passage: Span  # the most alarming part of the text, in code points
+    passage: tuple[int, int]  # the most alarming part of the text, in code points
 
 
 class RiskModel:
@@ -52,29 +53,23 @@ class RiskModel:
         return cls(cases(), encoder or cached())
 
     def assess(self, texts: Sequence[str]) -> list[Risk]:
-        return [
-            Risk(*(scores >= THRESHOLDS).tolist(), passage)
-            for start in range(0, len(texts), BATCH)
-            for scores, passage in self.score(texts[start : start + BATCH])
-        ]
+        return [self._assess(blank(text)) for text in texts]
 
-    def score(self, texts: Sequence[str]) -> list[tuple[np.ndarray, Span]]:
-        """Each text's log odds of being (urgent, sensitive), and its most urgent passage."""
-        masked = [blank(text) for text in texts]
-        spans = [passages(text) or [(0, 0)] for text in masked]
-        pieces = [_tidy(text[start:end]) for text, own in zip(masked, spans, strict=True) for start, end in own]
+    def _assess(self, text: str) -> Risk:
+        spans = passages(text)
+        pieces = [_tidy(text[span.start : span.end]) for span in spans]
         features = self._vectoriser.transform(pieces)
-        scores = self._by_words(features)
-        rows_by_text = np.split(np.arange(len(pieces)), np.cumsum([len(own) for own in spans[:-1]], dtype=int))
-        if self._encoder:
-            rows_by_text_again = [rows[_worth_a_second_look(scores[rows])] for rows in rows_by_text]
-            again = np.concatenate(rows_by_text_again)
-            vectors = self._encoder.encode([pieces[row] for row in again])
-            scores[again] = self._by_meaning(_join(features[again], vectors))
-        return [
-            (scores[rows].max(axis=0), own[scores[rows, 0].argmax()])
-            for rows, own in zip(rows_by_text, spans, strict=True)
-        ]
+        bars = THRESHOLDS + LONE_SENTENCE * np.array([[span.lone] for span in spans])
+        margins = self._by_words(features) - bars  # (passages, 2)
+        highest = margins.max(axis=1)
+        if self._encoder and highest.max() > -NEAR:
+            best = np.argsort(-highest)[:SECOND_LOOKS]
+            vectors = self._encoder.encode([pieces[row] for row in best])
+            margins[best] = self._by_meaning(_join(features[best], vectors)) - bars[best]
+        urgent, sensitive = (margins.max(axis=0) >= 0).tolist()
+        # A sentence that is alarming by itself is a better pointer than the run around it.
+        shown = max(range(len(spans)), key=lambda row: (spans[row].lone and margins[row, 0] >= 0, margins[row, 0]))
+        return Risk(urgent, sensitive, spans[shown][:2])
 
 
 class _Scorer:
@@ -88,12 +83,6 @@ class _Scorer:
 
     def __call__(self, features: sparse.csr_matrix) -> np.ndarray:
         return features @ self._weights + self._biases
-
-
-def _worth_a_second_look(scores: np.ndarray) -> np.ndarray:
-    margins = (scores - THRESHOLDS).max(axis=1)
-    best = np.argsort(-margins)[:SECOND_LOOKS]
-    return best[margins[best] > -NEAR]
 
 
 def _join(features: sparse.csr_matrix, vectors: np.ndarray) -> sparse.csr_matrix:
