@@ -20,7 +20,7 @@ class Installation:
 
     def __init__(self, folder, **variables):
         folder.mkdir(parents=True, exist_ok=True)
-        self.home = folder / "home"
+        self.home = Path(variables.get("TRIAGEM_HOME", folder / "home"))
         self.log_file = folder / "log"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"

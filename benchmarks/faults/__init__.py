@@ -1,0 +1,1 @@
+"""Faults on real processes, in the middle of work: nothing acknowledged may be lost or doubled."""

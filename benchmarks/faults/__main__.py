@@ -1,0 +1,69 @@
+"""python -m benchmarks.faults: cause faults in a seeded order, and print how long each took to pass."""
+
+import argparse
+import os
+import random
+import statistics
+import subprocess
+import sys
+from collections import defaultdict
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.faults import causes
+from benchmarks.faults.trial import trial_in
+
+DEPLOYMENTS = {"sqlite": "SQLite and files", "postgres": "Postgres and Redis"}
+
+
+@contextmanager
+def small_disk(folder):
+    """A file system to fill, or None for a user who may not mount one."""
+    if sys.platform != "linux" or os.geteuid() != 0:
+        print("The disk will not be filled: that takes root, on Linux.", file=sys.stderr)
+        yield None
+        return
+    folder.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=600m", "tmpfs", folder], check=True)
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def run(deployment, count, seed):
+    production = deployment == "postgres"
+    recoveries = defaultdict(list)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o711)  # Postgres may run as another user
+        with (
+            small_disk(folder / "disk") as disk,
+            trial_in(folder, production=production, disk=disk, seed=seed) as trial,
+        ):
+            kinds = causes.ANYWHERE + causes.IN_PRODUCTION * production + [causes.fill_disk] * bool(disk)
+            faults = (kinds * count)[:count]
+            random.Random(seed).shuffle(faults)
+            for number, fault in enumerate(faults, 1):
+                recoveries[fault.__name__].append(seconds := trial.suffer(fault))
+                print(f"{number}/{count} {fault.__name__}: {seconds:.1f} s", file=sys.stderr)
+
+    staff = trial.staff
+    print(
+        f"\n{DEPLOYMENTS[deployment]}, {count} faults: none lost or doubled of {len(staff.petitions)} petitions,"
+    )
+    print(f"{len(staff.decisions)} decisions and {len(trial.imported)} imported rows, and no job left running.\n")
+    print("| Fault | Times | Median recovery | Slowest |\n|---|---|---|---|")
+    for fault, times in sorted(recoveries.items()):
+        words = fault.replace("_", " ").capitalize()
+        print(f"| {words} | {len(times)} | {statistics.median(times):.1f} s | {max(times):.1f} s |")
+
+
+parser = argparse.ArgumentParser("python -m benchmarks.faults", description=__doc__)
+parser.add_argument("--database", choices=DEPLOYMENTS, help="default: both")
+parser.add_argument("--faults", type=int, default=50, help="on each database (default: %(default)s)")
+parser.add_argument("--seed", type=int, default=0)
+options = parser.parse_args()
+for deployment in [options.database] if options.database else DEPLOYMENTS:
+    run(deployment, options.faults, options.seed)

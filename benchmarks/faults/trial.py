@@ -1,0 +1,83 @@
+"""An office at work on a running installation, and what must hold there whatever happens."""
+
+import json
+import time
+from contextlib import ExitStack, contextmanager
+
+from benchmarks.faults.staff import HIRE, PATIENCE, Staff
+from tests.installation import Installation
+from tests.servers import Postgres, Redis, wait_for
+
+UNFINISHED = """
+print(
+    Run.objects.filter(active=True).count()
+    + Import.objects.filter(state="loading").count()
+    + Petition.objects.filter(screened=False).count()
+    + Petition.objects.filter(scored=False).count()
+)
+"""
+RECORDS = """
+import json
+from django.db.models import Count
+def repeated(rows, *fields):
+    return rows.values(*fields).annotate(n=Count("pk")).filter(n__gt=1).count()
+print(json.dumps({
+    "petitions": list(Petition.objects.filter(batch=None).values_list("pk", "text")),
+    "imported": list(Petition.objects.exclude(batch=None).values_list("text", flat=True)),
+    "decisions": list(Decision.objects.values_list("petition", "area", "user__username")),
+    "labels": list(Petition.objects.filter(batch=None).exclude(area=None).values_list("pk", "area")),
+    "repeated forwardings": repeated(Forwarding.objects, "petition"),
+    "repeated suggestions": repeated(Suggestion.objects, "petition", "version"),
+}))
+"""
+
+
+class Trial:
+    def __init__(self, app, staff, *, disk, postgres=None, redis=None):
+        self.app, self.staff, self.disk, self.postgres, self.redis = app, staff, disk, postgres, redis
+        self.imported = []
+
+    def suffer(self, fault):
+        """Return how many seconds after the fault's end everything worked again."""
+        fault(self)
+        ended = time.monotonic()
+        registered, decided = len(self.staff.petitions), len(self.staff.decisions)
+
+        def all_works():
+            self.staff.raise_any_error()
+            busy = len(self.staff.petitions) > registered and len(self.staff.decisions) > decided
+            return busy and self.app.is_healthy() and self.staff.clerk.gets_suggestions()
+
+        wait_for(all_works, f"recovery from {fault.__name__}", PATIENCE)
+        return time.monotonic() - ended
+
+    def check_records(self):
+        wait_for(lambda: self.app.shell(UNFINISHED) == "0", "background work to finish", PATIENCE)
+        records = json.loads(self.app.shell(RECORDS))
+        assert dict(records.pop("petitions")) == self.staff.petitions
+        assert sorted(records.pop("imported")) == sorted(self.imported)
+        assert sorted(records.pop("decisions")) == sorted(self.staff.decisions)
+        assert dict(records.pop("labels")) == {pk: area for pk, area, _ in self.staff.decisions}
+        assert not any(records.values()), records
+        assert "Senha de atendimento" not in self.app.log
+
+
+@contextmanager
+def trial_in(folder, *, production, disk=None, seed=0):
+    """Check the records on the way out. Data goes on `disk`, and the log stays in `folder`."""
+    disk = disk or folder
+    with ExitStack() as running:
+        variables, servers = {"TRIAGEM_MODEL": "linear", "TRIAGEM_HOME": str(disk / "home")}, {}
+        if production:
+            servers["postgres"] = running.enter_context(Postgres(disk, fsync=True))
+            servers["redis"] = running.enter_context(Redis())
+            variables |= {"DATABASE_URL": servers["postgres"].url, "CELERY_BROKER_URL": servers["redis"].url}
+        app = running.enter_context(Installation(folder, **variables))
+        app.shell(HIRE)
+        app.start()
+        staff = Staff(app.url, seed)
+        wait_for(staff.clerk.gets_suggestions, "the starter model", PATIENCE)
+        trial = Trial(app, staff, disk=disk, **servers)
+        with staff:
+            yield trial
+        trial.check_records()
