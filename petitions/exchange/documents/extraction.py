@@ -5,6 +5,7 @@ import email.policy
 import io
 import re
 import threading
+import unicodedata
 import zipfile
 import zlib
 from contextlib import suppress
@@ -40,7 +41,9 @@ def extract(data: bytes, filename: str) -> Extract:
     """Refuses what is not a document. One whose text cannot be had, or not all of it, comes with a warning."""
     found = _from_mail(data) if PurePath(filename).suffix.lower() == ".eml" else _from_file(data)
     text = _CONTROLS.sub("", "\n".join(line.rstrip() for line in found.text.splitlines()))
-    found.text = re.sub(r"\n{3,}", "\n\n", text).strip()
+    found.text = unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", text).replace("\xa0", " ").strip())
+    if "\ufffd" in found.text:
+        found.warnings.append(_("Some characters could not be read. Check the text."))
     if len(found.text) > MAX_CHARACTERS:
         found.text = found.text[:MAX_CHARACTERS]
         found.warnings.append(_("The document is too long for the form, which has only its beginning."))

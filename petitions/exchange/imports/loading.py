@@ -32,6 +32,10 @@ MOST_NEW_AREAS = 300
 _Read = tuple[Row, dict[str, Any] | BadRow]
 
 
+class DateOrder(Refusal):
+    """The dates could be read in two ways."""
+
+
 def check(batch: Import, table: Table) -> list[str]:
     """Refuse what would go wrong for the whole file, before any of it is stored. Returns the areas to create."""
     table.require("text")
@@ -39,7 +43,7 @@ def check(batch: Import, table: Table) -> list[str]:
     reader = RowReader(table, batch)
     if batch.month_first is None and (example := dates.only_month_first(reader.column("received"))):
         message = gettext("The date %(date)s seems to have the month first. Say in which order the dates are.")
-        raise Refusal(message % {"date": example})
+        raise DateOrder(message % {"date": example})
     if len(new_areas := _areas_to_create(batch, reader)) > MOST_NEW_AREAS:
         message = gettext("That would create more than %(limit)s areas. Check which column holds the area.")
         raise Refusal(message % {"limit": MOST_NEW_AREAS})

@@ -178,6 +178,8 @@ class RowReader:
 def _account(text: str) -> str:
     if not text.strip():
         raise BadRow(_("The account is empty."))
+    if "\x00" in text:
+        raise BadRow(_("The account has a null character, which cannot be stored."))
     try:
         validate_storable(text)
     except ValidationError as error:

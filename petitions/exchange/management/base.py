@@ -80,7 +80,8 @@ def open_table(path: Path, columns: Columns, chosen: Sequence[str], *, trim: boo
     try:
         table.require("text")
     except Refusal as refusal:
-        raise Refusal(f"{refusal} {_('Name it with --column text=COLUMN.')}") from refusal
+        hint = _("Name it with --column text=COLUMN.")
+        raise Refusal(f"{refusal} {hint}") from refusal
     return table
 
 

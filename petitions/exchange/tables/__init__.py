@@ -25,7 +25,7 @@ from petitions.office.errors import Refusal
 __all__ = ["Columns", "Row", "Table", "read_table"]
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_JSON = re.compile(r"""\s*(?:\{|\[\s*[{\]"])""")
+_JSON = re.compile(r"""\s*(?:(?:```|//).*\n\s*)?(?:\{|\[\s*[{\]"])""")
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|meta|style|body|table|div)", re.IGNORECASE)
 _UTF8_ACCENT = re.compile(b"\xc3[\xa1\xa3\xa7\xa9\xaa\xad\xb3\xb5\xba]")  # á ã ç é ê í ó õ ú
 _NOT_TEXT = re.compile("[\x00-\x08]")

@@ -1,6 +1,7 @@
 """JSON and JSON Lines, with the shapes that Label Studio and doccano export."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -14,6 +15,7 @@ from petitions.office.errors import Refusal
 
 SEVERAL = "#"  # joins the items of a list, as doccano does in CSV
 
+_WRAPPING = re.compile(r"\A\s*?(?:```|//).*|```\s*\Z")  # a code fence, or an opening comment
 _Entry = tuple[int, Any]
 
 
@@ -53,6 +55,7 @@ def read_objects(text: str) -> Table:
 
 
 def _entries(text: str) -> Iterable[_Entry]:
+    text = _WRAPPING.sub("", text)
     try:
         document = _decode(text)
     except (ValueError, RecursionError) as error:

@@ -52,7 +52,10 @@ class Command(FileCommand):
             seen=timezone.now(),
         )
         table = open_table(options["file"], COLUMNS, options["column"])
-        loading.begin(batch, table)
+        try:
+            loading.begin(batch, table)
+        except loading.DateOrder as refusal:
+            raise Refusal(f"{refusal} (--dates day-first, --dates month-first)") from refusal
         self.say_columns(table)
         loading.load(batch, table, lambda batch: self.say(f"{batch.position}/{batch.total}"))
 
