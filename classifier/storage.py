@@ -17,16 +17,21 @@ MANIFEST = "model.json"
 FORMAT = 1
 
 
-def check_destination(folder: Path) -> None:
-    """A model may replace another, but is never mixed in with other files."""
-    if folder.exists() and not (folder.is_dir() and ((folder / MANIFEST).is_file() or not any(folder.iterdir()))):
-        raise ClassifierError(f"{folder} already exists and is not a model. Choose a new or empty folder.")
+def earlier_files(folder: Path) -> set[str]:
+    """The files of the model that saving there would replace. A folder of anything else is refused."""
+    try:
+        present = {path.name for path in folder.iterdir()} if folder.exists() else set()
+        return present & set(_read_json(folder / MANIFEST)["files"]) if present else set()
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ClassifierError(
+            f"{folder} already exists and is not a model. Choose a new or empty folder."
+        ) from error
 
 
 def write(folder: Path, content: Any, states: Mapping[str, Mapping[str, Any]], copies: Iterable[Path]) -> None:
     """Everything is written aside first, so a full disk leaves an earlier model as it was."""
+    earlier = earlier_files(folder)
     try:
-        check_destination(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder) as name:
             scratch = Path(name)
@@ -41,6 +46,8 @@ def write(folder: Path, content: Any, states: Mapping[str, Mapping[str, Any]], c
             _write_json(scratch / MANIFEST, {"format": FORMAT, "files": files})
             for file in [*files, MANIFEST]:
                 (scratch / file).replace(folder / file)
+        for file in earlier - files.keys():
+            (folder / file).unlink()
     except OSError as error:
         raise ClassifierError(f"Cannot save the model in {folder}: {error.strerror}.") from error
 

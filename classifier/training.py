@@ -20,7 +20,7 @@ from classifier.models import METHODS
 from classifier.models.base import Lesson, Method
 from classifier.progress import Progress, Schedule, Step, part
 from classifier.reading import with_meanings
-from classifier.recipe import ARCHITECTURES, Recipe
+from classifier.recipe import ARCHITECTURES, Recipe, check_setting
 from classifier.search import search
 from classifier.text.tokens import Document, tokenize
 from classifier.vocabulary import strongest_words
@@ -142,8 +142,10 @@ def choose_methods(model: str, recipe: Recipe, *, has_encoder: bool) -> dict[str
         raise ClassifierError("The encoder model needs the pretrained encoder, which is off or was not fetched.")
     names = [name for name in SERVED if has_encoder or name != "encoder"] if model == BLEND else [model]
     known = {key: value for name in names for key, value in METHODS[name].DEFAULTS.items()}
-    if unknown := recipe.options.keys() - known.keys():
-        raise ClassifierError(f"{model} has no setting {min(unknown)!r}. It has {', '.join(sorted(known))}.")
+    for key, value in recipe.options.items():
+        if key not in known:
+            raise ClassifierError(f"{model} has no setting {key!r}. It has {', '.join(sorted(known))}.")
+        check_setting(key, value, known[key])
     methods = {}
     for name in names:
         kind = METHODS[name]

@@ -26,7 +26,7 @@ from classifier.recipe import Recipe
 def train(arguments: Namespace) -> None:
     from classifier import training
 
-    storage.check_destination(arguments.out)
+    storage.earlier_files(arguments.out)  # refuses a bad folder now, not after the training
     options = dict(arguments.set) | ({"features": arguments.features} if arguments.features else {})
     examples, settings = _training_input(arguments, [arguments.model], options)
     with _progress_bar() as progress:

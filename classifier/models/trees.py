@@ -50,7 +50,7 @@ def _nodes(trees: Sequence[Any], labels: Sequence[np.ndarray], amounts: Sequence
 
 class Forest(Trees):
     DEFAULTS = {**Classical.DEFAULTS, "trees": 200, "max_features": "sqrt"}
-    SEARCH = {"trees": [100, 200, 400], "max_features": ["sqrt", "log2", 0.05]}
+    SEARCH = {"trees": [100, 200, 400], "max_features": ["sqrt", "log2"]}
     TRUST = 8.0
 
     def learn(self, features: Any, lesson: Lesson, step: Step) -> State:

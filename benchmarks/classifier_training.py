@@ -1,0 +1,49 @@
+"""Time and memory to train the served blend on so many petitions, stage by stage.
+
+python -m benchmarks.classifier_training 17740
+
+The texts are pairs of starter examples, about as long as the paper's. They say nothing about accuracy.
+"""
+
+import argparse
+import random
+import resource
+import sys
+import time
+from collections import defaultdict
+from itertools import pairwise
+
+from classifier import encoder, starter
+from classifier.data import Example
+from classifier.training import train
+
+
+def petitions(count: int) -> list[Example]:
+    draw, by_label = random.Random(0), defaultdict(list)
+    for example in starter.examples():
+        by_label[example.label].append(example.text)
+    labels = draw.choices(list(by_label), k=count)
+    return [Example(" ".join(draw.sample(by_label[label], 2)), label) for label in labels]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("count", type=int)
+    examples, pretrained = petitions(parser.parse_args().count), encoder.fetch()
+    print(f"{len(examples)} petitions of {sum(len(e.text.split()) for e in examples) / len(examples):.0f} words")
+    began: dict[str, float] = {}
+
+    def note(stage: str, _: float) -> None:
+        began.setdefault(stage, time.perf_counter())
+
+    train(examples, attributes=starter.attributes(), encoder=pretrained, progress=note)
+    note("end", 1)
+    for stage, following in pairwise(began):
+        print(f"{stage}: {began[following] - began[stage]:.0f} s")
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"In all: {began['end'] - began['reading']:.0f} s, {usage.ru_utime:.0f} s of CPU, peak {peak:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

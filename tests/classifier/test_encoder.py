@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import torch
+from transformers import BertModel
+
+from classifier import encoder as encoders
+from classifier.encoder.vectors import remembered
+from classifier.errors import ClassifierError
+from classifier.progress import silent
+
+
+@pytest.fixture
+def empty_cache(monkeypatch, tmp_path):
+    monkeypatch.setattr(encoders, "user_cache_path", lambda _: tmp_path / "cache")
+
+
+def test_the_int8_graph_computes_what_the_checkpoint_does(encoder, checkpoint):
+    text = "falta remédio desde ontem aqui"
+    ids = torch.tensor([encoder.tokenizer.encode(text).ids])
+    expected = BertModel.from_pretrained(checkpoint)(ids).last_hidden_state[0].detach()
+    found = torch.from_numpy(encoder.pieces(text.upper())[0])
+
+    assert torch.cosine_similarity(found, expected).min() > 0.999
+
+
+def test_only_fetching_makes_an_encoder_available(empty_cache, checkpoint, monkeypatch):
+    monkeypatch.setenv("TRIAGEM_ENCODER", str(checkpoint))
+    assert encoders.cached() is None
+    assert encoders.fetch() is encoders.cached() is not None
+
+    monkeypatch.setenv("TRIAGEM_ENCODER", "none")
+    assert encoders.fetch() is encoders.cached() is None
+
+
+def test_a_folder_that_is_no_checkpoint_is_refused(empty_cache, tmp_path):
+    with pytest.raises(ClassifierError, match=r"lacks config\.json"):
+        encoders.fetch(str(tmp_path))
+    assert encoders.cached(str(tmp_path)) is None
+
+
+def test_vectors_are_kept_only_for_the_last_runs_texts(tmp_path):
+    computed = []
+
+    def compute(texts):
+        computed.extend(texts)
+        return np.array([[len(text)] for text in texts], np.float32)
+
+    for texts in (["a", "bb", "a"], ["bb", "ccc"], ["a", "ccc"]):
+        vectors = remembered(tmp_path / "vectors", texts, compute, silent)
+        assert [vector[0] for vector in vectors] == [len(text) for text in texts]
+
+    assert computed == ["a", "bb", "ccc", "a"]

@@ -1,0 +1,135 @@
+import numpy as np
+import pytest
+
+from classifier import starter
+from classifier.blending import Blend
+from classifier.data import STAGES, Example
+from classifier.errors import ClassifierError
+from classifier.evaluation import calibration_error
+from classifier.lessons import read_lesson, split
+from classifier.progress import silent
+from classifier.recipe import Recipe
+from classifier.training import train
+from tests.classifier import samples
+
+BRIEF = Recipe(options={"epochs": 2})
+
+
+def test_the_blend_has_both_papers_networks_and_each_serves_alone(blend):
+    assert blend.members == ["linear", "encoder", "lstm", "mfmi"]
+    assert min(blend.weights.values()) > 0 and sum(blend.weights.values()) == pytest.approx(1)
+    assert min(samples.accuracy(blend, member) for member in (None, "lstm", "mfmi")) >= 0.9
+
+
+def test_each_network_keeps_its_learning_curve(blend):
+    assert list(blend.curves) == ["lstm", "mfmi"]
+    for curve in blend.curves.values():
+        assert curve[-1]["loss"] < curve[0]["loss"] and curve[0]["accuracy"] is not None
+
+
+def test_a_seed_makes_a_run_repeatable():
+    first, again, other = (
+        train(samples.examples(8), seed=seed, recipe=BRIEF).probabilities(["escola hospital"])
+        for seed in (1, 1, 2)
+    )
+
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+
+
+def test_progress_only_moves_forward_and_can_cancel():
+    told = []
+    train(samples.examples(8), recipe=BRIEF, progress=lambda stage, fraction: told.append((fraction, stage)))
+    fractions = [fraction for fraction, _ in told]
+
+    assert min(np.diff(fractions)) > -1e-9 and fractions[-1] == pytest.approx(1)
+    assert {"lstm", "mfmi"} <= {stage for _, stage in told} <= set(STAGES)
+
+    def cancel(stage, fraction):
+        if stage == "lstm":
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        train(samples.examples(8), progress=cancel)
+
+
+def test_scarce_duplicate_empty_and_long_examples_train():
+    examples = [
+        *[Example("falta remédio no hospital", "health")] * 5,
+        Example("", "health"),
+        Example("escola sem merenda", "school"),
+        Example("professor " * 5_000, "school"),
+        Example("😀", "emoji"),
+    ]
+    model = train(examples, descriptions={"river": "esgoto e poluição do rio"}, recipe=BRIEF)
+    best = [p.suggestions[0].label for p in model.predict(["remédio", "merenda", "esgoto no rio"])]
+
+    assert model.labels == ["health", "river", "school"]
+    assert best == ["health", "school", "river"]
+
+
+@pytest.mark.parametrize(
+    ("examples", "options", "message"),
+    [
+        ([], {}, "nothing to learn"),
+        ([Example(" ", "a"), Example("?!", "b")], {}, "nothing to learn"),
+        (samples.examples(labels=["health"]), {}, "two labels"),
+        ([Example("a", "a", float("nan"))], {}, "weight"),
+        (samples.examples(), {"model": "bert"}, "Unknown model"),
+        (samples.examples(), {"model": "encoder"}, "needs the pretrained encoder"),
+        (samples.examples(), {"language": "fr"}, "Unknown language"),
+        (samples.examples(), {"recipe": Recipe(options={"speed": 2})}, "no setting 'speed'"),
+        (samples.examples(), {"recipe": Recipe(options={"epochs": "many"})}, "epochs"),
+        (samples.examples(), {"recipe": Recipe(options={"epochs": 0})}, "epochs"),
+    ],
+)
+def test_unusable_input_is_refused_with_its_cause(examples, options, message):
+    with pytest.raises(ClassifierError, match=message):
+        train(examples, **options)
+
+
+def test_copies_of_a_text_never_straddle_the_split():
+    examples = samples.examples(10)
+    training, validation = split(read_lesson(examples * 3, {}, "pt", 0, silent))
+
+    assert validation.documents and set(validation.weights) == {3}
+    assert not {d.text for d in training.documents} & {d.text for d in validation.documents}
+
+
+def test_chinese_is_split_into_words():
+    examples = [Example("被告人盗窃手机一部", "theft"), Example("被告人醉酒驾驶机动车", "driving")]
+    text = "他醉酒后回家"
+    best = train(examples, model="linear", language="zh").predict([text], explain=True)[0].suggestions[0]
+
+    assert (best.label, text[best.keywords[0].start : best.keywords[0].end]) == ("driving", "醉酒")
+
+
+def test_blending_calibrates_and_discounts_a_useless_member():
+    random = np.random.default_rng(0)
+    targets = random.integers(4, size=4_000)
+    scores = {
+        "bold": 10 * (np.eye(4)[targets] + random.normal(size=(4_000, 4))),
+        "noise": random.normal(size=(4_000, 4)),
+    }
+    blend = Blend.fit({"bold": 0.5, "noise": 0.5}, scores, targets, np.ones(4_000), np.log(np.full(4, 0.25)))
+    probabilities = blend.probabilities(scores)
+
+    assert calibration_error(probabilities.max(axis=1), probabilities.argmax(axis=1) == targets) < 0.03
+    assert 0 < blend.weights["noise"] < 0.1
+
+
+def test_the_starter_learns_one_correction_and_abstains_on_greetings():
+    text = "O posto de saúde do bairro está sem insulina há dois meses e o médico não aparece."
+    examples = starter.examples()[::3]
+    before = train(examples, model="linear")
+    after = train([*examples, Example(text, "CON", 3)], model="linear")
+
+    assert [model.predict([text])[0].suggestions[0].label for model in (before, after)] == ["HEA", "CON"]
+    assert [p.abstain for p in before.predict(["Bom dia!", "vide anexo", "", text])] == [True, True, True, False]
+
+
+def test_every_area_has_a_hundred_distinct_examples_and_its_attributes():
+    examples, codes = starter.examples(), [area["code"] for area in starter.areas()]
+
+    assert len(codes) == 18 and set(starter.attributes()) == set(codes)
+    assert min(len({e.text for e in examples if e.label == code}) for code in codes) >= 100
+    assert {len(row) for row in starter.attributes("cail").values()} == {10}
