@@ -10,6 +10,12 @@ from django.utils.translation import gettext_lazy as _
 from petitions.office.models import User
 
 DEACTIVATED = _("This account has been deactivated. Ask an administrator.")
+# The page that follows says as much.
+SELF_EVIDENT = (
+    "account/messages/logged_in.txt",
+    "account/messages/logged_out.txt",
+    "mfa/messages/recovery_codes_generated.txt",
+)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -31,8 +37,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def add_message(
         self, request: HttpRequest, level: int, message_template: str | None = None, *args: Any, **kwargs: Any
     ) -> None:
-        # The page itself shows that one has signed in or out.
-        if message_template not in ("account/messages/logged_in.txt", "account/messages/logged_out.txt"):
+        if message_template not in SELF_EVIDENT:
             super().add_message(request, level, message_template, *args, **kwargs)
 
     def lift_lockout(self, user: User) -> None:

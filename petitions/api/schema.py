@@ -25,6 +25,9 @@ ERRORS_OF_CHANGES = {
 
 
 class Schema(AutoSchema):
+    def get_summary(self) -> str:
+        return super().get_description().partition(".")[0]
+
     def get_description(self) -> str:
         scope = scope_of(self.view)
         return super().get_description() + (f"\n\nScope: `{scope}`." if scope else "")

@@ -6,6 +6,7 @@ from django.contrib.auth.forms import BaseUserCreationForm
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import first_run
 from petitions.accounts.forms import Plain
@@ -17,6 +18,7 @@ class FirstUserForm(Plain, BaseUserCreationForm):
     class Meta:
         model = User
         fields = ["name", "username", "email", *ROLE_FIELDS]
+        labels = {"email": _("E-mail (optional)")}
         help_texts = ROLE_HELP
 
 

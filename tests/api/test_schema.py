@@ -10,6 +10,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from petitions.office.models import Role
+from tests.browser import violations
 
 EXAMPLES = 15  # for each operation and mode
 
@@ -48,3 +49,15 @@ def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(api_for, m
             fuzz(operation, schemathesis.GenerationMode.NEGATIVE)
 
     assert {200, 201, 400, 404, 409, 422} <= statuses and not {401, 403, 429} & statuses
+
+
+def test_the_reference_works_with_nothing_from_outside(live_server, open_page):
+    page, requested = open_page(live_server.url), []
+    page.on("request", lambda request: requested.append(request.url))
+
+    page.goto("/api/v1/docs/")
+    page.get_by_text("/api/v1/units/").click()
+    page.get_by_text("Try it out").wait_for()
+
+    assert all(url.startswith(live_server.url) for url in requested)
+    assert violations(page) == []

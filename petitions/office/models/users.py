@@ -1,8 +1,7 @@
 from datetime import date, datetime
 from functools import cached_property
 
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import UserManager
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import PermissionDenied
 from django.db import models
@@ -19,9 +18,7 @@ class Role(models.TextChoices):
     ADMINISTRATOR = "administrator", _("Administrator")
 
 
-class StaffManager(UserManager):
-    use_in_migrations = False
-
+class StaffManager(BaseUserManager["User"]):
     def people(self) -> models.QuerySet["User"]:
         return self.filter(is_active=True, is_system=False)
 
