@@ -71,9 +71,10 @@ def blind_accuracy(since: datetime | None = None) -> BlindAccuracy:
     )
 
 
-def agreement() -> Share:
+def agreement(since: datetime | None = None) -> Share:
     """How often prosecutors chose the first suggestion that they were shown."""
     seen = Decision.objects.filter(source=Source.SEEN, undo=None, shown_suggestion__isnull=False)
+    seen = seen.filter(created__gte=since) if since else seen
     latest = seen.exclude(area=None).select_related("shown_suggestion").order_by("-pk")[:LATEST]
     shown = (
         (decision.area_id, decision.shown_suggestion and decision.shown_suggestion.best) for decision in latest

@@ -64,6 +64,9 @@ def _judge(model: "Classifier", live: "Classifier", held_out: Sequence[Label], s
         for label, pair in zip(held_out, hits, strict=True)
     ]
     protected = set(Area.objects.filter(protected=True).values_list("code", flat=True))
+    areas = {label.area for label in held_out}
+    if len(areas & set(live.labels)) < len(areas) / 2:
+        protected = set()  # a model that lacks most of the areas finds the rest by naming them for everything
     return gate.objections(cases, protected, live_is_starter=serving.version.is_starter)
 
 

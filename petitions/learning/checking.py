@@ -38,7 +38,7 @@ def check_labels(run: Run, progress: runs.Progress) -> None:
 
 def _doubtful(records: PetitionQuerySet, step: Step) -> list[Doubt]:
     """Domestic violence filed under another area first, and then the labels most likely to be wrong."""
-    from petitions.learning.suspicion import suspect  # imports torch
+    from petitions.learning.suspicion import suspect  # imports spaCy
 
     # Repairing the reviewed labels that test the live model, with its help, would flatter it.
     tests = Trial.objects.filter(report=Serving.get().version_id, origin=Origin.REVIEWED).values("petition")

@@ -61,13 +61,12 @@ def objections(cases: Sequence[Case], protected: Collection[str], *, live_is_sta
         counts = {"total": tally.total, "live": tally.live, "candidate": tally.live - tally.fall}
         found.append({"rule": rule, "area": area, **counts})
 
-    # An office's first labels mostly echo the starter, which is therefore given no benefit of the doubt.
-    overall = Tally.of(cases)
-    if overall.is_clearly_worse if live_is_starter else overall.is_worse:
-        note("overall", overall)
     # A bad batch supplies held-out labels too, on which the candidate that learned from it shines.
-    elif (established := Tally.of([case for case in cases if case.established])).is_clearly_worse:
-        note("established", established)
+    for rule, some in [("overall", cases), ("established", [case for case in cases if case.established])]:
+        tally = Tally.of(some)
+        # An office's first labels mostly echo the starter, which is therefore given no benefit of the doubt.
+        if not found and (tally.is_clearly_worse if live_is_starter else tally.is_worse):
+            note(rule, tally)
 
     for area in sorted(protected):
         if (tally := Tally.of([case for case in cases if case.area == area])).is_clearly_worse:

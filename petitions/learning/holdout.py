@@ -42,7 +42,7 @@ def split(labels: Sequence[Label], learned: Collection[int], forgotten: Sequence
 
 
 def _candidates(labels: Sequence[Label], learned: Collection[int]) -> Iterator[list[int]]:
-    """Indexes, a tier of trust at a time. The draw depends on the id alone, so it holds from run to run."""
+    """Indexes, a tier of trust at a time. The draw depends on the text alone, so it holds from run to run."""
     share = min(0.2, max(0.1, ENOUGH / len(labels)), MOST / len(labels))
     blind = sum(label.origin == Origin.BLIND for label in labels)
     blind_share = min(len(labels) / 3, MOST) / max(blind, 1)
@@ -50,13 +50,13 @@ def _candidates(labels: Sequence[Label], learned: Collection[int]) -> Iterator[l
 
     def is_drawn(label: Label) -> bool:
         if label.origin == Origin.BLIND:
-            return lot(label.petition_id) < blind_share
-        return lot(label.petition_id) < share and label not in latest
+            return _lot(label) < blind_share
+        return _lot(label) < share and label not in latest
 
     drawn = [n for n, label in enumerate(labels) if label.petition_id not in learned and is_drawn(label)]
     for tier in TIERS:
         yield [index for origin in tier for index in drawn if labels[index].origin == origin]
 
 
-def lot(petition_id: int) -> float:
-    return int.from_bytes(hashlib.sha256(str(petition_id).encode()).digest()[:4]) / 2**32
+def _lot(label: Label) -> float:
+    return int.from_bytes(hashlib.sha256(label.text.encode()).digest()[:4]) / 2**32

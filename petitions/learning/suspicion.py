@@ -12,14 +12,15 @@ from zlib import crc32
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.svm import LinearSVC
 
 from classifier.data import SUGGESTIONS, Example
-from classifier.models.base import Lesson
-from classifier.models.linear import Linear
-from classifier.progress import Step, part, silent
-from classifier.text.tokens import Document, tokenize
+from classifier.features.ngrams import NGrams
+from classifier.progress import Step, silent
+from classifier.text.tokens import tokenize
 
 FOLDS = 5
+READING = 0.3  # its share of the time
 SHARPNESS = 6.0  # turns the SVM's margins into log-probabilities
 UNSEEN = -1.5  # the margin of an area that a fold has no example of
 # Until an area's own rows say otherwise: this share of its labels is right, with the weight of so many rows.
@@ -54,25 +55,24 @@ def out_of_fold(
     everything = [*examples, *trusted]
     names, targets = np.unique([example.label for example in everything], return_inverse=True)
     weights = np.array([example.weight for example in everything])
-    documents: list[Document] = []
+    texts: list[list[str]] = []
     for example in everything:
-        step(0.2 * len(documents) / len(everything))
-        documents.append(tokenize(example.text, language))
+        step(READING * len(texts) / len(everything))
+        texts.append(tokenize(example.text, language).words)
+    features = NGrams.fit(texts, weights, language).transform(texts).astype(np.float64)
 
     # Equal texts share a fold, or each would vouch for the other's label.
-    folds = np.array([crc32(" ".join(document.words).encode()) % FOLDS for document in documents])
+    folds = np.array([crc32(" ".join(words).encode()) % FOLDS for words in texts])
     folds[len(examples) :] = -1
     margins = np.full((len(examples), len(names)), UNSEEN)
     for fold in range(FOLDS):
+        step(READING + (1 - READING) * fold / FOLDS)
         seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        areas, seen_targets = np.unique(targets[seen], return_inverse=True)
-        if len(unseen) and len(areas) > 1:
-            lesson = Lesson(
-                [documents[row] for row in seen], seen_targets, weights[seen], [*names[areas]], language, 0
-            )
-            model = Linear({})
-            model.fit(lesson, part(step, 0.2 + 0.8 * fold / FOLDS, 0.2 + 0.8 * (fold + 1) / FOLDS))
-            margins[np.ix_(unseen, areas)] = model.scores([documents[row] for row in unseen])
+        if len(unseen) and len(set(targets[seen])) > 1:
+            # Not class-balanced like the served SVM: a rare class is mostly its big neighbours' mistakes.
+            svm = LinearSVC(C=0.3, tol=0.05, dual=True, random_state=0)
+            scores = svm.fit(features[seen], targets[seen], weights[seen]).decision_function(features[unseen])
+            margins[np.ix_(unseen, svm.classes_)] = scores if scores.ndim == 2 else np.outer(scores, [-1, 1])
     return names.tolist(), targets[: len(examples)], margins
 
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classifier import encoder, starter
+from petitions.intake.models import Petition
 from petitions.learning import assessment, examples, holdout, labels, promotion, runs
 from petitions.learning.models import Report, Run, Trial
 from petitions.office.errors import Refusal
@@ -57,6 +58,8 @@ def train_version(run: Run, progress: runs.Progress) -> None:
     with TemporaryDirectory(dir=settings.TRIAGEM_HOME) as scratch:
         model.save(folder := Path(scratch) / "model")
         files = versions.store_files(folder)
+    if {label.petition_id for label in given} - set(Petition.objects.values_list("pk", flat=True)):
+        raise Refusal(_("An import was undone during the run. Retrain again."))
     with transaction.atomic():
         report.version = ModelVersion.objects.create(is_starter=not given, labels=list(model.labels), files=files)
         runs.finish(run, report.version)

@@ -1,25 +1,31 @@
 """Asking the models. This runs in workers and commands, never in the web process."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from classifier import encoder
 from petitions.office.models import Area
 from petitions.suggestions import versions
-from petitions.suggestions.models import Serving
+from petitions.suggestions.models import ModelVersion, Serving
 
 if TYPE_CHECKING:
     from classifier.encoder.runtime import Encoder
+    from classifier.model import Classifier
     from classifier.screening.risk import RiskModel
 
-loaded = lru_cache(maxsize=1)(versions.load)
+
+@lru_cache(maxsize=1)
+def _loaded(version: ModelVersion, created: datetime) -> "Classifier":
+    """The time is part of the key, because ids are given out again after a backup is restored."""
+    return versions.load(version)
 
 
 def predict(serving: Serving, texts: Sequence[str], *, explain: bool) -> list[dict[str, Any]]:
     """One prediction a text, as `classifier predict` prints it, without retired areas."""
     assert serving.version is not None
-    model = loaded(serving.version)
+    model = _loaded(serving.version, serving.version.created)
     active = set(Area.objects.active().values_list("code", flat=True))
     retired = [label for label in model.labels if label not in active]
     if len(retired) == len(model.labels):

@@ -1,4 +1,4 @@
-"""Model files go to storage under their own hash, and workers keep a local copy of those they use."""
+"""Model files go to storage under their own hash, and workers keep a local copy of the one in use."""
 
 import hashlib
 import shutil
@@ -35,9 +35,14 @@ def load(version: ModelVersion) -> "Classifier":
 
     folder = settings.TRIAGEM_HOME / "models" / str(version)
     folder.mkdir(parents=True, exist_ok=True)
+    for other in folder.parent.glob("v*"):
+        if other != folder and other.name != str(Serving.get().version):
+            shutil.rmtree(other, ignore_errors=True)  # another worker may be removing it too
     for name, digest in version.files.items():
         path = folder / name
         if not path.exists() or _sha256(path) != digest:
+            if not default_storage.exists(f"models/{digest}"):
+                raise ClassifierError(f"The stored copy of {name} in model {version} is missing.")
             with (
                 default_storage.open(f"models/{digest}") as stored,
                 NamedTemporaryFile(dir=folder.parent, delete=False) as copy,
@@ -53,7 +58,8 @@ def load(version: ModelVersion) -> "Classifier":
 def serve(version: ModelVersion | None, *, member: str = "", enabled: bool = True) -> None:
     """Switch models. The sweeper then scores the waiting petitions again."""
     Serving(pk=1, version=version, member=member, enabled=enabled).save()
-    Petition.objects.filter(state=State.WAITING, scored=True).update(scored=False)
+    scored = Petition.objects.filter(state=State.WAITING, scored=True)
+    scored.update(scored=False, suggested_area=None)
 
 
 def _sha256(path: Path) -> str:

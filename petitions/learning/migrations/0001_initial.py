@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
                     "frequency",
                     models.CharField(
                         choices=[("daily", "Every day"), ("weekly", "Every Sunday"), ("never", "Only when asked")],
-                        default="daily",
+                        default="weekly",
                         max_length=10,
                         verbose_name="retrain",
                     ),

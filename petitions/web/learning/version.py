@@ -86,7 +86,8 @@ def _areas(report: Report, areas: dict[str, Area]) -> list[dict[str, Any]]:
 
 def _matrix(confusion: dict[str, Any], areas: dict[str, Area]) -> dict[str, Any]:
     codes, counts = confusion["labels"], confusion["counts"]
-    largest = sorted(range(len(codes)), key=lambda index: -sum(counts[index]))[:MATRIX_AREAS]
+    known = [index for index, code in enumerate(codes) if code in areas]  # undoing an import removes its areas
+    largest = sorted(known, key=lambda index: -sum(counts[index]))[:MATRIX_AREAS]
     shown = sorted(largest, key=lambda index: areas[codes[index]].name)
     rows = [
         {

@@ -1,0 +1,75 @@
+import pytest
+
+from petitions.learning import runs
+from petitions.learning.models import Run, Schedule
+from petitions.office.models import AuditEntry, Role
+from petitions.suggestions.models import Serving
+from tests.browser import violations
+
+
+@pytest.fixture
+def two_versions(load_history, own_rows, perform):
+    load_history(own_rows[:60])
+    first = perform()
+    load_history(own_rows[60:200])
+    return first, perform()
+
+
+def test_retraining_shows_progress_and_can_be_cancelled(administrator, client_for):
+    client = client_for(administrator)
+    assert "Ainda não há modelo" in client.get("/modelos/").text
+    assert "está parado" in client.post("/modelos/retreinar/", follow=True).text
+    run = runs.active()
+    runs.claim(run)
+    runs.Progress(run)("lstm", 0.42)
+    progress = client.get(f"/modelos/execucoes/{run.pk}/").text
+    assert "42%" in progress and "Treinando a LSTM" in progress
+    assert "cancelada" in client.post(f"/modelos/execucoes/{run.pk}/cancelar/", follow=True).text
+    assert client.get(f"/modelos/execucoes/{run.pk}/")["HX-Refresh"] == "true"
+
+
+def test_a_killed_run_is_reported(manager, client_for):
+    runs.end(runs.start(None), Run.State.KILLED)
+    page = client_for(manager).get("/modelos/").text
+    assert "interrompida" in page and "Retreinar" not in page
+
+
+def test_the_schedule_is_editable(administrator, client_for):
+    client, fields = client_for(administrator), {"frequency": "daily", "least_changes": 50}
+    assert "field-error" in client.post("/modelos/agenda/", fields | {"hour": 24}).text
+    client.post("/modelos/agenda/", fields | {"hour": 23})
+    assert Schedule.objects.values_list("frequency", "hour", "least_changes").get() == ("daily", 23, 50)
+
+
+def test_rollback_and_the_switch_are_one_click(two_versions, administrator, client_for):
+    first, second = two_versions
+    client = client_for(administrator)
+    assert f"Voltar ao {first}" in client.get("/modelos/").text
+    client.post("/modelos/voltar/", {"live": second.pk})
+    client.post("/modelos/sugestoes/")
+    assert (Serving.get().version, Serving.get().enabled) == (first, False)
+    client.post("/modelos/sugestoes/", {"on": ""})
+    client.post(f"/modelos/{second.pk}/usar/")
+    assert (Serving.get().version, Serving.get().enabled) == (second, True)
+
+
+def test_a_cell_opens_only_what_its_reader_may_read(
+    two_versions, prosecutor, manager, make_user, other_unit, client_for
+):
+    version = two_versions[1]
+    petition = version.report.trials.filter(label="saude", answer="saude").first().petition
+    cell = f"/modelos/{version.pk}/casos/?label=saude&answer=saude"
+    assert cell.replace("&", "&amp;") in client_for(prosecutor).get(f"/modelos/{version.pk}/").text
+    assert petition.protocol in client_for(prosecutor).get(cell).text
+    assert AuditEntry.objects.filter(action="read.listed", petition_id=petition.pk, user=prosecutor).exists()
+
+    page = client_for(make_user(Role.PROSECUTOR, units=[other_unit])).get(cell).text
+    assert petition.protocol not in page and "outras unidades" in page
+    assert client_for(manager).get(cell).status_code == 403
+
+
+def test_the_pages_are_accessible(two_versions, make_user, page_for):
+    page = page_for(make_user(Role.ADMINISTRATOR, Role.PROSECUTOR))
+    for path in ("/modelos/", f"/modelos/{two_versions[1].pk}/", "/modelos/automatico/"):
+        assert page.goto(path).ok
+        assert violations(page) == []

@@ -1,0 +1,97 @@
+import pytest
+from playwright.sync_api import expect
+
+from petitions.intake.models import Source, State
+from petitions.learning import labels, repair
+from petitions.learning.models import Doubt, Run
+from petitions.office.errors import Conflict
+from petitions.office.models import Area, Role
+from petitions.review.decisions import Choice
+from petitions.suggestions.models import Serving
+from petitions.suggestions.predicting import predict
+from tests.browser import violations
+
+
+@pytest.fixture
+def doubtful(load_history):
+    petitions = load_history([(f"Relato antigo número {n}.", "FAM") for n in range(4)], reviewed=False)
+    for position, petition in enumerate(petitions):
+        Doubt.objects.create(
+            petition=petition, revision=0, unlabelled=False, likely=["DOM", "CHI"], position=position
+        )
+    return petitions
+
+
+def queued(user, *, unlabelled):
+    return [doubt.petition for doubt in repair.waiting_for(user, unlabelled=unlabelled).order_by("position")]
+
+
+@pytest.mark.once
+def test_wrong_labels_are_found_with_domestic_violence_first(load_history, texts, perform, prosecutor):
+    Area.objects.exclude(pk__in=["DOM", "EDU", "ENV"]).update(retired=True)
+    load_history([(text, code) for code in ("DOM", "EDU", "ENV") for text in texts[code][10:]], reviewed=False)
+    misfiled = load_history(
+        [(f"{a} {b}", "ENV") for a, b in zip(texts["EDU"][:5], texts["EDU"][5:], strict=False)]
+    )
+    hidden = load_history([(f"{a} {b}", "EDU") for a, b in zip(texts["DOM"][:5], texts["DOM"][5:], strict=False)])
+    perform(Run.Kind.LABEL_CHECK)
+    assert queued(prosecutor, unlabelled=False) == [*sorted(hidden, key=position), *sorted(misfiled, key=position)]
+
+
+def position(petition):
+    return Doubt.objects.get(petition=petition).position
+
+
+def test_unlabelled_records_come_least_certain_first(load_history, own_rows, perform, prosecutor):
+    load_history(own_rows[:60])
+    perform()
+    empty, *_ = load_history([("bom dia", None), *((text, None) for text, _ in own_rows[60:80])])
+    perform(Run.Kind.LABEL_CHECK)
+    order = queued(prosecutor, unlabelled=True)
+    long_enough = [petition.text for petition in order if len(petition.text.split()) >= 10]
+    certainty = [p["suggestions"][0]["probability"] for p in predict(Serving.get(), long_enough, explain=False)]
+    assert len(order) == 21 and certainty == sorted(certainty)
+    assert order.index(empty) >= len(long_enough)
+
+
+def test_a_decision_relabels_and_forwards_nothing(doubtful, prosecutor):
+    decision = repair.decide(prosecutor, doubtful[0].pk, 0, Choice(Area.objects.get(pk="DOM")))
+    petition = decision.petition
+    assert (petition.state, petition.source, petition.secret) == (State.HISTORY, Source.SEEN, True)
+    assert labels.current()[0].area == "DOM" and decision.doubt.likely == ["DOM", "CHI"]
+    with pytest.raises(Conflict):
+        repair.decide(prosecutor, petition.pk, 0, Choice(Area.objects.get(pk="CHI")))
+    repair.undo(prosecutor, petition.pk, decision.pk)
+    assert labels.current()[0].area == "FAM" and queued(prosecutor, unlabelled=False) == doubtful
+
+
+def test_the_queue_keeps_to_the_readers_units_and_shares_its_work(doubtful, prosecutor, make_user, other_unit):
+    doubtful[0].change(redacted=True)
+    assert repair.claim_next(make_user(Role.PROSECUTOR, units=[other_unit]), unlabelled=False) is None
+    assert repair.claim_next(prosecutor, unlabelled=False).petition == doubtful[1]
+    assert repair.claim_next(make_user(Role.PROSECUTOR), unlabelled=False).petition == doubtful[2]
+
+
+def test_the_queue_works_by_keyboard(doubtful, prosecutor, page_for):
+    page = page_for(prosecutor)
+    page.goto("/historico/")
+    assert violations(page) == []
+
+    def press(*keys, then):
+        page.wait_for_selector("#review[data-ready]")
+        for key in keys:
+            page.keyboard.press(key)
+        expect(page.locator("#review")).to_contain_text(then)
+
+    press("2", then="número 1")
+    press("Control+z", then="número 0")
+    press("1", then="número 1")
+    press("=", then="número 2")
+    press("0", then="número 3")
+    press("s", "a", "u", "Enter", then="ainda não foi verificado")
+    assert [(label.area, label.origin) for label in labels.current()] == [
+        ("DOM", "seen"),
+        ("FAM", "seen"),
+        ("FAM", "imported"),
+        ("HEA", "seen"),
+    ]

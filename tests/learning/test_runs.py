@@ -1,0 +1,124 @@
+import json
+from datetime import datetime, timedelta
+
+import psutil
+import pytest
+import time_machine
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from petitions.learning import planning, runs
+from petitions.learning.models import Report, Run, Schedule
+from petitions.office.errors import Conflict
+from petitions.suggestions import versions
+from petitions.suggestions.models import ModelVersion
+from tests.servers import wait_for
+
+
+@pytest.fixture
+def starter(office):
+    report = Report.objects.create(version=ModelVersion.objects.create(is_starter=True))
+    versions.serve(report.version)
+
+
+def at(day, hour):
+    """A moment in January 2090, whose first day is a Sunday."""
+    return time_machine.travel(timezone.make_aware(datetime(2090, 1, day, hour, 30)))
+
+
+def test_one_run_at_a_time(administrator):
+    run = runs.start(administrator)
+    with pytest.raises(Conflict):
+        runs.start(administrator)
+    assert runs.claim(run) and not runs.claim(run)
+    runs.cancel(administrator, run)
+    assert runs.start(administrator) == runs.active()
+
+
+def test_only_an_administrator_retrains(prosecutor):
+    with pytest.raises(PermissionDenied):
+        runs.start(prosecutor)
+
+
+def test_retraining_does_not_wait_for_a_better_starter(administrator):
+    runs.start(None, Run.Kind.BETTER_STARTER, claimed=True)
+    assert runs.start(administrator) == runs.active()
+
+
+def test_a_run_whose_lease_ran_out_was_killed(office):
+    run = runs.start(None, claimed=True)
+    assert runs.active() == run
+    with time_machine.travel(timezone.now() + timedelta(minutes=1)):
+        assert runs.active() is None
+    assert Run.objects.get().state == Run.State.KILLED
+    with pytest.raises(runs.Stopped):
+        runs.finish(run)
+
+
+def test_the_starter_is_tried_again_but_not_for_ever(office):
+    for _ in range(3):
+        assert planning.next_kind() == Run.Kind.STARTER
+        runs.end(runs.start(None, Run.Kind.STARTER), Run.State.KILLED)
+    assert planning.next_kind() is None
+
+
+def test_the_starter_is_trained_again_once_the_encoder_has_come(starter, monkeypatch):
+    assert planning.next_kind() is None
+    monkeypatch.setattr(planning.encoder, "cached", object)
+    assert planning.next_kind() == Run.Kind.BETTER_STARTER
+    ModelVersion.objects.create()
+    assert planning.next_kind() is None
+
+
+@pytest.mark.parametrize(("frequency", "days"), [("daily", [3, 4, 8]), ("weekly", [8]), ("never", [])])
+def test_the_schedule_fires_once_a_turn(starter, administrator, make_petition, decide, frequency, days):
+    with at(2, 12):
+        schedule = Schedule.get()
+        schedule.frequency = frequency
+        planning.reschedule(administrator, schedule)
+        decide(make_petition(), "HEA")
+    fired = []
+    for day, hour in [(3, 1), (3, 2), (3, 3), (4, 9), (8, 2)]:
+        with at(day, hour):
+            fired += [day] * (planning.next_kind() == Run.Kind.TRAINING)
+    assert fired == days
+
+
+def test_the_schedule_needs_decisions_since_the_last_run(starter, make_petition, decide):
+    Schedule.get()
+    decide(make_petition(), "HEA")
+    runs.finish(runs.start(None))
+    with at(1, 3):
+        assert planning.next_kind() is None
+        decide(make_petition(), "HEA")
+    with at(8, 3):
+        assert planning.next_kind() == Run.Kind.TRAINING
+
+
+@pytest.mark.once
+def test_the_worker_trains_in_a_child_and_outlives_it(installation):
+    """The first try at the starter is killed, the second cancelled, and then the command line takes over."""
+    installation.environment["TRIAGEM_MODEL"] = "linear"
+    installation.manage("migrate")
+    worker = psutil.Process(installation.spawn("worker", "long").pid)
+    beat = installation.spawn("beat")
+
+    def trainer(run):
+        for child in worker.children():
+            if child.status() != psutil.STATUS_ZOMBIE and child.cmdline()[-2:] == ["work_on_run", str(run)]:
+                return child
+        return None
+
+    wait_for(lambda: trainer(1), "the first try", 60)
+    assert trainer(1).nice() >= 10
+    trainer(1).kill()
+    wait_for(lambda: trainer(2), "the second try", 30)
+    trainer(2).suspend()
+    installation.shell("Run.objects.filter(active=True).update(active=False, state='cancelled')")
+    wait_for(lambda: not trainer(2), "the cancelled trainer to be killed", 10)
+    assert worker.is_running() and beat.poll() is None
+    installation.stop()
+
+    summary = json.loads(installation.manage("retrain"))
+    assert summary["live"] and summary["starter"] and summary["metrics"] is None
+    assert installation.shell("print(*Run.objects.values_list('state', flat=True))") == "done cancelled killed"

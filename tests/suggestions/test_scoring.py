@@ -1,0 +1,107 @@
+import pytest
+from django.core.files.storage import default_storage
+
+from classifier import starter
+from classifier.errors import ClassifierError
+from petitions.intake.models import Reason
+from petitions.jobs.models import FileChunk
+from petitions.office.models import Area
+from petitions.suggestions import predicting, scoring, tasks, versions
+from petitions.suggestions.models import ModelVersion, Serving, Suggestion
+from petitions.workflows.registering import amend
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    from classifier.training import train
+
+    examples = [example for example in starter.examples() if example.label in ("HEA", "EDU", "ENV")][::4]
+    train(examples, model="linear").save(folder := tmp_path_factory.mktemp("saved") / "model")
+    return folder
+
+
+@pytest.fixture
+def version(office, saved, settings, tmp_path):
+    settings.TRIAGEM_HOME = tmp_path
+    version = ModelVersion.objects.create(files=versions.store_files(saved))
+    versions.serve(version)
+    return version
+
+
+def read(petition):
+    tasks.read_petition(petition.pk)
+    petition.refresh_from_db()
+    return petition
+
+
+def test_a_petition_is_scored_once_with_keywords(version, make_petition):
+    petition = read(read(make_petition()))
+    best = Suggestion.objects.get().best
+    assert petition.screened and petition.suggested_area_id == best["label"] == "HEA"
+    assert "posto" in [petition.text[word["start"] : word["end"]] for word in best["keywords"]]
+
+
+def test_without_a_model_it_is_screened_now_and_scored_later(version, make_petition):
+    versions.serve(None)
+    petition = read(make_petition())
+    assert petition.screened and not petition.scored
+    versions.serve(version)
+    tasks.score_waiting_petitions()
+    assert scoring.latest(petition)
+
+
+def test_a_blind_petition_is_scored_but_shows_nothing(version, make_petition, prosecutor):
+    petition = read(make_petition("A escola está sem professor.", blind=True))
+    assert scoring.latest(petition) and not petition.suggested_area and not scoring.shown_to(prosecutor, petition)
+
+
+def test_nothing_is_shown_while_suggestions_are_off(version, make_petition, prosecutor):
+    petition = read(make_petition())
+    versions.serve(version, enabled=False)
+    petition.refresh_from_db()
+    assert scoring.shown_to(prosecutor, petition) is None and petition.suggested_area is None
+
+
+def test_an_edit_made_while_scoring_is_not_given_the_old_texts_answer(version, make_petition, clerk):
+    petition = make_petition()
+    amend(clerk, petition.pk, 0, text="A escola está sem professor.")
+    scoring.score([petition], explain=False)
+    assert not Suggestion.objects.exists()
+    assert read(petition).suggested_area_id == "EDU"
+
+
+def test_a_retired_area_is_never_suggested(version):
+    Area.objects.filter(pk="HEA").update(retired=True)
+    (prediction,) = predicting.predict(Serving.get(), ["Falta remédio no posto."], explain=False)
+    assert {suggestion["label"] for suggestion in prediction["suggestions"]} == {"EDU", "ENV"}
+
+
+def test_the_risk_model_does_not_overrule_a_person(version, make_petition):
+    threat = "Meu ex-marido está na porta de casa com uma faca e disse que de hoje eu não passo."
+    raised, lowered = make_petition(threat), make_petition(threat)
+    raised.change(urgent=False, urgent_reason="")
+    lowered.change(urgent=False, urgent_reason=Reason.PHRASE)
+    assert read(raised).urgent and not read(lowered).urgent
+
+
+def test_a_damaged_local_copy_is_replaced_and_a_damaged_stored_one_refused(version, tmp_path):
+    versions.load(version)
+    name, digest = next(iter(version.files.items()))
+    local = tmp_path / "models" / str(version) / name
+    local.write_bytes(b"?")
+    assert versions.load(version).labels == ["EDU", "ENV", "HEA"]
+
+    local.unlink()
+    FileChunk.objects.filter(name=f"models/{digest}").update(data=b"?")
+    with pytest.raises(ClassifierError, match="damaged"):
+        versions.load(version)
+    default_storage.delete(f"models/{digest}")
+    with pytest.raises(ClassifierError, match="missing"):
+        versions.load(version)
+
+
+def test_only_the_live_version_is_kept_on_disk(version, tmp_path):
+    versions.load(version)
+    versions.serve(newer := ModelVersion.objects.create(files=version.files))
+    versions.load(newer)
+    assert [folder.name for folder in (tmp_path / "models").iterdir()] == [str(newer)]
