@@ -74,7 +74,10 @@ def report_flags(rows: Sequence[Row], risks: Sequence[Risk]) -> None:
         "urgent": [row.get("urgent", False) for row in rows],
         "sensitive": [row.get("sensitive", row.get("label") == "DOM") for row in rows],
     }
-    for name, lines in ("urgent", lists["urgent"]), ("sensitive", lists["domestic_violence"] + lists["child_harm"]):
+    for name, lines in (
+        ("urgent", lists["urgent"]),
+        ("sensitive", lists["domestic_violence"] + lists["child_harm"]),
+    ):
         listed = phrases.PhraseList(lines)
         by_phrase = [bool(listed.find(row["text"])) for row in rows]
         by_either = [hit or getattr(risk, name) for hit, risk in zip(by_phrase, risks, strict=True)]

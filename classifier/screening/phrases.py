@@ -88,9 +88,7 @@ class PhraseList:
         for index in sorted(i for part in starts for i in self._phrases_starting_with.get(part, ())):
             phrase, parts = self._phrases[index]
             first, last = parts[0], parts[-1]
-            if len(parts) == 1 or (
-                last in starts and _near(starts[first], len(first), starts[last], len(last))
-            ):
+            if len(parts) == 1 or (last in starts and _near(starts[first], len(first), starts[last], len(last))):
                 yield phrase
 
     def _locate_parts(self, words: list[str]) -> dict[Part, set[int]]:

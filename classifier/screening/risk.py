@@ -45,7 +45,7 @@ class RiskModel:
         features = self._vectoriser.fit_transform(texts)
         self._by_words = _Scorer(features, labels)
         if encoder:
-            self._by_meaning = _Scorer(_join(features, encoder.encode_cached(texts)), labels)
+            self._by_meaning = _Scorer(_join(features, encoder.encode_cached(texts, purpose="risk")), labels)
 
     @classmethod
     def load(cls, encoder: "Encoder | None" = None) -> "RiskModel":

@@ -3,32 +3,26 @@
 from collections.abc import Iterator
 
 from classifier.text.masking.lexicon import Kind
-from classifier.text.masking.words import GRAMMAR, PARTICLES, Identifier, Words
+from classifier.text.masking.words import GRAMMAR, PARTICLES, Identifier, Words, word_set
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_STREETS = _set(
+_STREETS = word_set(
     "rua r avenida av avda travessa trav tv alameda al viela beco servidao ladeira estrada rodovia rod"
 )
 # These begin an address only when a number or a proper name follows.
-_PLACES = _set(
-    "praca largo linha sitio chacara fazenda condominio residencial edificio conjunto assentamento"
-)
-_ABBREVIATIONS = _set(
+_PLACES = word_set("praca largo linha sitio chacara fazenda condominio residencial edificio conjunto assentamento")
+_ABBREVIATIONS = word_set(
     "r av avda trav tv al rod dr dra prof profa cel gen mal pe sen dep pres gov ver des sta sto eng"
 )
-_HONOURS = _ABBREVIATIONS | _set(
+_HONOURS = _ABBREVIATIONS | word_set(
     "doutor doutora professor professora coronel general marechal padre senador deputado presidente governador "
     "vereador prefeito desembargador santa santo sao dom barao visconde duque conde almirante brigadeiro capitao "
     "tenente major engenheiro comendador frei princesa pioneiro nossa projetada"
 )
-_PARTS = _set("apartamento apto apt ap bloco bl casa quadra qd lote lt km sala andar torre box cep")
-_DISTRICTS = _set("bairro jardim jd vila vl parque conjunto residencial loteamento condominio distrito")
-_NUMBER_SIGNS = _set("n no nr num numero ° .")
-_UNITS = _set("ano anos mes meses dia dias semanas hora horas h vezes reais mil metros pessoas familias / %")
+_PARTS = word_set("apartamento apto apt ap bloco bl casa quadra qd lote lt km sala andar torre box cep")
+_DISTRICTS = word_set("bairro jardim jd vila vl parque conjunto residencial loteamento condominio distrito")
+_NUMBER_SIGNS = word_set("n no nr num numero ° .")
+_UNITS = word_set("ano anos mes meses dia dias semanas hora horas h vezes reais mil metros pessoas familias / %")
+_JOINED_BY = {".": _ABBREVIATIONS, "e": word_set("vinte trinta")}
 _MAX_NAME = 6
 
 
@@ -64,12 +58,9 @@ def _name_end(words: Words, first: int) -> int:
     end = position = first
     while position - first < _MAX_NAME + 2:
         text = words[position].text
-        if (
-            text in ("br", "pr", "sp")
-            and words[position + 1 + (words[position + 1].text == "-")].text.isdigit()
-        ):
+        if text in ("br", "pr", "sp") and words[position + 1 + (words[position + 1].text == "-")].text.isdigit():
             return position + 2 + (words[position + 1].text == "-")
-        if text in PARTICLES or (text == "." and words[position - 1].text in _ABBREVIATIONS):
+        if text in PARTICLES or words[position - 1].text in _JOINED_BY.get(text, ()):
             position += 1
         elif (
             text in _HONOURS
@@ -92,13 +83,7 @@ def _proper_end(words: Words, first: int, stop: int) -> int:
             continue
         dated = previous == "de" and position == first + 2
         named = word.kind not in (Kind.WORD, Kind.OTHER) or word.text in _HONOURS or previous in _HONOURS
-        if (
-            (word.title and words.cased)
-            or named
-            or previous in ("das", "dos")
-            or dated
-            or word.text.isdigit()
-        ):
+        if (word.title and words.cased) or named or previous in ("das", "dos") or dated or word.text.isdigit():
             end = position + 1
         elif position > first:
             break

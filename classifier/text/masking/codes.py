@@ -21,13 +21,16 @@ _CONTACT = re.compile(
 _CODE = re.compile(
     r"""(?<![a-z0-9])(?:
         (?P<CNPJ>(?=[a-z.]{0,10}\d)[a-z0-9]{2}\.[a-z0-9]{3}\.[a-z0-9]{3}/[a-z0-9]{4}-?\d\d
-                |(?=[a-z0-9]{0,11}[a-z])(?=(?:[a-z]*+\d){4})(?!cpf|cep|tel|cel|fone|rg|nis|cns)[a-z0-9]{8}/?[a-z0-9]{4}-?\d\d)
+                |(?=[a-z0-9]{0,11}[a-z])(?=(?:[a-z]*+\d){4})(?!cpf|cep|tel|cel|fone|rg|nis|cns)
+                 [a-z0-9]{8}/?[a-z0-9]{4}-?\d\d)
       | (?P<PLACA>[a-z]{3}[- ]?\d[a-z]\d\d|(?!lei|ano|art)[a-z]{3}-?\d{4})
     )(?![a-z0-9])
     | placas?(?:[ ][a-z]{1,6})?:?[ ](?P<SPACED_PLATE>[a-z]{3}[ ]\d{4})\b
     | (?<!\d)(?:
-        (?P<DATE>(?:\d\d?(?P<mark>[/.-])\d\d?(?P=mark)(?:19|20)?\d\d|(?:19|20)\d\d(?:-\d\d-\d\d|[ /-](?:19|20)\d\d))(?![./-]?\d))
-      | (?P<NUMBER>(?:\+55[ ]?)?(?:\(\d{2,3}\)[ ]?)?\d++(?:(?:[./–-]|[ ]-[ ]|[ ](?!\d\d?/\d|\d{1,3}[ ]?(?:anos|dias|meses|h)\b))\d++)*+(?:-?x\b)?)
+        (?P<DATE>(?:\d\d?(?P<mark>[/.-])\d\d?(?P=mark)(?:19|20)?\d\d
+                   |(?:19|20)\d\d(?:-\d\d-\d\d|[ /-](?:19|20)\d\d))(?![./-]?\d))
+      | (?P<NUMBER>(?:\+55[ ]?)?(?:\(\d{2,3}\)[ ]?)?\d++
+                   (?:(?:[./–-]|[ ]-[ ]|[ ](?!\d\d?/\d|\d{1,3}[ ]?(?:anos|dias|meses|h)\b))\d++)*+(?:-?x\b)?)
     )""",
     re.VERBOSE,
 )
@@ -59,16 +62,13 @@ def find_codes(text: str) -> Iterator[Identifier]:
     folded = fold(text)
     found = []
     if "@" in folded or "arroba" in folded:
-        found += [
-            (*match.span(), "E-MAIL" if match["EMAIL"] else "PERFIL") for match in _CONTACT.finditer(folded)
-        ]
+        found += [(*match.span(), "E-MAIL" if match["EMAIL"] else "PERFIL") for match in _CONTACT.finditer(folded)]
     if _DIGIT.search(folded):
         found += [(*match.span(match.lastgroup or 0), _kind(match)) for match in _CODE.finditer(folded)]
     if found := [each for each in found if each[2]]:
         offsets = origins(text)
         yield from (
-            Identifier(offsets[start], max(offsets[end], offsets[end - 1] + 1), kind)
-            for start, end, kind in found
+            Identifier(offsets[start], max(offsets[end], offsets[end - 1] + 1), kind) for start, end, kind in found
         )
 
 

@@ -30,13 +30,23 @@ def read_list(name: str) -> frozenset[str]:
 
 _FREQUENT, _ATTESTED = 9_000, 120_000  # ranks in wordfreq's list, which holds names as well as words
 _NAME_ODDS = 4.0  # log odds from which spelling alone makes a name
-_MEDICAL = re.compile(
+# Endings of medicines, illnesses and derived words. The few names that share them are listed.
+_WORD_ENDING = re.compile(
     r"(?:m?abe?|nibe|azol|pril|sartana?|statina|[mc]icina|cilina|oxacin[oa]|pam|zolam|olol|dipino|xetina|apina|pramina"
     r"|triptilina|idona|[sp]ona|formina|glutida|zina|gabalina|pentina|parina|xabana|profeno|vir|terol|diol|mida|zida"
-    r"|ato|ite|ose|emia|patia|plasia|tomia|scopia|grafia|algia|plegia|oma|ismo|mente|cao|coes|dade|inh[oa]s)$"
+    r"|ato|ite|ose|logia|terapia|fobia|ncia|mento|ista|agem|dor|dora|ivo|iva|ico|ica|emia|patia|plasia|tomia|scopia|grafia|algia|plegia|oma|ismo|mente|lise|psia|iase|pausa|gogia|issim[oa]|ado|ada|ou|ao|oes|mos|oria|eiro|dade|inh[oa]s)$"
 )
+_PLURALS = [
+    ("", "s"),
+    ("ar", "ares"),
+    ("or", "ores"),
+    ("iz", "izes"),
+    ("al", "ais"),
+    ("vel", "veis"),
+    ("em", "ens"),
+]
 _VERB_ENDING = re.compile(
-    r"(?:[aei](?:r(?:a[mo]?|e[im]|iam?|[ei]?mos)?|ndo|d[oa]s?|mos|ssem?|vam?|m|u)?|ou?|iam?)$"
+    r"(?:[aei](?:r(?:a[mo]?|e[im]|iam?|[ei]?mos)?|ndo|d[oa]s?|mos|ssem?|vam?|m|u)?|ou?|iam?|u?ei|iu)$"
 )
 
 
@@ -67,9 +77,13 @@ class Lexicon:
         ranked = list(chain.from_iterable(wordfreq.get_frequency_list("pt", "large")))[:_ATTESTED]
         ranked = fold("\n".join(ranked)).split("\n")
         names = read_list("given_names") | read_list("surnames")
-        self._frequent = frozenset(ranked[:_FREQUENT])
+        frequent = frozenset(ranked[:_FREQUENT])
+        # Names travel between languages at much the same frequency; English words do not.
+        portuguese = wordfreq.get_frequency_dict("pt", "large")
+        english = wordfreq.get_frequency_dict("en", "small")
+        self._words = frequent | {word for word, rate in english.items() if rate > 12 * portuguese.get(word, 0)}
         self._attested = frozenset(ranked)
-        self._spelling = _Spelling(names, self._frequent - names)
+        self._spelling = _Spelling(names, frequent - names)
         self._listed = {
             **dict.fromkeys(names, Kind.NAME),
             **dict.fromkeys(read_list("surnames_or_words"), Kind.SURNAME_OR_WORD),
@@ -80,18 +94,17 @@ class Lexicon:
     def kind(self, word: str) -> Kind:
         if word in self._listed:
             return self._listed[word]
-        if len(word) < 3 or not word.isalpha():
+        if len(word) < 3 or not (word.isascii() and word.isalpha()):
             return Kind.OTHER
-        if word in self._frequent or self._inflects(word) or _MEDICAL.search(word, 3):
+        if word in self._words or self._inflects(word) or _WORD_ENDING.search(word, 3):
             return Kind.WORD
-        return (
-            Kind.NAME_LIKE if len(word) > 4 and self._spelling.log_odds(word) > _NAME_ODDS else Kind.UNKNOWN
-        )
+        return Kind.NAME_LIKE if len(word) > 4 and self._spelling.log_odds(word) > _NAME_ODDS else Kind.UNKNOWN
 
     def _inflects(self, word: str) -> bool:
         """Words have plurals or a gerund; names seldom do."""
         known = self._attested
-        if word in known and (f"{word}s" in known or (word[-1] == "s" and word[:-1] in known)):
+        pairs = chain(_PLURALS, map(reversed, _PLURALS))
+        if word in known and any(word.endswith(a) and word.removesuffix(a) + b in known for a, b in pairs):
             return True
         stems = (word[:end] for end in range(3, len(word)) if _VERB_ENDING.match(word, end))
         return any(

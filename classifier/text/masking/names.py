@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from classifier.text.masking.lexicon import Kind, read_list
-from classifier.text.masking.words import GRAMMAR, PARTICLES, Identifier, Words
+from classifier.text.masking.words import GRAMMAR, PARTICLES, Identifier, Words, word_set
 
 _TITLES = read_list("titles")
 _ROLES = read_list("roles")
@@ -13,22 +13,11 @@ _THINGS_BY_FIRST_WORD = {
     first: sorted((thing for thing in _NAMED_THINGS if thing[0] == first), key=len, reverse=True)
     for first in {thing[0] for thing in _NAMED_THINGS}
 }
-_QUALIFIERS = frozenset(
-    [
-        "municipal",
-        "estadual",
-        "regional",
-        "federal",
-        "universitario",
-        "infantil",
-        "professor",
-        "professora",
-        "doutor",
-    ]
-)
-_SAINTS = frozenset(["sao", "santa", "santo"])
-_LOCATIVES = frozenset(["em", "no", "na", "para", "pra", "ate"])
-_GENERATIONS = frozenset(["filho", "neto", "sobrinho", "junior", "jr"])
+_QUALIFIERS = word_set("municipal estadual regional federal universitario infantil professor professora doutor")
+_INTRODUCTIONS = {("conhecido", "como"), ("conhecida", "como"), ("conhecido", "por"), ("conhecida", "por")}
+_SAINTS = word_set("sao santa santo")
+_LOCATIVES = word_set("em no na para pra ate")
+_GENERATIONS = word_set("filho neto sobrinho junior jr")
 _AMBIGUOUS = (Kind.GIVEN_OR_WORD, Kind.SURNAME_OR_WORD)
 _PLAIN = (Kind.WORD, Kind.OTHER)
 
@@ -36,22 +25,33 @@ _PLAIN = (Kind.WORD, Kind.OTHER)
 def find_names(words: Words) -> Iterator[Identifier]:
     named: set[str] = set()
     doubtful = []
-    stop = 0
+    stop = listed_next = 0
     for first in [index for index, word in enumerate(words) if word.kind not in _PLAIN or word.title]:
         if first < stop or not _may_start(words, first):
             continue
         stop = _run_end(words, first)
         if thing_end := _named_thing_end(words, first, stop):
             stop = thing_end
-        elif _is_person(words, first, stop):
+        elif _is_person(words, first, stop) or (first == listed_next and _may_be_listed(words, first)):
+            listed_next = stop + 1
             named.update(word.text for word in words[first:stop] if word.kind is not Kind.SURNAME_OR_WORD)
-            yield words.identifier(first, stop, "NOME")
+            yield words.identifier(_initials_start(words, first), stop, "NOME")
         else:
             doubtful.append((first, stop))
     # Once "minha filha Vitória" is known, so is a later "Vitória".
-    yield from (
-        words.identifier(first, stop, "NOME") for first, stop in doubtful if words[first].text in named
-    )
+    yield from (words.identifier(first, stop, "NOME") for first, stop in doubtful if words[first].text in named)
+
+
+def _may_be_listed(words: Words, index: int) -> bool:
+    """Whether an odd word just after a name is the next of a list: "francinaldo e deusdete"."""
+    return words[index - 1].text == "e" and words[index].kind is Kind.UNKNOWN and not words.foreign
+
+
+def _initials_start(words: Words, first: int) -> int:
+    """Return where a name begins, counting initials: "J. C. Menezes"."""
+    while words[first - 1].text == "." and len(initial := words[first - 2].text) == 1 and initial.isalpha():
+        first -= 2
+    return first
 
 
 def _may_start(words: Words, index: int) -> bool:
@@ -59,7 +59,9 @@ def _may_start(words: Words, index: int) -> bool:
     if word.text in _TITLES or word.text in _ROLES or word.text in _NAMESAKES or word.text in _SAINTS:
         return False
     if word.kind is Kind.WORD:
-        return word.title and words.cased and (_follows_title(words, index) or _follows_role(words, index))
+        # "o vereador Barriga", but not "o Secretário Municipal".
+        after_role = _follows_role(words, index) and not words[index - 1].title
+        return word.title and words.cased and (after_role or _follows_title(words, index))
     return word.kind is not Kind.OTHER
 
 
@@ -96,12 +98,16 @@ def _continues(words: Words, index: int, previous_index: int) -> bool:
             and words[index + 2].kind is Kind.NAME
             and words[index + 2].text in ("silva", "santos")
         )
-    return word.kind in _AMBIGUOUS or not words.english
+    return word.kind in _AMBIGUOUS or not words.foreign
 
 
 def _follows_title(words: Words, index: int) -> bool:
     """ "Sr. X", "me chamo X", "meu nome é X"."""
     before = words[index - 1].text
+    if (words[index - 2].text, before) in _INTRODUCTIONS:
+        return True
+    if before == "seu":  # "seu Armando", but "seu jardim"
+        return words[index].kind is Kind.GIVEN_OR_WORD and words[index - 2].text in ("o", "do", "pro")
     if before in (".", ":", "e", "de"):
         title = words[index - 2].text
         return title in _TITLES and (
@@ -114,8 +120,9 @@ def _follows_role(words: Words, index: int) -> bool:
     """ "minha filha X", "o vizinho dela, X"."""
     index -= words[index - 1].text in ("o", "a") and words[index - 2].text == ","
     index -= words[index - 1].text in ",:("
+    index -= words[index - 1].text == "e" and words[index - 2].text in ("dele", "dela")  # "o nome dele é X"
     index -= words[index - 1].text in ("dele", "dela")
-    return words[index - 1].text in _ROLES
+    return words[index - 1].text in _ROLES or words[index - 1].text == "nome"
 
 
 def _named_thing_end(words: Words, first: int, stop: int) -> int:
@@ -150,7 +157,7 @@ def _is_person(words: Words, first: int, stop: int) -> bool:
     kinds = [word.kind for word in words[first:stop] if word.kind is not Kind.OTHER]
     if Kind.NAME in kinds or _follows_title(words, first):
         return True
-    if words.english:
+    if words.foreign:
         return False
     head, before = words[first], words[first - 1].text
     capitalised = words.capitalised(first)
@@ -158,13 +165,10 @@ def _is_person(words: Words, first: int, stop: int) -> bool:
         return capitalised or head.kind is not Kind.SURNAME_OR_WORD or len(kinds) > 1
     if before in _LOCATIVES and before != "para" and before != "pra" and len(kinds) == 1:
         return False
+    if words[first - 1].kind is Kind.WORD and words.capitalised(first - 1) and len(kinds) == 1:
+        return False  # "Conselho Tutelar"
     if Kind.NAME_LIKE in kinds:
         return True
     if capitalised:
         return head.kind is not Kind.SURNAME_OR_WORD or before in ("o", "a")
-    return (
-        len(kinds) > 1
-        and head.kind is not Kind.SURNAME_OR_WORD
-        and words[first + 1].text not in PARTICLES
-        and any(kind in _AMBIGUOUS for kind in kinds)
-    )
+    return len(kinds) > 1 and head.kind is not Kind.SURNAME_OR_WORD and words[first + 1].text not in PARTICLES

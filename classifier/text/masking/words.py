@@ -8,15 +8,18 @@ from typing import NamedTuple
 from classifier.text.folding import fold
 from classifier.text.masking.lexicon import Kind, lexicon, read_list
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 _LETTER = "A-Za-zªºÀ-ÖØ-öø-ɏ\u0300-\u036f\u00ad\u200b\ufb00-\ufb04"
 # Lengths are capped so that no cache entry is large; a longer run simply becomes several tokens.
 _TOKEN = re.compile(rf"((?:[Dd]['’])?[{_LETTER}]{{1,40}}|\d{{1,40}}|[\n!-/:-@]|[^\s{_LETTER}\d]{{1,40}})")
-_ENGLISH = frozenset(
-    ["the", "and", "of", "to", "is", "was", "my", "with", "that", "it", "in", "i", "he", "she", "on"]
-)
+_ENGLISH = word_set("the and of to is was my with that it in i he she on")
 _MARGIN = 4
 GRAMMAR = read_list("grammar")
-PARTICLES = frozenset(["de", "da", "do", "das", "dos", "di", "del", "dal", "dalla", "van", "von"])
+PARTICLES = word_set("de da do das dos di del dal dalla van von")
 
 
 class Identifier(NamedTuple):
@@ -63,10 +66,11 @@ class Words(list[Word]):
         return 2 * sum(word.title or word.upper for word in grammar) <= len(grammar) + 1
 
     @cached_property
-    def english(self) -> bool:
-        """Whether this is English, where an unknown word is no sign of a name."""
+    def foreign(self) -> bool:
+        """Whether this is English or in another script, where an unknown word is no sign of a name."""
         texts = [word.text for word in self]
-        return sum(map(_ENGLISH.__contains__, texts)) > sum(map(GRAMMAR.__contains__, texts))
+        foreign = sum(text in _ENGLISH or (not text.isascii() and text[0].isalpha()) for text in texts)
+        return foreign > sum(map(GRAMMAR.__contains__, texts))
 
     def capitalised(self, index: int) -> bool:
         """Whether the writer chose a capital here, rather than the start of a sentence asking for one."""
