@@ -6,6 +6,7 @@ highest score counts. They are fitted as the model loads, so there is no model f
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise, starmap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from classifier.encoder import cached
 from classifier.screening.examples import Case, cases
 from classifier.screening.features import vectoriser
-from classifier.screening.passages import passages
+from classifier.screening.passages import Passage, passages
 from classifier.text.masking import blank
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ THRESHOLDS = np.array([-0.5, 0.0])
 LONE_SENTENCE = 1.0
 # The encoder is slow, so it rereads only the few passages that score highest, if any comes near a threshold.
 SECOND_LOOKS, NEAR = 2, 2.0
+BATCH = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +55,17 @@ class RiskModel:
         return cls(cases(), encoder or cached())
 
     def assess(self, texts: Sequence[str]) -> list[Risk]:
-        return [self._assess(blank(text)) for text in texts]
+        risks = []
+        for start in range(0, len(texts), BATCH):
+            masked = [blank(text) for text in texts[start : start + BATCH]]
+            spans = [passages(text) for text in masked]
+            pieces = [_tidy(text[s.start : s.end]) for text, own in zip(masked, spans, strict=True) for s in own]
+            features = self._vectoriser.transform(pieces)
+            rows = starmap(slice, pairwise(accumulate(map(len, spans), initial=0)))
+            risks += [self._judge(own, pieces[at], features[at]) for own, at in zip(spans, rows, strict=True)]
+        return risks
 
-    def _assess(self, text: str) -> Risk:
-        spans = passages(text)
-        pieces = [_tidy(text[span.start : span.end]) for span in spans]
-        features = self._vectoriser.transform(pieces)
+    def _judge(self, spans: list[Passage], pieces: list[str], features: sparse.csr_matrix) -> Risk:
         bars = THRESHOLDS + LONE_SENTENCE * np.array([[span.lone] for span in spans])
         margins = self._by_words(features) - bars  # (passages, 2)
         highest = margins.max(axis=1)
@@ -90,4 +97,5 @@ def _join(features: sparse.csr_matrix, vectors: np.ndarray) -> sparse.csr_matrix
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split())
+    # Half an emoji, left by a cut, would stop the encoder's tokeniser.
+    return " ".join(text.split()).encode(errors="ignore").decode()
