@@ -17,6 +17,7 @@ SCREENS = [
     "sign_on_groups",
     "api_tokens",
     "status",
+    "administration",
     "files",
     "imports",
     "statistics",

@@ -26,7 +26,7 @@ def warnings() -> list[Problem]:
         text = _("Nobody is on duty now, so urgent alerts go only to the prosecutors of the petition's unit.")
         problems.append(Problem(text, "roster"))
 
-    prosecutors = User.objects.filter(is_active=True, is_prosecutor=True)
+    prosecutors = User.objects.people().filter(is_prosecutor=True)
     if settings.MAIL_IS_SET_UP and (people := list(prosecutors.filter(email=""))):
         text = _("These prosecutors have no e-mail address for alerts: %(names)s.")
         problems.append(Problem(text % {"names": _some(people)}, "users"))

@@ -1,6 +1,7 @@
 """The duty roster, which says who is told of an urgent petition at any hour."""
 
 from datetime import datetime, timedelta
+from itertools import chain, pairwise
 
 from django.db import transaction
 from django.utils import timezone
@@ -51,18 +52,19 @@ def remove_shift(user: User, shift: Shift) -> None:
         audit.record(user, ENDED, subject=_describe(shift))
 
 
-def uncovered(within: timedelta = WEEK) -> list[tuple[datetime, datetime]]:
-    """The coming periods in which nobody is on duty."""
-    covered_until = timezone.now()
-    horizon = covered_until + within
-    shifts = Shift.objects.filter(
-        ends__gt=covered_until, starts__lt=horizon, user__is_active=True, user__is_prosecutor=True
-    )
-    periods = []
-    for starts, ends in [*shifts.order_by("starts").values_list("starts", "ends"), (horizon, horizon)]:
-        if starts > covered_until:
-            periods.append((covered_until, starts))
-        covered_until = max(covered_until, ends)
+def uncovered() -> list[tuple[datetime, datetime]]:
+    """The periods of the next seven days in which nobody is on duty."""
+    now = timezone.now()
+    shifts = Shift.objects.filter(ends__gt=now, starts__lt=now + WEEK).values_list("starts", "ends")
+    # Who is on duty changes only where a shift starts or ends, or at midnight, when an absence ends.
+    midnight = timezone.localtime(now).replace(hour=0, minute=0, second=0, microsecond=0)
+    changes = {*chain(*shifts), *(midnight + timedelta(days=day) for day in range(1, 8))}
+    moments = [now, *sorted(moment for moment in changes if now < moment < now + WEEK), now + WEEK]
+    periods: list[tuple[datetime, datetime]] = []
+    for starts, ends in pairwise(moments):
+        if not Shift.on_duty(starts):
+            continues = periods and periods[-1][1] == starts
+            periods.append((periods.pop()[0] if continues else starts, ends))
     return periods
 
 

@@ -21,7 +21,7 @@ def gaps() -> list[Gap]:
     if not rules:
         return []
     book, areas = RuleBook(rules), list(Area.objects.active())
-    staffed = User.objects.filter(is_active=True, is_prosecutor=True)
+    staffed = User.objects.people().filter(is_prosecutor=True)
     vacant = set(Unit.objects.filter(outside=False).exclude(members__in=staffed))
     found = []
     for comarca in [*comarcas().values(), ""]:

@@ -17,7 +17,10 @@ KEPT = audit.action("petition.kept", _("Stayed with the unit"))
 
 
 def route_of(petition: Petition) -> Route | None:
-    return routes_for(petition, [petition.area_id])[petition.area_id] if petition.area_id else None
+    if petition.area is None:
+        return None
+    code = petition.area.merged_into_id or petition.area.code  # its rules have moved with it
+    return routes_for(petition, [code])[code]
 
 
 def dispatch(user: User | None, petition: Petition) -> None:

@@ -43,7 +43,7 @@ SECTIONS: list[tuple[Any, list[Link]]] = [
             Link("label_review", _("Review of history"), _PROSECUTOR),
             Link("roster", _("Duty roster"), _OVERSEERS),
             Link("audit", _("Audit trail"), _OVERSEERS),
-            Link("data_requests", _("Data-subject requests"), _PROSECUTOR),
+            Link("data_requests", _("Data-subject requests"), (Role.PROSECUTOR, Role.ADMINISTRATOR)),
         ],
     ),
     (

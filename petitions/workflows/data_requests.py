@@ -12,6 +12,7 @@ from stdnum.br import cpf as cpf_number
 
 from petitions.intake import history, secrecy
 from petitions.intake.models import Identity, Petition
+from petitions.intake.withholding import blank_out
 from petitions.office import audit
 from petitions.office.errors import Refusal
 from petitions.office.models import AuditEntry, Role, User
@@ -51,7 +52,7 @@ def close(user: User, request_id: int) -> None:
     if request is None:
         raise Http404
     if request.closed is None:
-        request.closed = timezone.now()
+        request.closed, request.reason = timezone.now(), person_of(request).blank_out(request.reason)
         request.save()
         audit.record(user, CLOSED, request=request.pk)
         _forget_if_done(request)
@@ -71,7 +72,7 @@ def filed_for(user: User) -> QuerySet[DataRequest]:
 
 def answerable_by(user: User) -> QuerySet[RequestedRecord]:
     records = RequestedRecord.objects.filter(petition__in=Petition.objects.answered_for_by(user))
-    return records.exclude(request__name="", request__cpf="").select_related("request", "petition__unit")
+    return records.filter(Q(request__closed=None) | Q(answer="")).select_related("request", "petition__unit")
 
 
 def pending_for(user: User) -> QuerySet[RequestedRecord]:
@@ -115,10 +116,9 @@ def require_own(record: RequestedRecord) -> None:
 
 def settle(user: User, record: RequestedRecord, answer: Answer, action: str, reason: str) -> None:
     """Log the answer. Its reason joins the petition's history, so it must not name the person."""
-    request = record.request
-    history.log_with_reason(
-        user, action, record.petition, person_of(request).blank_out(reason), request=request.pk
-    )
+    request, petition = record.request, record.petition
+    reason = blank_out(person_of(request).blank_out(reason), petition.name, petition.cpf, petition.contact)
+    history.log_with_reason(user, action, petition, reason, request=request.pk)
     record.answer = answer
     record.save(update_fields=["answer"])
     _forget_if_done(DataRequest.objects.select_for_update().get(pk=request.pk))
@@ -140,6 +140,5 @@ def keep(user: User, record_id: int, reason: str) -> None:
 
 def _forget_if_done(request: DataRequest) -> None:
     if request.closed and not RequestedRecord.objects.filter(request=request, answer="").exists():
-        request.reason = person_of(request).blank_out(request.reason)
         request.name = request.cpf = ""
         request.save()

@@ -5,6 +5,7 @@ import time
 from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from petitions.intake.models import Petition
 from petitions.intake.models.petition import DUE_SOON
@@ -26,8 +27,8 @@ def counts_for(user: User) -> dict[str, int]:
         incoming = receiving.incoming(user)
         mine = waiting_for(user) | incoming | receiving.to_hand_off(user)
         waiting = {
-            _("Urgent"): mine.filter(urgent=True),
-            _("Overdue"): mine.filter(due__lt=today),
+            pgettext("count", "Urgent"): mine.filter(urgent=True),
+            pgettext("count", "Overdue"): mine.filter(due__lt=today),
             _("Due within three days"): mine.filter(due__range=(today, today + DUE_SOON)),
             _("To validate"): waiting_for(user),
             _("To receive"): incoming,
@@ -47,7 +48,7 @@ def send_digests() -> None:
     if not settings.MAIL_IS_SET_UP or now.hour < Office.get().digest_hour:
         return
     today, end = now.date(), time.monotonic() + TURN_SECONDS
-    people = User.objects.filter(is_active=True).exclude(email="").exclude(absent_until__gte=today)
+    people = User.objects.people().exclude(email="").exclude(absent_until__gte=today)
     # In random order, so that addresses that always fail cannot use up every turn.
     for user in people.exclude(digest__day=today).order_by("?"):
         if time.monotonic() > end:

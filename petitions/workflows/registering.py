@@ -13,17 +13,20 @@ from petitions.intake.models import Attachment, Petition
 from petitions.intake.registration import Desk, store
 from petitions.jobs.queues import ring
 from petitions.office.errors import Conflict, Refusal
-from petitions.office.models import Role, User
+from petitions.office.models import Role, Unit, User
 from petitions.suggestions.tasks import read_petition
 
 
 def register(user: User, petition: Petition, attachment_ids: Sequence[int] = ()) -> tuple[Petition, bool]:
     """Save a validated, unsaved petition. Return it and whether it is new: a repeat returns the first."""
     user.require(Role.CLERK, Role.PROSECUTOR)
-    if not user.unit_ids:
+    desks = list(
+        Unit.objects.filter(pk__in=user.unit_ids, active=True).order_by("pk").values_list("pk", flat=True)
+    )
+    if not desks:
         raise Refusal(_("You are not in any unit yet. Ask an administrator to add you to one."))
-    petition.unit_id = petition.unit_id or user.unit_ids[0]
-    if petition.unit_id not in user.unit_ids:
+    petition.unit_id = petition.unit_id or desks[0]
+    if petition.unit_id not in desks:
         raise Refusal(_("You can register petitions only in your own units."))
     if petition.received > timezone.now():
         raise Refusal(_("The date of receipt cannot be in the future."))

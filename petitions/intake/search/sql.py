@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models.expressions import RawSQL
 
 _FORGET = "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
@@ -28,10 +28,15 @@ def create_index(apps: Any, schema_editor: Any) -> None:
 
 
 def purge() -> None:
-    """Rewrite SQLite's index, which otherwise keeps removed words until it next merges by itself."""
+    """Rewrite SQLite's index and empty its write-ahead log, both of which keep removed words for a while."""
     if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("INSERT INTO intake_search(intake_search) VALUES ('optimize')")
+        _execute("INSERT INTO intake_search(intake_search) VALUES ('optimize')")
+        transaction.on_commit(lambda: _execute("PRAGMA wal_checkpoint(TRUNCATE)"))
+
+
+def _execute(statement: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
 
 
 def ids_matching(groups: Sequence[Sequence[str]]) -> RawSQL:

@@ -1,0 +1,65 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from petitions.office import roster
+from petitions.office.models import Role, Shift, User
+from petitions.web.administration.editing import edit, posted
+from petitions.web.guards import StaffRequest, for_roles
+
+_MOMENT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+
+
+class ShiftForm(forms.ModelForm):
+    user = forms.ModelChoiceField(User.objects.people().filter(is_prosecutor=True), label=_("prosecutor"))
+    rank = forms.IntegerField(
+        label=_("calling order"),
+        min_value=1,
+        max_value=99,
+        initial=1,
+        help_text=_("1 is told first. If nobody answers in time, 2 is told, and so on."),
+    )
+    weeks = forms.IntegerField(label=_("Weeks in a row"), min_value=1, max_value=53, initial=1)
+
+    class Meta:
+        model = Shift
+        fields = ["user", "starts", "ends", "rank"]
+        widgets = {"starts": _MOMENT, "ends": _MOMENT}
+
+
+@for_roles(Role.MANAGER, Role.ADMINISTRATOR)
+def listing(request: StaffRequest) -> HttpResponse:
+    now, gaps = timezone.now(), roster.uncovered()
+    starts = gaps[0][0] if gaps else now
+    form = ShiftForm(posted(request), initial={"starts": starts, "ends": starts + roster.WEEK})
+    return edit(
+        request,
+        form,
+        lambda: roster.add_shifts(request.user, form.instance, form.cleaned_data["weeks"]),
+        back="roster",
+        template="administration/roster.html",
+        now=now,
+        on_duty=Shift.on_duty(now),
+        gaps=gaps,
+        shifts=Shift.objects.filter(ends__gt=now).select_related("user__substitute"),
+    )
+
+
+@require_POST
+@for_roles(Role.MANAGER, Role.ADMINISTRATOR)
+def remove(request: StaffRequest, pk: int) -> HttpResponse:
+    roster.remove_shift(request.user, get_object_or_404(Shift, pk=pk))
+    messages.success(request, gettext("Removed."))
+    return redirect("roster")
+
+
+urlpatterns = [
+    path("plantao/", listing, name="roster"),
+    path("plantao/<int:pk>/remover/", remove, name="shift_remove"),
+]

@@ -1,0 +1,120 @@
+from collections import defaultdict
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from petitions.office.errors import Refusal
+from petitions.office.models import Area, Municipality, Role, Unit
+from petitions.office.names import key_of
+from petitions.routing import coverage, editing, places
+from petitions.routing.models import Rule
+from petitions.routing.rules import RuleBook
+from petitions.web.administration.editing import edit, posted
+from petitions.web.guards import StaffRequest, for_roles
+
+PAGE_SIZE = 100
+
+
+def _comarcas() -> list[tuple[str, Any]]:
+    return [("", _("Any comarca")), *((name, name) for name in places.comarcas().values())]
+
+
+class RuleForm(forms.Form):
+    comarca = forms.ChoiceField(label=_("comarca"), choices=_comarcas, required=False)
+    area = forms.ModelChoiceField(
+        Area.objects.active(), label=_("area"), required=False, empty_label=_("Any area")
+    )
+    units = forms.ModelMultipleChoiceField(
+        Unit.objects.filter(active=True).order_by("outside", "name"),
+        label=_("destination"),
+        widget=forms.CheckboxSelectMultiple(attrs={"class": "long-list"}),
+        help_text=_("With more than one, each petition goes to one of them by a recorded random draw."),
+    )
+
+
+class TrialForm(forms.Form):
+    municipality = forms.ModelChoiceField(
+        Municipality.objects.all(),
+        label=_("municipality"),
+        required=False,
+        empty_label=_("One that is not listed"),
+    )
+    area = forms.ModelChoiceField(Area.objects.active(), label=_("area"), empty_label=None)
+
+
+@for_roles(Role.ADMINISTRATOR)
+def listing(request: StaffRequest) -> HttpResponse:
+    rules = list(Rule.objects.in_force().select_related("area", "unit").order_by("unit__name"))
+    trial = TrialForm(request.GET if "area" in request.GET else None)
+    route = None
+    if trial.is_valid():
+        place, area = trial.cleaned_data["municipality"], trial.cleaned_data["area"]
+        route = RuleBook(rules).route(place.comarca if place else "", area.code)
+
+    groups = defaultdict(list)
+    for rule in rules:
+        groups[key_of(rule.comarca), key_of(str(rule.area or ""))].append(rule)
+    page = Paginator([groups[key] for key in sorted(groups)], PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "administration/rules.html", {"page": page, "trial": trial, "route": route})
+
+
+@for_roles(Role.ADMINISTRATOR)
+def add(request: StaffRequest) -> HttpResponse:
+    form = RuleForm(posted(request), initial=request.GET.dict())
+
+    def save() -> None:
+        comarca, area = form.cleaned_data["comarca"], form.cleaned_data["area"]
+        if Rule.objects.in_force().filter(comarca=comarca, area=area).exists():
+            raise Refusal(gettext("This comarca and area already have a rule. Change that one instead."))
+        editing.set_destinations(request.user, **form.cleaned_data)
+
+    return edit(request, form, save, back="rules", title=_("New rule"))
+
+
+@for_roles(Role.ADMINISTRATOR)
+def change(request: StaffRequest, pk: int) -> HttpResponse:
+    rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
+    units = Unit.objects.filter(rules__in=Rule.objects.filter(comarca=rule.comarca, area=rule.area))
+    form = RuleForm(posted(request), initial={"units": list(units)})
+    del form.fields["comarca"], form.fields["area"]
+    return edit(
+        request,
+        form,
+        lambda: editing.set_destinations(request.user, rule.comarca, rule.area, form.cleaned_data["units"]),
+        back="rules",
+        template="administration/rule.html",
+        title=f"{rule.comarca or gettext('Any comarca')} · {rule.area or gettext('Any area')}",
+        pk=pk,
+    )
+
+
+@require_POST
+@for_roles(Role.ADMINISTRATOR)
+def remove(request: StaffRequest, pk: int) -> HttpResponse:
+    rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
+    editing.set_destinations(request.user, rule.comarca, rule.area, [])
+    messages.success(request, gettext("Removed."))
+    return redirect("rules")
+
+
+@for_roles(Role.ADMINISTRATOR)
+def uncovered(request: StaffRequest) -> HttpResponse:
+    context = {"gaps": coverage.gaps(), "routing": Rule.objects.in_force().exists()}
+    return render(request, "administration/uncovered.html", context)
+
+
+urlpatterns = [
+    path("regras/", listing, name="rules"),
+    path("regras/nova/", add, name="rule_add"),
+    path("regras/<int:pk>/", change, name="rule_change"),
+    path("regras/<int:pk>/remover/", remove, name="rule_remove"),
+    path("regras/lacunas/", uncovered, name="uncovered"),
+]

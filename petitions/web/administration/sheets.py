@@ -1,0 +1,64 @@
+"""Loading units, municipalities or rules from a spreadsheet, and the spreadsheet to start from."""
+
+from io import BytesIO
+
+from django import forms
+from django.contrib import messages
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from petitions.exchange.tables.writing import write_xlsx
+from petitions.office.errors import Refusal
+from petitions.office.models import Role
+from petitions.web.administration.editing import posted
+from petitions.web.guards import StaffRequest, for_roles
+from petitions.workflows.sheets import SHEETS, BadRows
+
+PROBLEMS_SHOWN = 100
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label=_("Spreadsheet"), help_text=_("Excel, LibreOffice or CSV."))
+
+
+@for_roles(Role.ADMINISTRATOR)
+def load(request: StaffRequest, kind: str) -> HttpResponse:
+    sheet = SHEETS[kind](request.user)
+    form, problems = UploadForm(posted(request), request.FILES or None), []
+    if form.is_valid():
+        try:
+            count, notes = sheet.load(form.cleaned_data["file"])
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+            problems = refusal.problems if isinstance(refusal, BadRows) else []
+        else:
+            loaded = ngettext("%(count)s row loaded.", "%(count)s rows loaded.", count) % {"count": count}
+            messages.success(request, " ".join([loaded, *notes]))
+            return redirect(kind)
+    context = {
+        "form": form,
+        "kind": kind,
+        "title": sheet.title,
+        "problems": problems[:PROBLEMS_SHOWN],
+        "more": len(problems[PROBLEMS_SHOWN:]),
+    }
+    return render(request, "administration/sheet.html", context)
+
+
+@for_roles(Role.ADMINISTRATOR)
+def download(request: StaffRequest, kind: str) -> FileResponse:
+    sheet = SHEETS[kind](request.user)
+    file = BytesIO(b"".join(write_xlsx([spellings[0] for spellings in sheet.columns.values()], sheet.rows())))
+    return FileResponse(file, as_attachment=True, filename=f"{sheet.filename}.xlsx")
+
+
+_FOLDERS = {"units": "unidades", "municipalities": "unidades/municipios", "rules": "regras"}
+
+urlpatterns = [
+    path(f"{folder}/planilha/{tail}", view, {"kind": kind}, name=f"{kind}_{name}")
+    for kind, folder in _FOLDERS.items()
+    for tail, view, name in [("", load, "sheet"), ("modelo/", download, "template")]
+]

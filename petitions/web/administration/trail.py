@@ -1,0 +1,153 @@
+"""The audit trail, and "who saw this?". Neither shows anything of what a petition says."""
+
+from datetime import date, datetime, time
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib import messages
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import Count, Max, Min, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+# Only commands use these, and pages would not otherwise know the labels of the actions that they declare.
+from petitions.exchange.backups import restoring, saving  # noqa: F401
+from petitions.exchange.management.commands import triage  # noqa: F401
+from petitions.intake import history, secrecy
+from petitions.intake.models import Identity, Petition
+from petitions.intake.search import by_number
+from petitions.office import audit
+from petitions.office.models import AuditEntry, Role, User
+from petitions.web.administration.details import describe
+from petitions.web.guards import StaffRequest, for_roles
+from petitions.workflows import disclosing
+
+TRACED = audit.action("trail.traced", _("Checked who saw it"))
+
+OVERSEERS = (Role.MANAGER, Role.ADMINISTRATOR)
+PAGE_SIZE = 100
+
+_SEEING = (secrecy.REVEALED, disclosing.DISCLOSED)  # in a petition's history, and yet they are reads
+_READS = Q(action__startswith="read.") | Q(action__in=_SEEING)
+_KINDS = {
+    "reads": (_("Any read or export"), _READS),
+    "changes": (_("Any change to a petition"), Q(action__startswith="petition.") & ~_READS),
+    "office": (_("Anything not about one petition"), Q(petition_id=None)),
+}
+
+
+class Line(NamedTuple):
+    entry: AuditEntry
+    what: str
+    petition: Petition | None
+    details: list[str]
+
+
+def _actions() -> list[tuple[Any, Any]]:
+    kinds = [(kind, label) for kind, (label, _condition) in _KINDS.items()]
+    return [("", _("Any")), *kinds, (_("One action"), sorted(audit.labels().items(), key=lambda pair: pair[1]))]
+
+
+def _day(label: Any) -> forms.DateField:
+    limits = [MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 1, 1))]
+    return forms.DateField(
+        label=label, required=False, validators=limits, widget=forms.DateInput(attrs={"type": "date"})
+    )
+
+
+class TrailFilter(forms.Form):
+    user = forms.ModelChoiceField(User.objects.all(), label=_("Who"), required=False, empty_label=_("Anyone"))
+    action = forms.ChoiceField(label=_("What"), choices=_actions, required=False)
+    since = _day(_("From"))
+    until = _day(_("To"))
+
+    def entries(self) -> QuerySet[AuditEntry]:
+        if not self.is_valid():
+            return AuditEntry.objects.none()
+        entries, chosen = AuditEntry.objects.all(), self.cleaned_data
+        if chosen["user"]:
+            entries = entries.filter(user=chosen["user"])
+        if action := chosen["action"]:
+            entries = entries.filter(_KINDS[action][1] if action in _KINDS else Q(action=action))
+        if chosen["since"]:
+            entries = entries.filter(created__gte=timezone.make_aware(datetime.combine(chosen["since"], time.min)))
+        if chosen["until"]:
+            entries = entries.filter(created__lte=timezone.make_aware(datetime.combine(chosen["until"], time.max)))
+        return entries
+
+
+@for_roles(*OVERSEERS)
+def listing(request: StaffRequest) -> HttpResponse:
+    form = TrailFilter(request.GET)
+    entries, older = _page(request, form.entries())
+    # Which petition an entry is about would tell that it is secret, or whose withheld identity it holds.
+    nameable = Petition.objects.filter(secret=False).exclude(identity=Identity.WITHHELD).only("created")
+    petitions = nameable.in_bulk({entry.petition_id for entry in entries} - {None})
+    lines = [
+        Line(entry, audit.label(entry.action), None, describe(entry.details))
+        if entry.petition_id is None
+        else Line(entry, audit.label(entry.action), petitions.get(entry.petition_id), [])
+        for entry in entries
+    ]
+    return render(request, "administration/trail.html", {"form": form, "lines": lines, "older": older})
+
+
+@for_roles(*OVERSEERS)
+def find(request: StaffRequest) -> HttpResponse:
+    number = request.GET.get("protocol", "").replace("\x00", "")
+    if pk := Petition.objects.filter(by_number(number)).values_list("pk", flat=True).first():
+        return redirect("petition_readers", pk)
+    messages.error(request, gettext("No petition has this number."))
+    return redirect("audit")
+
+
+@for_roles(Role.PROSECUTOR, *OVERSEERS)
+def readers(request: StaffRequest, pk: int) -> HttpResponse:
+    user = request.user
+    readable = Petition.objects.visible_to(user)
+    petition = get_object_or_404(Petition.objects.all() if user.has_role(*OVERSEERS) else readable, pk=pk)
+    audit.record(user, TRACED, pk)
+    may_read = readable.filter(pk=pk).exists()
+    trail = AuditEntry.objects.filter(petition_id=pk)
+    entries, older = _page(request, trail)
+
+    def what(action: str) -> str:
+        hidden = petition.secret and not may_read and action.startswith("petition.") and action not in _SEEING
+        return gettext("Changed the record") if hidden else audit.label(action)
+
+    listed = Q(action=history.LISTED)
+    people = (
+        trail.filter(_READS)
+        .values("user", "user__name")
+        .annotate(first=Min("created"), last=Max("created"))
+        .annotate(listed=Count("pk", filter=listed), opened=Count("pk", filter=~listed))
+        .order_by("-last")
+    )
+    context = {
+        "protocol": petition.protocol,
+        "link": petition.get_absolute_url() if may_read else None,
+        "people": people,
+        "lines": [Line(entry, what(entry.action), None, []) for entry in entries],
+        "older": older,
+    }
+    return render(request, "administration/readers.html", context)
+
+
+def _page(request: StaffRequest, entries: QuerySet[AuditEntry]) -> tuple[list[AuditEntry], int | None]:
+    """Newest first, and where the next page starts. Counting pages would read the whole trail."""
+    before = request.GET.get("before", "")
+    if before.isdecimal() and len(before) < 19:
+        entries = entries.filter(pk__lt=int(before))
+    found = list(entries.select_related("user").order_by("-pk")[: PAGE_SIZE + 1])
+    return found[:PAGE_SIZE], found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None
+
+
+urlpatterns = [
+    path("auditoria/", listing, name="audit"),
+    path("auditoria/protocolo/", find, name="readers_find"),
+    path("auditoria/protocolo/<int:pk>/", readers, name="petition_readers"),
+]

@@ -1,0 +1,105 @@
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.urls import reverse
+
+from petitions.exchange.labels import AreaFinder
+from petitions.intake.filters import PetitionFilter
+from petitions.intake.models import Petition
+from petitions.office.errors import Refusal
+from petitions.office.models import Area, AuditEntry
+from petitions.review.decisions import Choice
+from petitions.routing.models import Rule
+from petitions.workflows import areas, deciding
+
+
+def test_a_new_area_is_in_use_at_once_and_marked_as_not_learned(submit, make_petition, give_suggestion):
+    give_suggestion(make_petition())
+    page = submit("area_add", code="pen", name="Execução Penal")
+    assert Area.objects.active().get(pk="PEN").name == "Execução Penal"
+    assert "O modelo ainda não a aprendeu" in page
+    assert AuditEntry.objects.get(action="area.added").details["subject"] == "Execução Penal"
+
+
+@pytest.mark.parametrize("fields", [{"code": "hea", "name": "Outra"}, {"code": "NEW", "name": "SAUDE"}])
+def test_a_new_area_cannot_take_anothers_code_or_name(submit, fields):
+    before = list(Area.objects.values())
+    assert "Alterações salvas" not in submit("area_add", **fields)
+    assert list(Area.objects.values()) == before
+
+
+def test_a_renamed_area_is_still_found_by_its_old_name(submit):
+    submit("area_change", "ELD", name="Envelhecimento")
+    assert AreaFinder().find("Pessoa Idosa") == AreaFinder().find("Envelhecimento") == "ELD"
+    assert AuditEntry.objects.get(action="area.changed").details["changes"]["name"] == [
+        "Pessoa Idosa",
+        "Envelhecimento",
+    ]
+
+
+def test_an_imported_area_with_an_odd_code_can_be_edited(admin, submit):
+    Area.objects.create(code="Fundações / 3º Setor?", name="Fundações")
+    assert admin.get(reverse("area_change", args=["Fundações / 3º Setor?"])).status_code == 200
+    assert "Fundações foi desativada" in submit("area_retire", "Fundações / 3º Setor?")
+
+
+def test_retiring_withdraws_the_suggestion_and_scores_waiting_petitions_again(
+    submit, make_petition, give_suggestion
+):
+    petition = make_petition()
+    give_suggestion(petition)
+    submit("area_retire", "HEA")
+    petition.refresh_from_db()
+    assert (petition.suggested_area, petition.scored) == (None, False)
+    with pytest.raises(Refusal):
+        Choice(Area.objects.get(pk="HEA"))
+
+
+def test_a_restored_area_has_its_rules_back(submit, other_unit):
+    Rule.objects.create(area_id="HEA", unit=other_unit)
+    submit("area_retire", "HEA")
+    assert not Rule.objects.in_force().exists()
+    submit("area_restore", "HEA")
+    assert Rule.objects.in_force().get().area.retired is False
+
+
+def test_a_merge_counts_old_petitions_under_the_heir_without_rewriting_them(submit, make_petition, prosecutor):
+    petition = make_petition()
+    decision = deciding.decide(prosecutor, petition.pk, 0, Choice(Area.objects.get(pk="ELD")))
+    submit("area_merge", "ELD", into="HUM")
+    decision.refresh_from_db()
+    assert decision.area_id == "ELD"
+    assert PetitionFilter({"area": "HUM"}, Petition.objects.all()).qs.get().area_id == "ELD"
+
+
+def test_rules_follow_a_merge_unless_the_heir_has_its_own(administrator, unit, other_unit):
+    Rule.objects.create(comarca="Maringá", area_id="ELD", unit=other_unit)
+    Rule.objects.create(comarca="Londrina", area_id="ELD", unit=other_unit)
+    Rule.objects.create(comarca="Londrina", area_id="HUM", unit=unit)
+    areas.merge(administrator, "ELD", "HUM")
+    in_force = set(Rule.objects.in_force().values_list("comarca", "area", "unit"))
+    assert in_force == {("Maringá", "HUM", other_unit.pk), ("Londrina", "HUM", unit.pk)}
+
+
+def test_a_merge_never_drops_secrecy(administrator):
+    areas.merge(administrator, "DOM", "CRI")
+    assert Area.objects.filter(pk="CRI", secret=True, protected=True).exists()
+
+
+def test_a_chain_of_merges_ends_at_one_area_and_cannot_loop(administrator):
+    areas.merge(administrator, "ELD", "DIS")
+    areas.merge(administrator, "DIS", "HUM")
+    assert Area.objects.successors()["ELD"].code == "HUM"
+    for heir in ("ELD", "HUM"):
+        with pytest.raises(Refusal):
+            areas.merge(administrator, "HUM", heir)
+
+
+def test_the_last_area_stays(administrator):
+    Area.objects.exclude(pk="HEA").update(retired=True)
+    with pytest.raises(Refusal):
+        areas.retire(administrator, "HEA")
+
+
+def test_only_an_administrator_changes_areas(manager):
+    with pytest.raises(PermissionDenied):
+        areas.retire(manager, "HEA")

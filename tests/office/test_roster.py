@@ -1,0 +1,68 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from petitions.intake.models import Petition
+from petitions.office import readiness, roster
+from petitions.office.models import Role, Shift, User
+
+DAY = timedelta(days=1)
+
+
+@pytest.fixture
+def add(submit):
+    def shift(user, starts, ends, weeks=1):
+        now = timezone.localtime()
+        starts, ends = (f"{now + days * DAY:%Y-%m-%dT%H:%M}" for days in (starts, ends))
+        return submit("roster", user=user.pk, starts=starts, ends=ends, rank=1, weeks=weeks)
+
+    return shift
+
+
+def test_whoever_is_on_duty_gets_another_units_urgent_petition(add, make_user, make_petition):
+    on_duty = make_user(Role.PROSECUTOR, units=[])
+    assert "De plantão agora" in add(on_duty, -1, 1)
+    petition = make_petition(urgent=True, secret=True)
+    assert Petition.objects.answered_for_by(on_duty).get() == petition
+
+
+def test_a_shift_repeats_weekly_and_a_second_click_adds_nothing(administrator, prosecutor):
+    starts = timezone.now() + DAY
+    for _ in range(2):
+        roster.add_shifts(administrator, Shift(user=prosecutor, starts=starts, ends=starts + DAY), weeks=3)
+    assert [(shift.starts - starts).days for shift in Shift.objects.all()] == [0, 7, 14]
+
+
+def test_an_impossible_shift_is_refused(add, prosecutor, clerk):
+    assert "terminar depois" in add(prosecutor, 2, 1)
+    assert "já terminou" in add(prosecutor, -2, -1)
+    add(clerk, 0, 1)
+    assert not Shift.objects.exists()
+
+
+def test_a_shift_under_way_is_cut_short_and_a_future_one_is_removed(add, submit, prosecutor):
+    add(prosecutor, -1, 1, weeks=2)
+    for shift in Shift.objects.all():
+        submit("shift_remove", shift.pk)
+    assert (Shift.objects.count(), Shift.on_duty()) == (1, [])
+
+
+def test_gaps_are_found_between_shifts_and_during_an_absence(add, prosecutor):
+    add(prosecutor, -1, 2)
+    add(prosecutor, 3, 9)
+    first, second = Shift.objects.all()
+    assert roster.uncovered() == [(first.ends, second.starts)]
+    User.objects.filter(pk=prosecutor.pk).update(absent_until=timezone.localdate() + 10 * DAY)
+    [(starts, ends)] = roster.uncovered()
+    assert ends - starts == 7 * DAY
+
+
+def test_the_administrator_is_warned_until_alerts_can_reach_someone(add, prosecutor, settings):
+    settings.MAIL_IS_SET_UP = False
+    assert [problem.url_name for problem in readiness.warnings()] == ["office_settings", "roster"]
+    settings.MAIL_IS_SET_UP = True
+    add(prosecutor, -1, 1)
+    assert readiness.warnings() == []
+    User.objects.update(email="")
+    assert prosecutor.name in readiness.warnings()[0].text

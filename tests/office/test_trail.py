@@ -1,0 +1,97 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+import petitions
+from petitions.intake import history, urgency
+from petitions.office import audit
+from petitions.office.models import AuditEntry, Role
+from petitions.review.decisions import Choice
+from petitions.web.administration.trail import PAGE_SIZE
+from petitions.workflows import deciding
+
+
+def actions(client, **filters):
+    return [line.entry.action for line in client.get(reverse("audit"), filters).context["lines"]]
+
+
+def test_entries_cannot_be_changed_or_removed(administrator):
+    entry = audit.record(administrator, history.OPENED, 1)
+    for tamper in (entry.delete, AuditEntry.objects.all().delete, lambda: AuditEntry.objects.update(user=None)):
+        with pytest.raises(TypeError):
+            tamper()
+
+
+def test_filters(admin, make_petition, prosecutor, clerk):
+    audit.record(prosecutor, history.OPENED, make_petition().pk)
+    assert actions(admin, user=clerk.pk) == actions(admin, action="changes") == ["petition.registered"]
+    assert actions(admin, action="reads", since=timezone.localdate(), until=timezone.localdate()) == [
+        "read.opened"
+    ]
+    assert actions(admin, until="2020-01-01") == actions(admin, since="9999-12-31") == []
+
+
+def test_pages_neither_skip_nor_repeat(admin, clerk):
+    audit.record_each(clerk, history.LISTED, range(1, PAGE_SIZE + 6))
+    older = admin.get(reverse("audit"), {"user": clerk.pk}).context["older"]
+    assert len(actions(admin, user=clerk.pk, before=older)) == 5
+
+
+def test_a_change_of_settings_reads_as_words(admin, submit, unit):
+    submit("unit_change", unit.pk, name="1ª Promotoria", active="on")
+    assert "Nome: Promotoria de Justiça → 1ª Promotoria" in admin.get(reverse("audit")).text
+
+
+def test_the_trail_names_no_restricted_petition_and_shows_no_content(admin, make_petition, prosecutor):
+    plain, secret, withheld = make_petition(), make_petition(secret=True), make_petition(identity="withheld")
+    deciding.decide(prosecutor, plain.pk, 0, Choice(outcome="guidance"), note="Falei com a Zuleica.")
+    page = admin.get(reverse("audit")).text
+    assert plain.protocol in page
+    assert not any(
+        trace in page for trace in (secret.protocol, withheld.protocol, "Zuleica", "guidance", "remédio")
+    )
+
+
+def test_who_saw_it_is_found_by_protocol_and_the_asking_is_logged(admin, administrator, make_petition, prosecutor):
+    petition = make_petition(secret=True, name="Zuleica Braga")
+    urgency.raise_urgency(prosecutor, petition.pk)
+    for action in (history.LISTED, history.OPENED, history.OPENED):
+        audit.record(prosecutor, action, petition.pk)
+    response = admin.get(reverse("readers_find"), {"protocol": f" {petition.protocol} "}, follow=True)
+    [person] = response.context["people"]
+    assert (person["user"], person["opened"], person["listed"]) == (prosecutor.pk, 2, 1)
+    assert not any(trace in response.text for trace in ("Zuleica", "remédio", audit.label(urgency.RAISED)))
+    assert AuditEntry.objects.filter(user=administrator, petition_id=petition.pk).get().action == "trail.traced"
+
+
+def test_an_unknown_protocol_is_said_to_be_so(admin):
+    assert (
+        "Nenhum atendimento tem este número"
+        in admin.get(reverse("readers_find"), {"protocol": "x"}, follow=True).text
+    )
+
+
+def test_a_prosecutor_asks_only_about_what_they_may_read(client_for, make_petition, make_user, prosecutor, clerk):
+    url = reverse("petition_readers", args=[make_petition().pk])
+    people = (prosecutor, make_user(Role.PROSECUTOR, units=[]), clerk)
+    assert [client_for(person).get(url).status_code for person in people] == [200, 404, 403]
+
+
+def test_the_web_process_knows_every_actions_label(tmp_path):
+    """A label is declared on import, so one that only a command imports would show as a bare code."""
+    root = Path(petitions.__file__).parents[1]
+    declaring = {
+        ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+        for path in (root / "petitions").rglob("*.py")
+        if "audit.action(" in path.read_text()
+    }
+    script = "import sys, django; django.setup(); import petitions.config.urls; print(*sys.modules)"
+    env = os.environ | {"DJANGO_SETTINGS_MODULE": "petitions.config.settings", "TRIAGEM_HOME": str(tmp_path)}
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=root, env=env, text=True).split()
+    assert len(declaring) > 10
+    assert declaring - set(loaded) == set()
