@@ -18,7 +18,7 @@ from petitions.config.logs import describe
 from petitions.config.paths import PACKAGE
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure
-from petitions.jobs.queues import LIVE, LONG, Job, backlog
+from petitions.jobs.queues import LIVE, Job, backlog
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 LONGEST_BACKLOG = 200  # beat adds nothing past this, or a queue would grow as long as its worker is down
@@ -42,8 +42,6 @@ def find_jobs() -> list[Job]:
 
 def run_worker(queue: str) -> None:
     jobs = find_jobs()
-    if queue == LONG:
-        os.nice(10)
     if queue == LIVE:  # it counts as up only once the model is loaded
         for sweeper in [job for job in jobs if job.queue_name == LIVE and job.every]:
             sweeper.apply()

@@ -7,6 +7,9 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
+from petitions.config.paths import PACKAGE
+
+OWN_CODE = (str(PACKAGE), str(PACKAGE.parent / "classifier"))
 # They quote messages, results, errors and query strings in their lines.
 QUOTING_LIBRARIES = ("celery", "kombu", "gunicorn")
 
@@ -31,9 +34,7 @@ class DiscreetFormatter(logging.Formatter):
         while error is not None and error not in chain:
             chain.append(error)
             error = error.__cause__ or error.__context__
-        return "\nwhich led to\n".join(
-            "".join(traceback.format_tb(error.__traceback__)) + describe(error) for error in reversed(chain)
-        )
+        return "\nwhich led to\n".join(_where(error) + describe(error) for error in reversed(chain))
 
 
 def describe(error: BaseException) -> str:
@@ -43,6 +44,13 @@ def describe(error: BaseException) -> str:
         return f"{kind} ({os.strerror(error.errno)})"
     code = getattr(error, "sqlite_errorname", None)
     return f"{kind} ({code})" if code else kind
+
+
+def _where(error: BaseException) -> str:
+    """The frames in Triagem's code, and the last one."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames[:-1] if frame.filename.startswith(OWN_CODE)]
+    return "".join(traceback.format_list(own + frames[-1:]))
 
 
 def _discreet(value: object, record: logging.LogRecord) -> object:
