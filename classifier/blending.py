@@ -1,6 +1,9 @@
-"""Blending and calibrating in one step: a softmax over the members' weighted scores and the labels' prior."""
+"""Blending and calibrating in one step: a softmax over the members' weighted scores and the labels' prior.
 
-from collections.abc import Mapping
+A member's weight may rise or fall with how common a label is: networks know the common ones best.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,18 +11,20 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-USUAL_PRIOR = 0.3
+USUAL_PRIOR = 0.4
 # How many validation texts it takes to pull a weight far from its usual value.
 STIFFNESS = 2.0
-# No member drops out, however badly it did.
-LEAST_SHARE = 0.1
+# A weight's tilt towards common labels is held this much closer than its level.
+TILT = 0.2
 # The likeliest weights neglect rare labels. Leaning towards them trades little accuracy for much macro F1.
 RARE_LABEL_LEAN = 0.2
 
 
 @dataclass(frozen=True)
 class Blend:
-    weights: dict[str, float]
+    """Each list has a number for every label."""
+
+    weights: dict[str, list[float]]
     bias: list[float]
 
     @classmethod
@@ -28,29 +33,46 @@ class Blend:
         usual: Mapping[str, float],
         scores: Mapping[str, np.ndarray],
         targets: np.ndarray,
-        weights: np.ndarray,
+        importance: np.ndarray,
         log_prior: np.ndarray,
     ) -> Self:
-        """The weights that best predict held-out targets. With few of those, they stay near the `usual` ones."""
-        terms = [*(scores[name] for name in usual), np.broadcast_to(log_prior, (len(targets), len(log_prior)))]
-        start = np.array([*usual.values(), USUAL_PRIOR])
-        scaled = np.stack(terms, axis=2) * start  # (texts, labels, terms)
-        truth = np.eye(len(log_prior))[targets]
+        """What best predicts the held-out targets. With few of those, the weights stay near the `usual` ones."""
+        scaled = np.stack([weight * _centred(scores[name]) for name, weight in usual.items()])
+        commonness, truth = _centred(log_prior), np.eye(len(log_prior))[targets]
 
-        def loss(ratios: np.ndarray) -> tuple[float, np.ndarray]:
-            logs = log_softmax(scaled @ ratios, axis=1)
-            slope = np.einsum("t,tl,tlm->m", weights, np.exp(logs) - truth, scaled)
-            pull = ratios - 1
-            return STIFFNESS * pull @ pull - weights @ (logs * truth).sum(axis=1), slope + 2 * STIFFNESS * pull
+        def unpack(changes: np.ndarray) -> tuple[np.ndarray, float]:
+            """The factors on the usual weights (members, labels), and the prior's weight."""
+            levels, tilts = changes[:-1].reshape(2, -1, 1)
+            return np.exp(levels + TILT * tilts * commonness), USUAL_PRIOR + changes[-1]
 
-        bounds = [*[(LEAST_SHARE, None)] * len(usual), (None, None)]
-        *fitted, prior = minimize(loss, np.ones(len(start)), jac=True, bounds=bounds).x * start
-        bias = (prior - RARE_LABEL_LEAN) * log_prior
-        return cls(dict(zip(usual, map(float, fitted), strict=True)), bias.tolist())
+        def loss(changes: np.ndarray) -> tuple[float, np.ndarray]:
+            factors, prior = unpack(changes)
+            logs = log_softmax(np.einsum("mtl,ml->tl", scaled, factors) + prior * log_prior, axis=1)
+            errors = importance[:, None] * (np.exp(logs) - truth)
+            by_label = np.einsum("mtl,tl->ml", scaled, errors) * factors
+            slope = [*by_label.sum(axis=1), *(TILT * by_label @ commonness), errors.sum(axis=0) @ log_prior]
+            surprise = -importance @ (logs * truth).sum(axis=1)
+            return surprise + STIFFNESS * changes @ changes, slope + 2 * STIFFNESS * changes
 
-    def weigh(self, scores: Mapping[str, Any]) -> Any:
-        """The weighted sum, of arrays or of tensors, before the bias."""
-        return sum(weight * scores[name] for name, weight in self.weights.items())
+        count = 2 * len(usual) + 1
+        factors, prior = unpack(minimize(loss, np.zeros(count), jac=True, bounds=[(-3, 3)] * count).x)
+        weights = {name: (usual[name] * row).tolist() for name, row in zip(usual, factors, strict=True)}
+        return cls(weights, ((prior - RARE_LABEL_LEAN) * log_prior).tolist())
+
+    def logits(self, scores: Mapping[str, Any], convert: Callable[[list[float]], Any] = np.array) -> Any:
+        """Of arrays or, given `torch.tensor`, of tensors."""
+        return sum(convert(row) * _centred(scores[name]) for name, row in self.weights.items()) + convert(
+            self.bias
+        )
 
     def probabilities(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
-        return softmax(self.weigh(scores) + np.array(self.bias), axis=1)
+        return softmax(self.logits(scores), axis=1)
+
+    def shares(self, scores: Mapping[str, np.ndarray]) -> dict[str, float]:
+        """How much say each member has on those texts, out of 1."""
+        says = {name: float(np.std(row * _centred(scores[name]))) + 1e-9 for name, row in self.weights.items()}
+        return {name: say / sum(says.values()) for name, say in says.items()}
+
+
+def _centred(scores: Any) -> Any:
+    return scores - scores.mean(-1)[..., None]

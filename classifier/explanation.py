@@ -12,34 +12,34 @@ from captum.attr import IntegratedGradients
 from classifier.blending import Blend
 from classifier.data import Keyword
 from classifier.models.base import Method
-from classifier.text.tokens import Document
+from classifier.text.tokens import Document, particles
 
 STEPS = 3
 KEYWORDS = 8
-# A word with less than this share of the heaviest one's weight is noise.
-FAINTEST = 0.08
+# A word is shown if it has this share of the heaviest one's weight. "De" and "no" need far more.
+FAINTEST, FAINTEST_PARTICLE = 0.1, 0.7
 
 
 def keywords(
-    document: Document, blend: Blend, methods: Mapping[str, Method], labels: Sequence[int]
+    document: Document, language: str, blend: Blend, methods: Mapping[str, Method], labels: Sequence[int]
 ) -> list[tuple[Keyword, ...]]:
     """For each of the labels, the words that most raise its odds."""
     members = {name: methods[name].gated(document) for name in blend.weights}
-    bias = torch.tensor(blend.bias)
 
     def log_odds(gates: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
-        logits = blend.weigh({name: member(gates) for name, member in members.items()}) + bias
+        logits = blend.logits({name: member(gates) for name, member in members.items()}, torch.tensor)
         return (logits * wanted).sum(dim=1) - logits.masked_fill(wanted, -torch.inf).logsumexp(dim=1)
 
-    wanted = torch.eye(len(bias), dtype=torch.bool)[list(labels)]
+    wanted = torch.eye(len(blend.bias), dtype=torch.bool)[list(labels)]
     gates = torch.ones(len(labels), len(document.words))
     evidence = IntegratedGradients(log_odds).attribute(gates, additional_forward_args=wanted, n_steps=STEPS)
-    return [_heaviest(document, row) for row in evidence.detach().numpy().clip(min=0)]
+    return [_heaviest(document, language, row) for row in evidence.detach().numpy().clip(min=0)]
 
 
-def _heaviest(document: Document, evidence: np.ndarray) -> tuple[Keyword, ...]:
+def _heaviest(document: Document, language: str, evidence: np.ndarray) -> tuple[Keyword, ...]:
+    bars = np.array([FAINTEST_PARTICLE if word in particles(language) else FAINTEST for word in document.words])
+    shown = np.flatnonzero(evidence > bars * evidence.max())
     return tuple(
         Keyword(document.starts[word], document.ends[word], round(float(evidence[word] / evidence.sum()), 4))
-        for word in np.argsort(-evidence, kind="stable")[:KEYWORDS]
-        if evidence[word] > FAINTEST * evidence.max()
+        for word in shown[np.argsort(-evidence[shown], kind="stable")][:KEYWORDS]
     )

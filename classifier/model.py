@@ -137,7 +137,7 @@ class Classifier:
     def _keywords(self, document: Document, blend: Blend, labels: list[int]) -> list[tuple[Keyword, ...]]:
         try:
             if document.words:
-                return keywords(document, blend, self.methods, labels)
+                return keywords(document, self.language, blend, self.methods, labels)
         except Exception:
             logger.exception("The keywords could not be worked out. The suggestions go without them.")
         return [()] * len(labels)

@@ -116,9 +116,6 @@ def _teach(
         name: Blend.fit(usual[name], held, validation.targets, importance, lesson.log_prior) for name in usual
     }
     gates = {name: fit_gate(probes, b.probabilities(scores), is_real) for name, b in blends.items()}
-    says = {
-        name: weight * scores[name].std(axis=1).mean() + 1e-9 for name, weight in blends[BLEND].weights.items()
-    }
     reader = next((method for name, method in methods.items() if name != "encoder"), None)
     words = strongest_words(reader, lesson) if reader else {label: [] for label in lesson.labels}
     step(1.0)
@@ -129,7 +126,7 @@ def _teach(
         methods=methods,
         blends=blends,
         gates=gates,
-        weights={name: float(say / sum(says.values())) for name, say in says.items()},
+        weights=blends[BLEND].shares(scores),
         words=words,
         encoder=encoder,
     )

@@ -22,11 +22,14 @@ class Meaning(Method):
         centre = meanings.mean(axis=0)
         regression = LogisticRegression(C=self.options["c"], tol=5e-4, max_iter=500)
         regression.fit(meanings - centre, lesson.targets, sample_weight=lesson.balanced_weights)
-        self.state = coefficients(regression)
-        self.state["bias"] -= centre @ self.state["weights"]
+        self.state = {**coefficients(regression), "centre": centre}
 
     def scores(self, documents: Sequence[Document]) -> np.ndarray:
-        return np.array([document.meaning for document in documents]) @ self.state["weights"] + self.state["bias"]
+        meanings = np.array([document.meaning for document in documents])
+        return (meanings - self.state["centre"]) @ self.state["weights"] + self.state["bias"]
 
     def contributions(self, document: Document) -> np.ndarray:
-        return document.word_meanings @ self.state["weights"]
+        """How far each word's part of the vector is from the same part of an average text."""
+        assert document.word_meanings is not None and document.meaning is not None
+        parts = document.word_meanings @ document.meaning
+        return (document.word_meanings - np.outer(parts, self.state["centre"])) @ self.state["weights"]

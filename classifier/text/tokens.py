@@ -82,6 +82,14 @@ def normalise(token: str) -> str:
     return DIGITS.sub(NUMBER, word)
 
 
+@cache
+def particles(language: str) -> frozenset[str]:
+    """Numbers and the shortest stop words. spaCy's longer ones include the likes of "conselho"."""
+    longest = 1 if language == "zh" else 3
+    stop_words = spacy.util.get_lang_class(language).Defaults.stop_words
+    return frozenset({NUMBER, "para", *(normalise(word) for word in stop_words if len(word) <= longest)})
+
+
 def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """The text with spaces in place of those sorted, disjoint spans."""
     parts, position = [], 0

@@ -76,7 +76,8 @@ def test_bad_input_ends_with_a_message(run, folder, content, command, message):
 
 def test_the_light_modules_load_neither_torch_nor_spacy(pytestconfig):
     modules = ["data", "errors", "files", "starter", "encoder", "evaluation", "text.masking", "cli"]
-    code = f"import sys, {', '.join(f'classifier.{m}' for m in modules)}; print({{'torch', 'spacy'}} & {{*sys.modules}})"
+    imports = ", ".join(f"classifier.{module}" for module in modules)
+    code = f"import sys, {imports}; print({{'torch', 'spacy'}} & {{*sys.modules}})"
     result = subprocess.run(
         [sys.executable, "-c", code], cwd=pytestconfig.rootpath, capture_output=True, text=True
     )

@@ -114,7 +114,7 @@ def test_blending_calibrates_and_discounts_a_useless_member():
     probabilities = blend.probabilities(scores)
 
     assert calibration_error(probabilities.max(axis=1), probabilities.argmax(axis=1) == targets) < 0.03
-    assert 0 < blend.weights["noise"] < 0.1
+    assert 0 < max(blend.weights["noise"]) < 0.15
 
 
 def test_the_starter_learns_one_correction_and_abstains_on_greetings():
