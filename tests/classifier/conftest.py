@@ -19,7 +19,9 @@ def checkpoint(tmp_path_factory):
     tokenizer.save(str(folder / "tokenizer.json"))
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
-    BertModel(BertConfig(vocab_size=len(words), initializer_range=0.1, **sizes)).save_pretrained(folder)
+    bert = BertModel(BertConfig(vocab_size=len(words), initializer_range=0.1, **sizes))
+    bert.embeddings.word_embeddings.weight.data *= 4  # so that a word says more than its position does
+    bert.save_pretrained(folder)
     return folder
 
 
