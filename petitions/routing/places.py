@@ -29,14 +29,19 @@ def comarcas() -> dict[str, str]:
 
 @transaction.atomic
 def save_municipality(user: User, place: Municipality) -> None:
-    """The caller runs `settle` after the last one."""
     user.require(Role.ADMINISTRATOR)
+    if twin := Municipality.objects.filter(key=key_of(place.name)).exclude(pk=place.pk).first():
+        raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": twin})
+    store_municipality(user, place, comarcas())
+    settle()
+
+
+def store_municipality(user: User, place: Municipality, known: dict[str, str]) -> None:
+    """For a caller in a transaction, who runs `settle` after the last one. A new comarca joins `known`."""
     place.key = key_of(place.name)
     if not place.key or not key_of(place.comarca):
         raise Refusal(gettext("Give the names of the municipality and of its comarca."))
-    if twin := Municipality.objects.filter(key=place.key).exclude(pk=place.pk).first():
-        raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": twin})
-    place.comarca = comarcas().get(key_of(place.comarca), place.comarca)
+    place.comarca = known.setdefault(key_of(place.comarca), place.comarca)
     audit.save(user, CHANGED if place.pk else ADDED, place)
 
 

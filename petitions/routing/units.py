@@ -22,6 +22,11 @@ def save_unit(user: User, unit: Unit) -> None:
     for name in Unit.objects.exclude(pk=unit.pk).values_list("name", flat=True):
         if key_of(name) == key_of(unit.name):
             raise Refusal(gettext("There is already a unit called %(name)s.") % {"name": name})
+    store_unit(user, unit)
+
+
+def store_unit(user: User, unit: Unit) -> None:
+    """For a caller in a transaction who knows that no other unit has the name."""
     if unit.pk is None:
         audit.save(user, ADDED, unit)
         return

@@ -17,8 +17,6 @@ from petitions.office.names import key_of
 from petitions.routing import editing, places, units
 from petitions.routing.models import Rule
 
-MAX_ROWS = 10_000
-
 _YES = {"sim", "s", "x", "1", "yes", "true", "verdadeiro"}
 _NO = {"nao", "n", "0", "no", "false", "falso"}
 _ANY = {"", "*", "-", "qualquer", "todas", "todos", "any"}
@@ -37,6 +35,7 @@ class Sheet:
     filename: ClassVar[str]
     columns: ClassVar[dict[str, list[str]]]  # each field's headings, the template's first
     required: ClassVar[list[str]]
+    max_rows: ClassVar[int] = 1500  # each row is saved on its own, while other writers wait
 
     def __init__(self, user: User) -> None:
         user.require(Role.ADMINISTRATOR)
@@ -62,8 +61,8 @@ class Sheet:
         table = read_table(file, {heading: self.columns[fields[heading]] for heading in fields}, required=required)
         table.require(*required)
         table.require_rows()
-        if len(table.rows) > MAX_ROWS:
-            raise Refusal(gettext("A file can have up to %(limit)s rows.") % {"limit": MAX_ROWS})
+        if len(table.rows) > self.max_rows:
+            raise Refusal(gettext("A file can have up to %(limit)s rows.") % {"limit": self.max_rows})
         with transaction.atomic():
             for row in table.rows:
                 with self._noting(row.place):
@@ -124,7 +123,7 @@ class UnitSheet(Sheet):
         for field, value in values.items():
             if value and field != "name":
                 setattr(unit, field, _flag(value) if field in ("outside", "active") else value)
-        units.save_unit(self.user, unit)
+        units.store_unit(self.user, unit)
         self._ids[key] = unit.pk
 
 
@@ -134,6 +133,10 @@ class MunicipalitySheet(Sheet):
     columns = {"name": ["Município", "Cidade", "Nome", "Municipality"], "comarca": ["Comarca"]}
     required = ["name", "comarca"]
 
+    def __init__(self, user: User) -> None:
+        super().__init__(user)
+        self._comarcas = places.comarcas()
+
     def rows(self) -> list[list[str]]:
         return [[place.name, place.comarca] for place in Municipality.objects.all()]
 
@@ -142,7 +145,7 @@ class MunicipalitySheet(Sheet):
         stored = Municipality.objects.filter(key=key_of(values["name"])).first()
         municipality = stored or Municipality(name=values["name"])
         municipality.comarca = values["comarca"]
-        places.save_municipality(self.user, municipality)
+        places.store_municipality(self.user, municipality, self._comarcas)
 
     def finish(self) -> None:
         places.settle()
@@ -158,6 +161,7 @@ class RuleSheet(Sheet):
     }
     # A missing column would otherwise read as "any", and send everything to one place.
     required = ["comarca", "area", "unit"]
+    max_rows = 20_000
 
     def __init__(self, user: User) -> None:
         super().__init__(user)
@@ -189,8 +193,7 @@ class RuleSheet(Sheet):
 
     def finish(self) -> None:
         """Combinations that the file does not name keep their rules."""
-        for (comarca, area), destinations in self._destinations.items():
-            editing.set_destinations(self.user, comarca, area, destinations)
+        editing.set_destinations(self.user, self._destinations)
 
 
 SHEETS: dict[str, type[Sheet]] = {"units": UnitSheet, "municipalities": MunicipalitySheet, "rules": RuleSheet}

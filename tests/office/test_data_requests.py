@@ -159,8 +159,10 @@ def test_redaction_leaves_no_trace_in_any_table_or_in_the_databases_files(hers, 
 
     def traces():
         with connection.cursor() as cursor:
-            tables = connection.introspection.table_names()
-            stored = "".join(f"{cursor.execute(f'SELECT * FROM {t}') and ''}{cursor.fetchall()}" for t in tables)
+            stored = ""
+            for table in connection.introspection.table_names():
+                cursor.execute(f"SELECT * FROM {table}")
+                stored += str(cursor.fetchall())
         if connection.vendor == "sqlite":
             database = Path(connection.settings_dict["NAME"])
             stored += "".join(file.read_text("latin-1") for file in database.parent.glob(f"{database.name}*"))

@@ -67,12 +67,14 @@ def test_a_comarca_with_rules_is_never_left_empty(submit, maringa, unit):
 
 
 def test_a_rule_is_added_changed_tried_and_removed(admin, submit, maringa, unit, other_unit):
+    Municipality.objects.create(name="Londrina", comarca="Londrina")
     submit("rule_add", comarca="Maringá", area="HEA", units=[unit.pk])
     assert "Já existe regra" in submit("rule_add", comarca="Maringá", area="HEA", units=[other_unit.pk])
     submit("rule_change", Rule.objects.get().pk, units=[other_unit.pk])
     tried = admin.get(reverse("rules"), {"municipality": maringa.pk, "area": "HEA"})
     assert tried.context["route"].unit == other_unit
     assert "Nenhuma regra se aplica" in admin.get(reverse("rules"), {"area": "HEA"}).text
+    assert not admin.get(reverse("rules"), {"only": "Londrina"}).context["page"].object_list
     assert "Sem regra" in admin.get(reverse("uncovered")).text
     assert "não está em uso" in submit("rule_remove", Rule.objects.get().pk)
     logged = AuditEntry.objects.filter(action__startswith="rule.").order_by("pk")

@@ -93,6 +93,10 @@ def test_good_rows_do_not_survive_a_bad_file(load, kind, content, problem):
     assert AuditEntry.objects.count() == entries
 
 
+def test_a_file_past_the_limit_is_refused(load):
+    assert "até 1500 linhas" in load("units", "Unidade;Sede\n" + "Nova;Sarandi\n" * 1501)
+
+
 def test_a_file_cannot_strand_petitions(load, make_petition, other_unit):
     make_petition()
     assert "ainda tem atendimentos" in load("units", "Unidade;Ativa\nPromotoria de Justiça;não\n")

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from petitions.office.models import Area, Role
+from petitions.office.names import key_of
 from petitions.suggestions.models import Serving
 from petitions.web.administration.editing import edit, lines, posted
 from petitions.web.forms import cleaned
@@ -52,7 +53,7 @@ class MergeForm(forms.Form):
 def listing(request: StaffRequest) -> HttpResponse:
     version = Serving.get().version
     context = {
-        "areas": Area.objects.select_related("merged_into").order_by("retired", "name"),
+        "areas": sorted(Area.objects.all(), key=lambda area: (area.retired, key_of(area.name))),
         "learned": version.labels if version else None,
     }
     return render(request, "administration/areas.html", context)

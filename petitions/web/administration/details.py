@@ -10,9 +10,11 @@ from django.utils.translation import gettext_lazy as _
 from petitions.office.models import Role
 
 _LABELS = {
-    "active": _("active"),
+    "absent_until": _("absent until"),
+    "added": _("added"),
     "area": _("area"),
     "batch": _("import"),
+    "by": _("grouped by"),
     "count": _("quantity"),
     "fields": _("fields"),
     "format": _("format"),
@@ -24,6 +26,8 @@ _LABELS = {
     "new_areas": _("new areas"),
     "person": _("username"),
     "previous": _("previous model"),
+    "rejected": _("rejected"),
+    "repeated": _("repeated"),
     "request": _("request"),
     "role": _("role"),
     "roles": _("roles"),
@@ -31,6 +35,7 @@ _LABELS = {
     "rules": _("rules moved"),
     "run": _("training run"),
     "scopes": _("permissions"),
+    "substitute": _("substitute"),
     "target": _("target"),
     "threshold": _("threshold"),
     "token": _("token"),

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -65,16 +64,10 @@ def municipality_list(request: StaffRequest) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 def municipality_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     place = Municipality() if pk is None else get_object_or_404(Municipality, pk=pk)
-
-    @transaction.atomic
-    def save() -> None:
-        places.save_municipality(request.user, place)
-        places.settle()
-
     return edit(
         request,
         MunicipalityForm(posted(request), instance=place),
-        save,
+        lambda: places.save_municipality(request.user, place),
         back="municipalities",
         template="administration/municipality.html",
         title=place.name or _("New municipality"),

@@ -40,6 +40,10 @@ class RuleForm(forms.Form):
     )
 
 
+class ComarcaFilter(forms.Form):
+    only = forms.ChoiceField(label=_("Rules that apply in"), choices=_comarcas, required=False)
+
+
 class TrialForm(forms.Form):
     municipality = forms.ModelChoiceField(
         Municipality.objects.all(),
@@ -59,11 +63,15 @@ def listing(request: StaffRequest) -> HttpResponse:
         place, area = trial.cleaned_data["municipality"], trial.cleaned_data["area"]
         route = RuleBook(rules).route(place.comarca if place else "", area.code)
 
+    narrowing = ComarcaFilter(request.GET)
+    only = narrowing.cleaned_data["only"] if narrowing.is_valid() else ""
     groups = defaultdict(list)
     for rule in rules:
-        groups[key_of(rule.comarca), key_of(str(rule.area or ""))].append(rule)
+        if not only or rule.comarca in (only, ""):
+            groups[key_of(rule.comarca), key_of(str(rule.area or ""))].append(rule)
     page = Paginator([groups[key] for key in sorted(groups)], PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "administration/rules.html", {"page": page, "trial": trial, "route": route})
+    context = {"routing": bool(rules), "page": page, "narrowing": narrowing, "trial": trial, "route": route}
+    return render(request, "administration/rules.html", context)
 
 
 @for_roles(Role.ADMINISTRATOR)
@@ -74,7 +82,7 @@ def add(request: StaffRequest) -> HttpResponse:
         comarca, area = form.cleaned_data["comarca"], form.cleaned_data["area"]
         if Rule.objects.in_force().filter(comarca=comarca, area=area).exists():
             raise Refusal(gettext("This comarca and area already have a rule. Change that one instead."))
-        editing.set_destinations(request.user, **form.cleaned_data)
+        editing.set_destinations(request.user, {(comarca, area): form.cleaned_data["units"]})
 
     return edit(request, form, save, back="rules", title=_("New rule"))
 
@@ -88,7 +96,7 @@ def change(request: StaffRequest, pk: int) -> HttpResponse:
     return edit(
         request,
         form,
-        lambda: editing.set_destinations(request.user, rule.comarca, rule.area, form.cleaned_data["units"]),
+        lambda: editing.set_destinations(request.user, {(rule.comarca, rule.area): form.cleaned_data["units"]}),
         back="rules",
         template="administration/rule.html",
         title=f"{rule.comarca or gettext('Any comarca')} · {rule.area or gettext('Any area')}",
@@ -100,7 +108,7 @@ def change(request: StaffRequest, pk: int) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
-    editing.set_destinations(request.user, rule.comarca, rule.area, [])
+    editing.set_destinations(request.user, {(rule.comarca, rule.area): []})
     messages.success(request, gettext("Removed."))
     return redirect("rules")
 
