@@ -1,6 +1,7 @@
 """Training and the encoder's download run in processes of their own, which give their memory back at the end."""
 
 import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -24,7 +25,8 @@ def supervise(run: Run) -> None:
                     child.wait(timeout=0.5)
             child.kill()
         error = _("The process ended with code %(code)s. The machine may have run out of memory.")
-        runs.end(run, Run.State.KILLED, error=error % {"code": child.returncode})
+        was_stopped = child.returncode == -signal.SIGTERM  # with the rest of the app, which is no fault
+        runs.end(run, Run.State.KILLED, error="" if was_stopped else error % {"code": child.returncode})
     finally:
         connection.close()  # this thread's
 

@@ -1,6 +1,6 @@
 """The runs that nobody has to ask for: the starter, and retraining on schedule."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,6 +14,7 @@ from petitions.office.models import Role, User
 from petitions.suggestions.models import ModelVersion, Serving
 
 TRIES_AN_HOUR = 3
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 RESCHEDULED = audit.action("model.rescheduled", _("Changed the retraining schedule"))
 
@@ -36,7 +37,7 @@ def next_kind() -> Run.Kind | None:
 def unlearned_changes() -> int:
     """Changes to the labels since the last retraining read them."""
     last = Run.objects.filter(kind=Run.Kind.TRAINING, state=Run.State.DONE).first()
-    return labels.changes_since(last.created if last else timezone.now().replace(year=2000, day=1))
+    return labels.changes_since(last.created if last else LONG_AGO)
 
 
 @transaction.atomic
@@ -48,8 +49,8 @@ def reschedule(user: User, schedule: Schedule) -> None:
 
 def _may_try(kind: Run.Kind) -> bool:
     tries = Run.objects.filter(kind=kind)
-    recent = tries.filter(created__gt=timezone.now() - timedelta(hours=1))
-    return not tries.filter(state=Run.State.CANCELLED).exists() and recent.count() < TRIES_AN_HOUR
+    failures = tries.filter(created__gt=timezone.now() - timedelta(hours=1)).exclude(error="")
+    return not tries.filter(state=Run.State.CANCELLED).exists() and failures.count() < TRIES_AN_HOUR
 
 
 def _take_turn() -> bool:

@@ -56,9 +56,9 @@ def test_a_run_whose_lease_ran_out_was_killed(office):
 
 
 def test_the_starter_is_tried_again_but_not_for_ever(office):
-    for _ in range(3):
+    for error in ["", "", "", "sem memória", "sem memória", "sem memória"]:
         assert planning.next_kind() == Run.Kind.STARTER
-        runs.end(runs.start(None, Run.Kind.STARTER), Run.State.KILLED)
+        runs.end(runs.start(None, Run.Kind.STARTER), Run.State.KILLED, error=error)
     assert planning.next_kind() is None
 
 

@@ -138,7 +138,7 @@ def test_a_crash_is_reported_without_its_message(load_history, own_rows):
 @pytest.mark.once
 def test_either_network_can_be_served_alone(perform, load_history, own_rows, administrator, settings):
     settings.TRIAGEM_MODEL = "blend"
-    load_history(own_rows[:45])
+    load_history(own_rows[:36])
     report = perform().report
     assert {"lstm", "mfmi"} <= report.details["members"].keys() & report.details["curves"].keys()
     answers = set()

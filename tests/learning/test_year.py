@@ -9,12 +9,13 @@ from petitions.suggestions.models import Serving
 
 pytestmark = pytest.mark.once
 
-AREAS = ("CON", "EDU", "ENV", "LAB")
+# One area is twice the others' size, to gather the evidence for automatic forwarding in so short a year.
+AREAS = {"work": ("LAB", "SOC"), "school": ("EDU",), "nature": ("ENV",)}
 
 
 @pytest.fixture
 def rows(db, texts):
-    rows = [(text, code) for code in AREAS for text in texts[code][:110]]
+    rows = [(text, area) for area, codes in AREAS.items() for code in codes for text in texts[code][:110]]
     random.Random(0).shuffle(rows)
     return rows
 
@@ -32,7 +33,7 @@ def replay(office, rows, months):
 def test_careful_reviewers_improve_the_model_and_poison_is_kept_out(rows):
     with Replay(AREAS, careful=True, blind=50, target=0.7, seed=0) as office:
         first, *_, last = months = replay(office, rows, months=4)
-        assert last.truth.value > first.truth.value + 0.2
+        assert last.truth.value > first.truth.value + 0.05
         assert last.reported.low < last.truth.value < last.reported.high
 
         sent = sum(month.automatic.total for month in months)

@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                         choices=[("daily", "Every day"), ("weekly", "Every Sunday"), ("never", "Only when asked")],
                         default="weekly",
                         max_length=10,
-                        verbose_name="retrain",
+                        verbose_name="frequency",
                     ),
                 ),
                 (

@@ -76,7 +76,7 @@ class Schedule(models.Model):
         WEEKLY = "weekly", _("Every Sunday")
         NEVER = "never", _("Only when asked")
 
-    frequency = models.CharField(_("retrain"), max_length=10, choices=Frequency, default=Frequency.WEEKLY)
+    frequency = models.CharField(_("frequency"), max_length=10, choices=Frequency, default=Frequency.WEEKLY)
     hour = models.PositiveSmallIntegerField(_("at this hour"), default=2, validators=[MaxValueValidator(23)])
     least_changes = models.PositiveIntegerField(
         _("if there are this many new decisions"),
