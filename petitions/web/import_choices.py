@@ -54,6 +54,7 @@ class ChoicesForm(forms.ModelForm):
     )
     month_first = forms.NullBooleanField(
         label=_("Order in dates"),
+        required=False,
         widget=forms.Select(
             choices=[("", _("As in Brazil")), (False, _("Day, month, year")), (True, _("Month, day, year"))]
         ),

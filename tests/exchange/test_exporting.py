@@ -19,7 +19,26 @@ FORMATS = ["csv", "xlsx", "jsonl"]
 PERSON = {"name": "Zuleica Prestes", "cpf": "529.982.247-25", "contact": "41 99876-5432"}
 TOLD = "Eu, Zuleica Prestes, CPF 529.982.247-25, fone 99876-5432, peço remédio."
 
-TRICKY = ["=", "+", "-", "@", "'", '"', ";", ",", "\t", "\r", "\n", " ", "_x0041", "_", "<r>", "</r>", "e\u0301", "😟"]
+TRICKY = [
+    "=",
+    "+",
+    "-",
+    "@",
+    "'",
+    '"',
+    ";",
+    ",",
+    "\t",
+    "\r",
+    "\n",
+    " ",
+    "_x0041",
+    "_",
+    "<r>",
+    "</r>",
+    "e\u0301",
+    "😟",
+]
 ANY_CHARACTER = st.characters(min_codepoint=32, exclude_categories=["Cs"], exclude_characters="\ufffd")
 texts = st.lists(st.sampled_from(TRICKY) | ANY_CHARACTER, min_size=1, max_size=12).map("".join).filter(str.strip)
 
@@ -35,7 +54,9 @@ def portable(data):
 def cells(data, format):
     if format == "csv":
         return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""), delimiter=";"))
-    return CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    return (
+        CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
 
 
 @pytest.fixture
@@ -83,7 +104,9 @@ def test_export_then_import_keeps_the_record(run_import, run_export, make_petiti
 
 
 def test_no_cell_is_a_formula(run_import, run_export):
-    run_import([{"id": "=1", "text": text, "cidade": "@x"} for text in ["=A1"]] + [{"text": " +1"}, {"text": "\t-1"}])
+    run_import(
+        [{"id": "=1", "text": text, "cidade": "@x"} for text in ["=A1"]] + [{"text": " +1"}, {"text": "\t-1"}]
+    )
     data = run_export("csv")
     assert data.startswith(b"\xef\xbb\xbf")
     assert not [cell for row in cells(data, "csv") for cell in row if cell.lstrip().startswith(tuple("=+-@"))]

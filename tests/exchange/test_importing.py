@@ -131,7 +131,11 @@ def test_dates_with_the_month_first_are_asked_about_before_anything_is_stored(ru
 def test_personal_columns(run_import):
     run_import("Relato;Nome;CPF;Identidade preservada;Sigilo;Canal\nSou Zuleica.;Zuleica;1234567890;Sim;S;Balcão")
     petition = Petition.objects.get()
-    assert (petition.cpf, petition.identity, petition.channel) == ("012.345.678-90", Identity.WITHHELD, "in_person")
+    assert (petition.cpf, petition.identity, petition.channel) == (
+        "012.345.678-90",
+        Identity.WITHHELD,
+        "in_person",
+    )
     assert petition.secret_reason == Reason.PERSON
     assert not search(Petition.objects.all(), "Zuleica").exists()
 

@@ -121,7 +121,9 @@ def test_label_studio_gives_only_what_people_chose():
         [chose("Saúde"), chose("Família")],
         [chose("Saúde"), chose("Família", ground_truth=True)],
     ]
-    tasks = [{"id": 9, "data": {"text": "x"}, "annotations": a, "predictions": [chose("Cível")]} for a in annotations]
+    tasks = [
+        {"id": 9, "data": {"text": "x"}, "annotations": a, "predictions": [chose("Cível")]} for a in annotations
+    ]
     table = read(json.dumps(tasks))
     assert column(table, "area") == ["Saúde", "", "Saúde#Família", "Família"]
     assert "external_id" not in table.mapping
@@ -167,13 +169,13 @@ def test_a_sheet_that_is_not_read_is_mentioned():
     ("content", "cause"),
     [
         (b"", "vazio"),
-        (b"\n ;;\n", "vazio"),
+        (b"\n \n", "vazio"),
         (b"%PDF-1.7 text", "não é uma tabela"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "não é uma tabela"),
         (workbook([HEADER])[:900], "danificado"),
         (zipped(notes_txt="text"), "não é uma tabela"),
         (b'[{"text": "a"},\n{"text": }]', "linha 2"),
-        (b"[" * 100_000, "JSON"),
+        (b'[{"a":' * 100_000, "JSON"),
         ("text\nsaúde\n".encode() + "pensão\n".encode("cp1252"), "codificações"),
         (";".join(f"c{n}" for n in range(1001)), "1000 colunas"),
     ],
@@ -186,7 +188,11 @@ def test_what_cannot_be_read_is_refused_with_its_cause(content, cause):
 
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
-    [("TABLE_BYTES", 1000, "limite"), ("TABLE_UNZIPPED_BYTES", 1000, "Descompactado"), ("TABLE_ROWS", 2, "linhas")],
+    [
+        ("TABLE_BYTES", 1000, "limite"),
+        ("TABLE_UNZIPPED_BYTES", 1000, "Descompactado"),
+        ("TABLE_ROWS", 2, "linhas"),
+    ],
 )
 def test_limits(monkeypatch, limit, value, cause):
     monkeypatch.setattr(limits, limit, value)

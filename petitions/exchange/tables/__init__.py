@@ -52,8 +52,9 @@ def read_table(file: IO[bytes], columns: Columns, required: Sequence[str] = (), 
 
     if escaping.is_ours(table.header) and table is not content:
         trim = False
-        for row in table.rows if not data.startswith(_ZIP) else ():
-            row.cells = [escaping.restore(cell) for cell in row.cells]
+        restore = escaping.mend_codes if data.startswith(_ZIP) else escaping.restore
+        for row in table.rows:
+            row.cells = list(map(restore, row.cells))
         escaping.rejoin(table)
     table.mapping = recognise(table.header, columns)
     needed = {table.mapping[name] for name in required if name in table.mapping and table is not content}

@@ -13,7 +13,9 @@ CELL = 32_000  # a spreadsheet's cell holds 32,767 UTF-16 units
 SMALLEST_CELL = CELL // 2  # in characters, when each may take two units
 
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_XML_CODE = re.compile("(?<=_x[0-9A-Fa-f]{4})")
+_BROKEN_XML_CODE = re.compile(f"{_XML_CODE.pattern}\u2060")
+_GROWS = re.compile("_x|[\U00010000-\U0010ffff]")
 _CONTINUATION = re.compile(r"text_\d+|")
 
 
@@ -30,9 +32,18 @@ def restore(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def break_codes(cell: str) -> str:
+    """XLSX spells control characters as "_x000D_", and its writer's escaping misses some text that looks so."""
+    return _XML_CODE.sub("\u2060", cell) if "_x" in cell else cell
+
+
+def mend_codes(cell: str) -> str:
+    return _BROKEN_XML_CODE.sub("", cell) if "_x" in cell else cell
+
+
 def split(text: str) -> list[str]:
     """The pieces of a text, each of which fits a cell."""
-    size = SMALLEST_CELL if len(text) > SMALLEST_CELL and _ASTRAL.search(text) else CELL
+    size = SMALLEST_CELL if len(text) > SMALLEST_CELL and _GROWS.search(text) else CELL
     return [text[start : start + size] for start in range(0, len(text), size)]
 
 

@@ -4,7 +4,13 @@ import io
 from typing import Any
 
 import lxml.html
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from petitions.exchange import limits
 from petitions.exchange.tables.headers import SEARCHED
@@ -15,14 +21,23 @@ def read_workbook(data: bytes) -> list[list[Row]]:
     """The non-empty rows of each visible sheet that has any."""
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
         sheets = [
-            _rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
+            _rows(*_open(workbook, sheet.name))
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
     return [rows for rows in sheets if rows]
 
 
-def _rows(sheet: CalamineSheet) -> list[Row]:
+def _open(workbook: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Any]]:
+    """A sheet and its merged ranges, which the library cannot tell in ODS."""
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges or []
+
+
+def _rows(sheet: CalamineSheet, merged: list[Any]) -> list[Row]:
     if sheet.start is None:
         return []
     limits.require_table_size(sheet.height - SEARCHED, sheet.width)
@@ -33,7 +48,7 @@ def _rows(sheet: CalamineSheet) -> list[Row]:
         if any(map(str.strip, cells := [_text(value) for value in values]))
     }
     # A cell merged down a column holds for each of its rows.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, _) in merged:
         if first in rows and 0 <= column - left < sheet.width:
             for index in range(first + 1, min(last + 1, top + sheet.height)):
                 if index in rows:

@@ -10,9 +10,11 @@ from typing import Any
 
 import xlsxwriter
 
-from petitions.exchange.tables.escaping import defuse
+from petitions.exchange.tables.escaping import break_codes, defuse
 
 SHEET_ROWS = 2**20
+
+Cell = str | float
 
 _ROWS_A_PIECE = 500
 _PIECE_BYTES = 2**18
@@ -27,19 +29,22 @@ def write_jsonl(records: Iterable[dict[str, Any]]) -> Iterator[bytes]:
         yield piece.encode()
 
 
-def write_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    """With a byte-order mark and semicolons, which is what Excel expects in Brazil."""
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
+    """With a byte-order mark, semicolons and decimal commas, which is what Excel expects in Brazil."""
     yield "\ufeff".encode()
     rows = chain([header], rows)
     while some := list(islice(rows, _ROWS_A_PIECE)):
         piece = io.StringIO()
         writer = csv.writer(piece, delimiter=";", quoting=csv.QUOTE_ALL)
-        writer.writerows([cell and defuse(cell) for cell in row] for row in some)
+        writer.writerows(
+            [cell and defuse(cell) if isinstance(cell, str) else str(cell).replace(".", ",") for cell in row]
+            for row in some
+        )
         yield piece.getvalue().encode()
 
 
-def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    """Every cell is a string, so none is a formula and none loses its leading zeros."""
+def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
+    """Strings are written as such, so none is a formula and none loses its leading zeros."""
     with TemporaryDirectory() as folder, TemporaryFile() as file:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         with xlsxwriter.Workbook(file, options) as workbook:
@@ -53,8 +58,10 @@ def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator
                     sheet.write_string(0, column, title, bold)
                 for number, row in enumerate(chain(following, islice(rows, SHEET_ROWS - 2)), start=1):
                     for column, cell in enumerate(row):
-                        if cell:
-                            sheet.write_string(number, column, cell)
+                        if not isinstance(cell, str):
+                            sheet.write_number(number, column, cell)
+                        elif cell:
+                            sheet.write_string(number, column, break_codes(cell))
                 following = list(islice(rows, 1))
         file.seek(0)
         yield from iter(lambda: file.read(_PIECE_BYTES), b"")
