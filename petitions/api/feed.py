@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import F
 
 from petitions.api.models import FeedEnd
 from petitions.intake.models import Petition
 from petitions.intake.models.petition import AWAITS_FEED
 from petitions.office.models import AuditEntry, User
 
-PLACED_AT_ONCE = 1000  # so that a large import does not keep other writers waiting
+AT_ONCE = 500  # changes that one request places, and looks through, however large an import was
 
 
 @dataclass(frozen=True)
@@ -32,21 +32,28 @@ def changes_for(user: User, *, cursor: int, limit: int, since: datetime | None =
     waiting = Petition.objects.filter(AWAITS_FEED)
     if waiting.exists():
         _place_changes()
-    end = FeedEnd.objects.values_list("position", flat=True).first() or 0
-    changed = Petition.objects.filter(feed_position__gt=cursor, feed_position__lte=end)
+    changed = Petition.objects.filter(feed_position__gt=cursor).order_by("feed_position")
     if since:
         changed = changed.filter(updated__gte=since)
-    known = changed.filter(Exists(AuditEntry.objects.filter(petition_id=OuterRef("pk"), user=user)))
-    positions = (changed.visible_to(user) | known).order_by("feed_position").values_list("pk", "feed_position")
-    page = dict(positions[:limit])
-    readable = Petition.objects.visible_to(user).in_bulk(list(page))
+    positions = dict(changed.values_list("pk", "feed_position")[:AT_ONCE])
+    told = _of_concern_to(user, set(positions))
+    page = [pk for pk in positions if pk in told][:limit]
+    readable = Petition.objects.visible_to(user).in_bulk(page)
     is_full = len(page) == limit
     return Changes(
         results=[readable[pk] for pk in page if pk in readable],
         gone=[pk for pk in page if pk not in readable],
-        cursor=max(page.values()) if is_full else max(cursor, end),
-        more=is_full or waiting.exists(),
+        cursor=positions[page[-1]] if is_full else max(positions.values(), default=cursor),
+        more=is_full or len(positions) == AT_ONCE or waiting.exists(),
     )
+
+
+def _of_concern_to(user: User, ids: set[int]) -> set[int]:
+    """Those that the account can read, or has dealt with before."""
+    readable = set(Petition.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True))
+    # Given the user too, SQLite would go through all that the account has ever read.
+    trail = AuditEntry.objects.filter(petition_id__in=ids - readable).values_list("petition_id", "user").distinct()
+    return readable | {pk for pk, reader in trail if pk and reader == user.pk}
 
 
 @transaction.atomic
@@ -54,7 +61,7 @@ def _place_changes() -> None:
     end, _ = FeedEnd.objects.select_for_update().get_or_create(pk=1)
     # A row that is being written now stays waiting, for the next reader.
     waiting = Petition.objects.filter(AWAITS_FEED).select_for_update(skip_locked=True)
-    if ids := list(waiting.order_by("pk").values_list("pk", flat=True)[:PLACED_AT_ONCE]):
+    if ids := list(waiting.order_by("pk").values_list("pk", flat=True)[:AT_ONCE]):
         # Keeping up with the clock means that positions go on rising after a backup is restored.
         offset = max(end.position, time.time_ns() // 1000) + 1 - ids[0]
         Petition.objects.filter(pk__in=ids).update(feed_position=F("pk") + offset, feed_updated=F("updated"))

@@ -29,7 +29,7 @@ class Follower:
 
 
 def test_each_change_comes_once_whatever_the_page_size(api, make_petition, monkeypatch):
-    monkeypatch.setattr(feed, "PLACED_AT_ONCE", 3)
+    monkeypatch.setattr(feed, "AT_ONCE", 3)
     ids = [make_petition().pk for _ in range(7)]
     follower = Follower(api, limit=2)
     assert follower.pull() == ids
@@ -99,3 +99,11 @@ def test_a_cursor_outlives_the_restoring_of_a_backup(api, make_petition):
     petition.change(municipality="Londrina")
 
     assert follower.pull() == [petition.pk]
+
+
+def test_a_long_run_of_other_units_changes_is_passed_over(api_for, make_petition, other_unit, monkeypatch):
+    monkeypatch.setattr(feed, "AT_ONCE", 2)
+    follower = Follower(api_for(Role.CLERK, units=[other_unit]))
+    *_, last = (make_petition() for _ in range(6))
+    last.change(unit=other_unit)
+    assert (follower.pull(), follower.gone) == ([last.pk], [])
