@@ -42,7 +42,7 @@ def write(folder: Path, content: Any, states: Mapping[str, Mapping[str, Any]], c
             _write_json(scratch / "classifier.json", content)
             for path in copies:
                 shutil.copyfile(path, scratch / path.name)
-            files = {path.name: _sha256(path) for path in sorted(scratch.iterdir())}
+            files = {path.name: sha256(path) for path in sorted(scratch.iterdir())}
             _write_json(scratch / MANIFEST, {"format": FORMAT, "files": files})
             for file in [*files, MANIFEST]:
                 (scratch / file).replace(folder / file)
@@ -60,7 +60,7 @@ def read(folder: Path) -> Any:
     if manifest["format"] != FORMAT:
         raise ClassifierError(f"The model in {folder} was saved by another version of Triagem. Train it again.")
     for name, digest in manifest["files"].items():
-        if not (folder / name).is_file() or _sha256(folder / name) != digest:
+        if not (folder / name).is_file() or sha256(folder / name) != digest:
             raise ClassifierError(f"The model in {folder} is damaged: {name} is missing or has changed.")
     return _read_json(folder / "classifier.json")
 
@@ -77,6 +77,6 @@ def _read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def _sha256(path: Path) -> str:
+def sha256(path: Path) -> str:
     with path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()

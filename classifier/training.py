@@ -26,7 +26,7 @@ from classifier.text.tokens import Document, tokenize
 from classifier.vocabulary import strongest_words
 
 # The served blend, with the say that each member usually has in it.
-SERVED = {"linear": 0.45, "encoder": 0.45, "lstm": 0.15, "mfmi": 0.15}
+SERVED = {"linear": 0.45, "lstm": 0.15, "mfmi": 0.15, "encoder": 0.45}
 # Rough shares of a run's time, for the progress bar.
 COSTS = {
     "reading": 3,

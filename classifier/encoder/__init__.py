@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Raise it when the converted files change, so that they are made again.
-FORMAT = 2
+FORMAT = 3
 
 
 def fetch(name: str | None = None) -> "Encoder | None":

@@ -6,6 +6,7 @@ text's vector never depends on its neighbours in a batch.
 """
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,9 @@ from classifier.errors import ClassifierError
 
 # Where each architecture's first position embedding is.
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+SPECIAL_PIECES = 5  # the first of a SentencePiece vocabulary, whose ids must not change
+# Letters of other languages than ours: extended Latin, then Greek to Khmer, kana and Hangul.
+OTHER_SCRIPTS = re.compile("[\u0100-\u02af\u0370-\u1fff\u3040-\u30ff\uac00-\ud7af]")
 
 
 def convert(source: Path, folder: Path) -> None:
@@ -35,10 +39,29 @@ def convert(source: Path, folder: Path) -> None:
         .replace(".beta", ".bias"): tensor.float().numpy()
         for name, tensor in load_file(source / "model.safetensors").items()
     }
-    table, scales = _quantise(weights["embeddings.word_embeddings.weight"], largest=127)
+    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
+    table, scales = _quantise(weights["embeddings.word_embeddings.weight"][_prune(tokenizer)], largest=127)
     save_file({"table": table, "scales": scales}, folder / PIECES)
     onnx.save(_Graph(weights, config).build(), folder / GRAPH)
-    (folder / TOKENIZER).write_bytes((source / "tokenizer.json").read_bytes())
+    (folder / TOKENIZER).write_text(json.dumps(tokenizer, ensure_ascii=False), encoding="utf-8")
+
+
+def _prune(tokenizer: dict[str, Any]) -> list[int] | slice:
+    """Drop the pieces that lower-case Latin or Chinese text cannot have, and return the ids that stay.
+
+    A multilingual SentencePiece vocabulary would otherwise take a third of a worker's memory.
+    """
+    if tokenizer["model"]["type"] != "Unigram":
+        return slice(None)
+    vocabulary = tokenizer["model"]["vocab"]
+    kept = [
+        number
+        for number, (piece, _) in enumerate(vocabulary)
+        if number < SPECIAL_PIECES or (piece == piece.lower() and not OTHER_SCRIPTS.search(piece))
+    ]
+    tokenizer["model"]["vocab"] = [vocabulary[number] for number in kept]
+    tokenizer["added_tokens"] = [token for token in tokenizer["added_tokens"] if token["id"] < SPECIAL_PIECES]
+    return kept
 
 
 def _quantise(matrix: np.ndarray, largest: int) -> tuple[np.ndarray, np.ndarray]:

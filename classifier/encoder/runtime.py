@@ -4,23 +4,26 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 import onnxruntime
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, normalizers
 
-from classifier.encoder.files import GRAPH, PIECES, TOKENIZER
+from classifier.encoder.files import FILES, GRAPH, PIECES, TOKENIZER
 from classifier.encoder.vectors import remembered
+from classifier.storage import sha256
 
 # A longer text is read by its beginning and its ending.
 FIRST_PIECES, LAST_PIECES = 96, 32
 MAX_THREADS = 8
 
 
-class Encoder:
+class _Loaded:
+    """The heavy parts. Every saved model has a copy of the same files, and a process needs them only once."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -29,10 +32,20 @@ class Encoder:
         self.tokenizer.normalizer = normalizers.Sequence([step for step in steps if step is not None])
         pieces = load_file(folder / PIECES)
         self.table, self.scales = pieces["table"], pieces["scales"]
-        self.width: int = self.table.shape[1]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+
+
+_in_memory: WeakValueDictionary[tuple[str, ...], _Loaded] = WeakValueDictionary()
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        key = tuple(sha256(folder / name) for name in FILES)
+        self.loaded = _in_memory[key] = _in_memory.get(key) or _Loaded(folder)
+        self.folder = folder
+        self.width: int = self.loaded.table.shape[1]
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A unit vector for each text: (texts, width)."""
@@ -49,14 +62,15 @@ class Encoder:
 
     def pieces(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         """The pieces' vectors, which add up to the text's, and the offset at which each piece ends."""
-        encoding = self.tokenizer.encode(text)
+        loaded = self.loaded
+        encoding = loaded.tokenizer.encode(text)
         read = np.arange(len(encoding))
         if len(read) > FIRST_PIECES + LAST_PIECES:
             read = np.concatenate([read[:FIRST_PIECES], read[-LAST_PIECES:]])
         ids = np.array(encoding.ids)[read]
         inputs = {
-            "pieces": (self.table[ids] * self.scales[ids, None])[None],
+            "pieces": (loaded.table[ids] * loaded.scales[ids, None])[None],
             "positions": np.arange(len(ids))[None],
         }
-        vectors = self.session.run(None, inputs)[0][0]
+        vectors = loaded.session.run(None, inputs)[0][0]
         return vectors / np.linalg.norm(vectors.sum(axis=0)), np.array(encoding.offsets)[read, 1]

@@ -16,7 +16,7 @@ def empty_cache(monkeypatch, tmp_path):
 
 def test_the_int8_graph_computes_what_the_checkpoint_does(encoder, checkpoint):
     text = "falta remédio desde ontem aqui"
-    ids = torch.tensor([encoder.tokenizer.encode(text).ids])
+    ids = torch.tensor([encoder.loaded.tokenizer.encode(text).ids])
     expected = BertModel.from_pretrained(checkpoint)(ids).last_hidden_state[0].detach()
     found = torch.from_numpy(encoder.pieces(text.upper())[0])
 

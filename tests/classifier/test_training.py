@@ -16,7 +16,7 @@ BRIEF = Recipe(options={"epochs": 2})
 
 
 def test_the_blend_has_both_papers_networks_and_each_serves_alone(blend):
-    assert blend.members == ["linear", "encoder", "lstm", "mfmi"]
+    assert blend.members == ["linear", "lstm", "mfmi", "encoder"]
     assert min(blend.weights.values()) > 0 and sum(blend.weights.values()) == pytest.approx(1)
     assert min(samples.accuracy(blend, member) for member in (None, "lstm", "mfmi")) >= 0.9
 
