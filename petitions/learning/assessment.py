@@ -9,6 +9,7 @@ from classifier.data import Prediction
 from classifier.errors import ClassifierError
 from classifier.evaluation import measure
 from petitions.learning import gate
+from petitions.learning.holdout import Past, Split
 from petitions.learning.labels import Label
 from petitions.learning.models import Origin, Report, Trial
 from petitions.learning.summaries import headline
@@ -24,11 +25,11 @@ KEYWORDS = 8
 logger = logging.getLogger(__name__)
 
 
-def assess(report: Report, model: "Classifier", held_out: Sequence[Label], serving: Serving) -> list[Trial]:
+def assess(report: Report, model: "Classifier", split: Split, past: Past, serving: Serving) -> list[Trial]:
     """Fill in an unsaved report, and return its unsaved trials."""
     report.members = {member: model.weights.get(member, 0.0) for member in model.members}
     report.details = {"curves": model.curves, "keywords": model.strongest_words(KEYWORDS)}
-    if not held_out:
+    if not (held_out := split.held_out):
         return []
     texts, truth = [label.text for label in held_out], [label.area for label in held_out]
     report.tested_on = Counter(label.origin.value for label in held_out)
@@ -41,7 +42,7 @@ def assess(report: Report, model: "Classifier", held_out: Sequence[Label], servi
     if live := _live_model(serving):
         previous = measure(truth, live.probabilities(texts), live.labels)
         report.details["previous"] = headline(previous) | {"per_label": previous["per_label"]}
-        report.objections = _judge(model, live, held_out, serving)
+        report.objections = _judge(model, live, [*held_out, *split.witnesses], past, serving)
     predictions = model.predict(texts)
     return [_trial(report, label, answer) for label, answer in zip(held_out, predictions, strict=True)]
 
@@ -55,12 +56,13 @@ def _live_model(serving: Serving) -> "Classifier | None":
         return None
 
 
-def _judge(model: "Classifier", live: "Classifier", held_out: Sequence[Label], serving: Serving) -> list[dict]:
+def _judge(
+    model: "Classifier", live: "Classifier", held_out: Sequence[Label], past: Past, serving: Serving
+) -> list[dict]:
     assert serving.version is not None
-    earlier = set(Trial.objects.filter(report=serving.version.pk).values_list("petition", flat=True))
     hits = zip(_hits(live, held_out, serving.member), _hits(model, held_out, serving.member), strict=True)
     cases = [
-        gate.Case(label.area, *pair, established=label.origin == Origin.BLIND or label.petition_id in earlier)
+        gate.Case(label.area, *pair, label.origin == Origin.BLIND or label.petition_id in past.tested)
         for label, pair in zip(held_out, hits, strict=True)
     ]
     protected = set(Area.objects.filter(protected=True).values_list("code", flat=True))

@@ -18,27 +18,42 @@ TIERS = [(Origin.BLIND, Origin.REVIEWED), (Origin.RECEIVER, Origin.SEEN), UNCHEC
 
 
 @dataclass(frozen=True)
+class Past:
+    """What the live model has met."""
+
+    learned: Collection[int] = ()  # petition ids
+    tested: Collection[int] = ()  # likewise
+    forgotten: Sequence[str] = ()  # the texts that it learned and that have since lost their label
+
+
+@dataclass(frozen=True)
 class Split:
     training: list[Label]
     held_out: list[Label]
+    # The rest of the live model's test. Only the gate uses them, so that no batch can crowd out the old evidence.
+    witnesses: list[Label]
 
 
-def split(labels: Sequence[Label], learned: Collection[int], forgotten: Sequence[str] = ()) -> Split:
-    """`learned` are the live model's petitions, and `forgotten` the texts of those no longer labelled."""
+def split(labels: Sequence[Label], past: Past) -> Split:
     if len(labels) < FEWEST_LABELS:
-        return Split(list(labels), [])
-    texts = [*(label.text for label in labels), *forgotten]
-    held_out: list[Label] = []
+        return Split(list(labels), [], [])
+    texts = [*(label.text for label in labels), *past.forgotten]
     aside: set[int] = set()
-    for candidates in _candidates(labels, learned):
-        if len(held_out) >= ENOUGH:
-            break
+
+    def set_aside(candidates: list[int]) -> Iterator[Label]:
         for index, copies in zip(candidates, find_copies(texts, candidates), strict=True):
-            seen = any(copy >= len(labels) or labels[copy].petition_id in learned for copy in copies)
+            seen = any(copy >= len(labels) or labels[copy].petition_id in past.learned for copy in copies)
             if not seen and index not in aside and len(copies) <= MOST_COPIES:
-                held_out.append(labels[index])
-                aside |= {index, *copies}
-    return Split([label for index, label in enumerate(labels) if index not in aside], held_out)
+                aside.update({index, *copies})
+                yield labels[index]
+
+    held_out: list[Label] = []
+    for candidates in _candidates(labels, past.learned):
+        if len(held_out) < ENOUGH:
+            held_out += set_aside(candidates)
+    earlier = [n for n, label in enumerate(labels) if label.petition_id in past.tested and n not in aside]
+    witnesses = list(set_aside(earlier))
+    return Split([label for index, label in enumerate(labels) if index not in aside], held_out, witnesses)
 
 
 def _candidates(labels: Sequence[Label], learned: Collection[int]) -> Iterator[list[int]]:

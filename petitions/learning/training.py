@@ -26,7 +26,8 @@ def train_version(run: Run, progress: runs.Progress) -> None:
 
     serving = Serving.get()
     given = labels.current() if run.kind == Run.Kind.TRAINING else []
-    split = _split(given, serving.version)
+    past = _past(serving.version, given)
+    split = holdout.split(given, past)
     from_starter = examples.from_starter(given)
     lessons = examples.from_office(split.training) + from_starter
     if len({example.label for example in lessons}) < 2:
@@ -52,7 +53,7 @@ def train_version(run: Run, progress: runs.Progress) -> None:
         starter_examples=len(from_starter),
         packed_ids=Report.pack(label.petition_id for label in split.training),
     )
-    trials = assessment.assess(report, model, split.held_out, serving)
+    trials = assessment.assess(report, model, split, past, serving)
 
     progress("saving", 0.98)
     with TemporaryDirectory(dir=settings.TRIAGEM_HOME) as scratch:
@@ -68,12 +69,13 @@ def train_version(run: Run, progress: runs.Progress) -> None:
         Trial.objects.bulk_create(trials)
 
 
-def _split(given: list[labels.Label], live: ModelVersion | None) -> holdout.Split:
-    report = Report.objects.filter(version=live).first()
-    learned = report.trained_on if report else set()
-    dropped = learned - {label.petition_id for label in given}
-    forgotten = labels.usable().only("text").in_bulk(dropped).values()
-    return holdout.split(given, learned, [petition.text for petition in forgotten])
+def _past(live: ModelVersion | None, given: list[labels.Label]) -> holdout.Past:
+    if (report := Report.objects.filter(version=live).first()) is None:
+        return holdout.Past()
+    learned = report.trained_on
+    forgotten = labels.usable().only("text").in_bulk(learned - {label.petition_id for label in given})
+    tested = set(report.trials.values_list("petition", flat=True))
+    return holdout.Past(learned, tested, [petition.text for petition in forgotten.values()])
 
 
 def _unlabelled() -> list[str]:
