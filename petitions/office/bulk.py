@@ -2,11 +2,13 @@
 spends running it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
+_VALUES = 4000  # in one statement
 _STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField, models.TextField)
 
 
@@ -32,20 +34,27 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
         if not isinstance(field.target_field if field.is_relation else field, _STORED_AS_THEY_ARE)
     ]
 
+    last: list[tuple[Any, Any]] = [(None, None)] * len(fields)  # most rows repeat the one before
+
     def prepare(row: Sequence[Any]) -> list[Any]:
         values = list(row)
         for n, field in adapted:
-            if values[n] is not None:
-                values[n] = field.get_db_prep_save(values[n], connection)
+            if (value := values[n]) is not None:
+                if value is not last[n][0] and not value == last[n][0] == []:
+                    last[n] = value, field.get_db_prep_save(value, connection)
+                values[n] = last[n][1]
         return values
 
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            cursor.executemany(
-                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", map(prepare, rows)
-            )
+            # Many rows a statement, because the full-text index is written out after each one.
+            size = 8 if any(isinstance(field, models.BinaryField) for field in fields) else _VALUES // len(fields)
+            marks, prepared = f"({', '.join(['%s'] * len(fields))})", map(prepare, rows)
+            while some := list(islice(prepared, size)):
+                statement = f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}"
+                cursor.execute(statement, list(chain.from_iterable(some)))
             return
         with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:

@@ -1,7 +1,9 @@
 """Storing a table's rows. Each chunk commits with the count of rows read, so a load can stop anywhere."""
 
+import gc
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from copy import copy
 from itertools import islice
 from typing import Any
 
@@ -17,6 +19,7 @@ from petitions.exchange.labels import can_be_area, label_key
 from petitions.exchange.models import Import, RejectedRow
 from petitions.exchange.tables import Row, Table
 from petitions.intake.models import Petition, SearchEntry, State
+from petitions.intake.models.petition import draw_lot
 from petitions.intake.registration import Desk, store
 from petitions.office import audit
 from petitions.office.errors import Conflict, Refusal
@@ -72,6 +75,18 @@ def begin(batch: Import, table: Table) -> None:
         audit.record(batch.user, STARTED, batch=batch.pk, rows=batch.total, new_areas=batch.new_areas)
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Python's collector would otherwise spend a sixth of the time walking rows that are all in use."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collecting_rarely()
 def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambda batch: None) -> None:
     """Go on from where the import stopped. Raises `Conflict` if it is undone, or another worker gets ahead."""
     reader, desk = RowReader(table, batch), Desk()
@@ -105,15 +120,16 @@ def _store(batch: Import, desk: Desk, chunk: list[_Read]) -> None:
     entries: list[SearchEntry] = []
     rejected: list[RejectedRow] = []
     now = timezone.now()
-    common = {"batch": batch.pk, "unit_id": batch.unit_id, "created": now, "updated": now, "received": now}
-    common["state"] = State.WAITING if batch.live else State.HISTORY
+    state = State.WAITING if batch.live else State.HISTORY
+    blank = Petition(state=state, batch=batch.pk, unit_id=batch.unit_id, created=now, updated=now, received=now)
     for row, fields in chunk:
         if isinstance(fields, BadRow):
             problem = str(fields)
         elif earlier := known.get(fields.get("external_id")) or known.get(fields.get("key")):
             problem = _difference(earlier, fields)
         else:
-            problem, petition = "", Petition(**common | fields)
+            problem, petition = "", copy(blank)  # several times faster than the constructor
+            vars(petition).update(fields, lot=draw_lot())
             entries.append(desk.complete(petition))
             petition.comarca = petition.comarca or fields.get("comarca", "")
             known |= {name: petition for name in (petition.external_id, petition.key) if name}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -35,6 +36,7 @@ def recognise(header: Sequence[str], columns: Columns) -> dict[str, int]:
     return mapping
 
 
+@lru_cache(maxsize=1000)
 def _title_key(title: str) -> str:
     """The same for "Nº do Protocolo (opcional)" and "protocolo"."""
     bare = re.sub(r"\(.*\)", "", fold(title)).strip()

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -19,12 +20,17 @@ _MAX_TERM = 40
 
 def terms_in(text: str) -> list[str]:
     """The distinct terms, in order of appearance."""
-    terms = dict.fromkeys(map(_term, _WORD.findall(unicodedata.normalize("NFC", text))))
-    terms.pop("", None)
-    return list(terms)
+    pieces = [_remembered(piece) if len(piece) <= _MAX_TERM else _terms(piece) for piece in text.split()]
+    return list(dict.fromkeys(chain.from_iterable(pieces)))
 
 
-@lru_cache(maxsize=200_000)
+def _terms(piece: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(_term, _WORD.findall(unicodedata.normalize("NFC", piece)))))
+
+
+_remembered = lru_cache(maxsize=200_000)(_terms)
+
+
 def _term(word: str) -> str:
     word = "".join(filter(str.isalnum, fold(word[:_MAX_TERM])))  # 123.456.789-09 is 12345678909
     if word in _STOP_WORDS:
