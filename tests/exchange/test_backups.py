@@ -1,11 +1,18 @@
 """Whole installations, through the command line."""
 
 import json
+import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
+from django.core.management import call_command
+from django.utils import timezone
 
-from tests.installation import Installation
+from petitions.jobs.models import Heartbeat
+from petitions.office.errors import Refusal
+from tests.installation import ROOT, Installation
 
 # Undoing the last import leaves ids that the audit trail remembers and that must never be given again.
 FILL = """
@@ -42,6 +49,16 @@ facts["found"] = search(Petition.objects.all(), "remédios").count()
 facts["next"] = Petition.objects.create(text="x", unit=Unit.objects.first()).pk
 Petition.objects.filter(pk=facts["next"]).delete()
 print(json.dumps(facts))
+"""
+LATER_MIGRATION = """
+from django.db import migrations, models
+
+class Migration(migrations.Migration):
+    dependencies = [("exchange", "{last}")]
+    operations = [
+        migrations.RenameField("import", "filename", "title"),
+        migrations.AddField("import", "added_later", models.IntegerField(default=7)),
+    ]
 """
 
 
@@ -82,33 +99,52 @@ def test_an_office_moves_to_postgres_and_back(source, postgres, tmp_path):
     assert describe(moved) == describe(back) == source.facts
 
 
-def test_nothing_is_overwritten_unasked_nor_by_a_bad_file(source, tmp_path):
+def test_a_damaged_backup_changes_nothing(source, tmp_path):
     def cut(manifest, members):
         members["intake.petition.jsonl"] = members["intake.petition.jsonl"].split(b"\n")[0]
 
+    result = source.run("manage", "restore", "--replace", rewritten(source.backup, tmp_path / "cut.zip", cut))
+    assert result.returncode == 1 and "danificado" in result.stderr
+    assert describe(source) | {"next": 4} == source.facts
+
+
+@pytest.mark.once
+def test_nothing_is_overwritten_unasked(source, make_petition, tmp_path):
     def later(manifest, members):
         manifest["migrations"].append(["intake", "9999_future"])
 
-    other = tmp_path / "notes.txt"
-    other.write_text("notes")
+    make_petition()
+    Heartbeat.objects.create(worker="w", queue="long", seen=timezone.now())
+    (notes := tmp_path / "notes.txt").write_text("notes")
     refusals = {
         "já tem dados": ["restore", source.backup],
-        "danificado": ["restore", "--replace", rewritten(source.backup, tmp_path / "cut.zip", cut)],
-        "mais nova": ["restore", "--replace", rewritten(source.backup, tmp_path / "later.zip", later)],
-        "já existe": ["backup", other],
+        "em execução": ["restore", "--replace", source.backup],
+        "mais nova": ["restore", rewritten(source.backup, tmp_path / "later.zip", later)],
+        "não é uma cópia": ["restore", notes],
+        "já existe": ["backup", notes],
     }
     for cause, arguments in refusals.items():
-        result = source.run("manage", *arguments)
-        assert result.returncode == 1 and cause in result.stderr
-    assert describe(source) | {"next": 4} == source.facts
-    assert other.read_text() == "notes"
+        with pytest.raises(Refusal, match=cause):
+            call_command(*arguments)
 
 
-def test_a_backup_from_before_a_migration_goes_through_it(source, installation, tmp_path):
-    """As a release would have made it that had not yet the search index's migration."""
+@pytest.mark.once
+def test_an_empty_office_does_not_replace_the_backup_of_a_real_one(source, office):
+    with pytest.raises(Refusal, match="já existe"):
+        call_command("backup", source.backup)
 
-    def earlier(manifest, members):
-        manifest["migrations"].remove(["intake", "0002_search_index"])
 
-    installation.manage("restore", rewritten(source.backup, tmp_path / "earlier.zip", earlier))
-    assert describe(installation) | {"found": 1} == source.facts
+def test_a_later_release_restores_it_and_migrates(source, tmp_path):
+    migrations = shutil.copytree(ROOT / "petitions/exchange/migrations", tmp_path / "later_migrations")
+    last = max(migrations.glob("0*.py")).stem
+    (migrations / "9999_later.py").write_text(LATER_MIGRATION.format(last=last))
+    (tmp_path / "later_settings.py").write_text(
+        'from petitions.config.settings import *\nMIGRATION_MODULES = {"exchange": "later_migrations"}'
+    )
+    later = Installation(tmp_path, DJANGO_SETTINGS_MODULE="later_settings", PYTHONPATH=f"{ROOT}:{tmp_path}")
+    later.manage("restore", source.backup)
+    with closing(sqlite3.connect(later.home / "triagem.sqlite3")) as database:
+        assert database.execute("SELECT min(title), min(added_later) FROM exchange_import").fetchone() == (
+            "kept.jsonl",
+            7,
+        )
