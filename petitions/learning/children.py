@@ -40,10 +40,11 @@ def fetch_encoder() -> "subprocess.Popen[bytes]":
 def _manage(*arguments: str) -> "subprocess.Popen[bytes]":
     from joblib import cpu_count  # which heeds a container's quota
 
-    threads = str(min(MOST_THREADS, cpu_count()))
+    # Passive, or a thread would spin while it waits for another that the web server has displaced.
+    threads = {"OMP_NUM_THREADS": str(min(MOST_THREADS, cpu_count())), "OMP_WAIT_POLICY": "PASSIVE"}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "petitions.config.cli", "manage", *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
-        env=os.environ | {"OMP_NUM_THREADS": threads, "PYTHONPATH": os.pathsep.join(sys.path)},
+        env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(sys.path)},
     )

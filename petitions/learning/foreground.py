@@ -38,7 +38,7 @@ def ensure_model(say: Say | None = None) -> None:
         _wait_for_turn(say)
     if Serving.get().version is None:
         fetch_encoder()
-        perform(Run.Kind.BETTER_STARTER if encoder.cached() else Run.Kind.STARTER, say)
+        perform(Run.Kind.BETTER_STARTER, say)
 
 
 def fetch_encoder() -> None:

@@ -2,11 +2,13 @@
 
 from datetime import UTC, datetime, timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from classifier import encoder
+from classifier.data import BLEND
 from petitions.learning import labels
 from petitions.learning.models import Report, Run, Schedule
 from petitions.office import audit
@@ -14,22 +16,19 @@ from petitions.office.models import Role, User
 from petitions.suggestions.models import ModelVersion, Serving
 
 TRIES_AN_HOUR = 3
+ENCODER_PATIENCE = timedelta(minutes=2)
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 RESCHEDULED = audit.action("model.rescheduled", _("Changed the retraining schedule"))
 
 
-def next_kind() -> Run.Kind | None:
+def next_kind(*, is_fetching: bool = False) -> Run.Kind | None:
     """What should start now. Asking uses up the schedule's turn, so ask only when nothing is running."""
     if not ModelVersion.objects.exists() and _may_try(Run.Kind.STARTER):
         return Run.Kind.STARTER
     if _take_turn():
         return Run.Kind.TRAINING
-    plain_starter = Report.objects.filter(
-        version=Serving.get().version, version__is_starter=True, has_encoder=False, previous=None
-    )
-    only_version = ModelVersion.objects.count() == 1
-    if only_version and plain_starter.exists() and _may_try(Run.Kind.BETTER_STARTER) and encoder.cached():
+    if _starter_can_improve(is_fetching) and _may_try(Run.Kind.BETTER_STARTER):
         return Run.Kind.BETTER_STARTER
     return None
 
@@ -45,6 +44,19 @@ def reschedule(user: User, schedule: Schedule) -> None:
     user.require(Role.ADMINISTRATOR)
     schedule.looked = timezone.now()
     audit.save(user, RESCHEDULED, schedule)
+
+
+def _starter_can_improve(is_fetching: bool) -> bool:
+    """The quick starter gives way to the blend, which waits a little for the encoder and is redone if it is late."""
+    newest = Report.objects.filter(
+        version=ModelVersion.objects.first(), version__is_starter=True, has_encoder=False
+    )
+    report = newest.filter(version=Serving.get().version).only("members", "version").first()
+    if report is None or settings.TRIAGEM_MODEL != BLEND:
+        return False
+    is_quick = len(report.members) == 1
+    has_waited = not is_fetching or timezone.now() - report.version.created > ENCODER_PATIENCE
+    return (is_quick and has_waited) or encoder.cached() is not None
 
 
 def _may_try(kind: Run.Kind) -> bool:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classifier import encoder, starter
+from classifier.data import BLEND
 from petitions.intake.models import Petition
 from petitions.learning import assessment, examples, holdout, labels, promotion, runs
 from petitions.learning.models import Report, Run, Trial
@@ -16,6 +17,7 @@ from petitions.office.errors import Refusal
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
 
+QUICK_METHOD = "linear"  # of the first starter, which must be ready within a minute on a busy machine
 MOST_UNLABELLED = 20_000  # texts, the newest, that the word vectors also read
 TRAINING_SHARE = 0.92  # of the progress bar
 
@@ -33,11 +35,11 @@ def train_version(run: Run, progress: runs.Progress) -> None:
     if len({example.label for example in lessons}) < 2:
         raise Refusal(_("A model needs petitions from at least two areas to learn from."))
 
-    # The first starter does without the encoder, to be ready within a minute.
-    pretrained = None if run.kind == Run.Kind.STARTER else encoder.cached()
+    method = QUICK_METHOD if run.kind == Run.Kind.STARTER else settings.TRIAGEM_MODEL
+    pretrained = encoder.cached() if method == BLEND else None
     model = train(
         lessons,
-        model=settings.TRIAGEM_MODEL,
+        model=method,
         unlabelled=_unlabelled() if given else (),
         descriptions=examples.descriptions(lessons),
         attributes=starter.attributes(),

@@ -17,7 +17,7 @@ from tests.servers import wait_for
 
 @pytest.fixture
 def starter(office):
-    report = Report.objects.create(version=ModelVersion.objects.create(is_starter=True))
+    report = Report.objects.create(version=ModelVersion.objects.create(is_starter=True), members={"linear": 1})
     versions.serve(report.version)
 
 
@@ -62,11 +62,21 @@ def test_the_starter_is_tried_again_but_not_for_ever(office):
     assert planning.next_kind() is None
 
 
-def test_the_starter_is_trained_again_once_the_encoder_has_come(starter, monkeypatch):
+def test_the_quick_starter_gives_way_to_the_blend_even_if_the_fetch_hangs(starter, settings):
+    settings.TRIAGEM_MODEL = "blend"
+    assert planning.next_kind(is_fetching=True) is None
+    assert planning.next_kind(is_fetching=False) == Run.Kind.BETTER_STARTER
+    with time_machine.travel(timezone.now() + timedelta(minutes=3)):
+        assert planning.next_kind(is_fetching=True) == Run.Kind.BETTER_STARTER
+
+
+def test_the_starter_is_trained_again_if_the_encoder_comes_late(starter, settings, monkeypatch):
+    settings.TRIAGEM_MODEL = "blend"
+    Report.objects.update(members={"linear": 0.6, "lstm": 0.2, "mfmi": 0.2})
     assert planning.next_kind() is None
     monkeypatch.setattr(planning.encoder, "cached", object)
     assert planning.next_kind() == Run.Kind.BETTER_STARTER
-    ModelVersion.objects.create()
+    Report.objects.create(version=ModelVersion.objects.create())
     assert planning.next_kind() is None
 
 

@@ -250,7 +250,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("starter", "Starter model"),
-                            ("better_starter", "Starter model, with the encoder"),
+                            ("better_starter", "Full starter model"),
                             ("training", "Retraining"),
                             ("label_check", "Check of old labels"),
                         ],

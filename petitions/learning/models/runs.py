@@ -29,7 +29,7 @@ class Run(models.Model):
 
     class Kind(models.TextChoices):
         STARTER = "starter", _("Starter model")
-        BETTER_STARTER = "better_starter", _("Starter model, with the encoder")
+        BETTER_STARTER = "better_starter", _("Full starter model")
         TRAINING = "training", _("Retraining")
         LABEL_CHECK = "label_check", _("Check of old labels")
 
