@@ -40,8 +40,7 @@ def fetch_encoder() -> "subprocess.Popen[bytes]":
 def _manage(*arguments: str) -> "subprocess.Popen[bytes]":
     from joblib import cpu_count  # which heeds a container's quota
 
-    # Passive, or a thread would spin while it waits for another that the web server has displaced.
-    threads = {"OMP_NUM_THREADS": str(min(MOST_THREADS, cpu_count())), "OMP_WAIT_POLICY": "PASSIVE"}
+    threads = {"OMP_NUM_THREADS": str(min(MOST_THREADS, cpu_count()))}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "petitions.config.cli", "manage", *arguments],
         stdin=subprocess.DEVNULL,

@@ -1,6 +1,7 @@
 """Doing a claimed run's work in this process, and recording how it ended."""
 
 import logging
+import os
 
 from django.utils.translation import gettext as _
 
@@ -13,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 
 def execute(run: Run, progress: runs.Progress | None = None) -> Run:
+    # Before torch loads. Otherwise its threads spin while they wait for one that the web server has displaced.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     work = checking.check_labels if run.kind == Run.Kind.LABEL_CHECK else training.train_version
     try:
         with runs.leased(run):

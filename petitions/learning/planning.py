@@ -47,7 +47,7 @@ def reschedule(user: User, schedule: Schedule) -> None:
 
 
 def _starter_can_improve(is_fetching: bool) -> bool:
-    """The quick starter gives way to the blend, which waits a little for the encoder and is redone if it is late."""
+    """The blend replaces the quick starter. It waits a little for the encoder, and is redone if that is late."""
     newest = Report.objects.filter(
         version=ModelVersion.objects.first(), version__is_starter=True, has_encoder=False
     )
