@@ -50,6 +50,12 @@ def test_importing_twice_adds_nothing_and_equal_rows_are_all_kept(run_import):
     assert (counts(), Petition.objects.count()) == ((1, 3, 0), 4)
 
 
+def test_a_number_that_lost_its_zeros_is_still_a_repeat(run_import):
+    run_import("id;text\n000123;Falta luz.\n45;Falta água.\n007;Falta gás.")
+    run_import("id;text\n123;Falta luz.\n0045;Falta água.\n7;Outro relato.")
+    assert counts() == (1, 2, 0)
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [

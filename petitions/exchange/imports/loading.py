@@ -8,11 +8,11 @@ from itertools import islice
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
 from petitions.exchange.imports import dates
+from petitions.exchange.imports.repeats import Repeats, difference
 from petitions.exchange.imports.rows import BadRow, RowReader, storable
 from petitions.exchange.imports.uploads import discard_upload
 from petitions.exchange.labels import can_be_area, label_key
@@ -89,13 +89,13 @@ def _collecting_rarely() -> Iterator[None]:
 @_collecting_rarely()
 def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambda batch: None) -> None:
     """Go on from where the import stopped. Raises `Conflict` if it is undone, or another worker gets ahead."""
-    reader, desk = RowReader(table, batch), Desk()
+    reader, desk, repeats = RowReader(table, batch), Desk(), Repeats()
     rows = islice(_read(table, reader), batch.position, None)
     while chunk := list(islice(rows, LIVE_CHUNK if batch.live else CHUNK)):
         # Someone may register one of these numbers between our looking and our storing.
         for _ in range(3):
             with suppress(IntegrityError):
-                _store(batch, desk, chunk)
+                _store(batch, desk, repeats, chunk)
                 break
         else:
             raise Refusal(gettext("The database refused the rows after row %(row)s.") % {"row": chunk[0][0].place})
@@ -115,8 +115,8 @@ def _read(table: Table, reader: RowReader) -> Iterator[_Read]:
             yield row, problem.with_traceback(None)
 
 
-def _store(batch: Import, desk: Desk, chunk: list[_Read]) -> None:
-    known = _known([fields for _, fields in chunk if isinstance(fields, dict)])
+def _store(batch: Import, desk: Desk, repeats: Repeats, chunk: list[_Read]) -> None:
+    repeats.look_up([fields for _, fields in chunk if isinstance(fields, dict)])
     entries: list[SearchEntry] = []
     rejected: list[RejectedRow] = []
     now = timezone.now()
@@ -125,14 +125,14 @@ def _store(batch: Import, desk: Desk, chunk: list[_Read]) -> None:
     for row, fields in chunk:
         if isinstance(fields, BadRow):
             problem = str(fields)
-        elif earlier := known.get(fields.get("external_id")) or known.get(fields.get("key")):
-            problem = _difference(earlier, fields)
+        elif earlier := repeats.find(fields):
+            problem = difference(earlier, fields)
         else:
             problem, petition = "", copy(blank)  # several times faster than the constructor
             vars(petition).update(fields, lot=draw_lot())
             entries.append(desk.complete(petition))
             petition.comarca = petition.comarca or fields.get("comarca", "")
-            known |= {name: petition for name in (petition.external_id, petition.key) if name}
+            repeats.add(petition)
         if problem:
             cells = list(map(storable, row.cells))
             rejected.append(RejectedRow(batch=batch, place=row.place, problem=problem, cells=cells))
@@ -153,24 +153,3 @@ def _advance(batch: Import, **fields: Any) -> None:
     if not unchanged.update(seen=timezone.now(), attempts=0, **fields):
         raise Conflict(gettext("The import was stopped."))
     vars(batch).update(fields)
-
-
-def _known(rows: list[dict[str, Any]]) -> dict[Any, Petition]:
-    """The stored petitions that have these rows' numbers or keys, by number and by key."""
-    numbers, keys = ([row[name] for row in rows if name in row] for name in ("external_id", "key"))
-    stored = Petition.objects.filter(Q(external_id__in=numbers) | Q(key__in=keys))
-    compared = stored.only("external_id", "key", "text", "redacted", "revision", "area", "imported_area")
-    return {name: petition for petition in compared for name in (petition.external_id, petition.key) if name}
-
-
-def _difference(earlier: Petition, fields: dict[str, Any]) -> str:
-    """Why a row is not a mere repeat of the petition that has its number. An import never overwrites."""
-    if earlier.redacted:
-        return ""
-    if earlier.text != fields["text"] and not (
-        earlier.revision and earlier.earlier_texts.filter(text=fields["text"]).exists()
-    ):
-        return gettext("Another petition already has this number, with a different account.")
-    if fields.get("imported_area_id") not in (None, earlier.area_id, earlier.imported_area_id):
-        return gettext("This petition is already here without this area, and was left as it is.")
-    return ""

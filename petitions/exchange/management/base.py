@@ -53,8 +53,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def send(pieces: Iterable[bytes], path: Path | None = None) -> None:
     """To a file, or to standard output in UTF-8 whatever the locale."""
     if path is None:
-        sys.stdout.buffer.writelines(pieces)
-        sys.stdout.buffer.flush()
+        with naming(Path("stdout")):
+            sys.stdout.buffer.writelines(pieces)
+            sys.stdout.buffer.flush()
         return
     with replacing(path) as file:
         file.writelines(pieces)

@@ -15,7 +15,7 @@ from petitions.exchange.tables.table import Columns, Row
 # The last one never occurs, and so stands for a file of one column.
 SEPARATORS = (";", "\t", ",", "|", "\x1f")
 
-csv.field_size_limit(2_000_000)
+csv.field_size_limit(limits.TABLE_BYTES)
 
 
 def read_delimited(data: bytes, encoding: str, columns: Columns) -> list[Row]:
