@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
@@ -65,5 +66,6 @@ parser.add_argument("--database", choices=DEPLOYMENTS, help="default: both")
 parser.add_argument("--faults", type=int, default=50, help="on each database (default: %(default)s)")
 parser.add_argument("--seed", type=int, default=0)
 options = parser.parse_args()
+signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers stop and the disk is unmounted
 for deployment in [options.database] if options.database else DEPLOYMENTS:
     run(deployment, options.faults, options.seed)

@@ -108,15 +108,16 @@ def deliver_tasks_again(trial):
 
 
 def crash_redis(trial):
-    crash(trial.redis)
+    crash(trial, trial.redis)
 
 
 def crash_postgres(trial):
-    crash(trial.postgres)
+    crash(trial, trial.postgres)
 
 
-def crash(server):
+def crash(trial, server):
     server.stop()
+    assert not trial.app.is_healthy()
     time.sleep(OUTAGE)
     server.start()
 

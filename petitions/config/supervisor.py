@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-GRACE_SECONDS = 5
+GRACE_SECONDS = 3
 LONGEST_PAUSE = 10  # between restarts of a process that keeps dying
 STEADY_SECONDS = 10  # a process that lasted this long is restarted at once
 

@@ -39,6 +39,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
         missing = heartbeats.missing()
     except Error:
         missing = ["database"]
+    if _backlogs() is None:
+        missing.append("broker")
     text = f"down: {', '.join(missing)}" if missing else "ok"
     return HttpResponse(text, content_type="text/plain", status=503 if missing else 200)
 
