@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -88,7 +89,7 @@ def record_of(rule: AutoRule) -> Record:
 
 
 @transaction.atomic
-def _change(rule: AutoRule, action: str, **fields: object) -> None:
+def _change(rule: AutoRule, action: str, **fields: Any) -> None:
     vars(rule).update(fields)
     if AutoRule.objects.filter(pk=rule.pk, since=rule.since).update(**fields):
         audit.record(None, action, area=rule.area_id, **fields)

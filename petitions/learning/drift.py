@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean
 
+from django.db.models.fields.json import KT
+
 from petitions.intake.models import State
 from petitions.learning.models import Report
 from petitions.office.models import Area
@@ -38,7 +40,7 @@ class Drift:
 def of(report: Report) -> Drift | None:
     """None while there are too few petitions to tell. An untested version is held against its own first days."""
     live = Suggestion.objects.filter(version=report.version_id, member="").exclude(petition__state=State.HISTORY)
-    fields = ("prediction__suggestions__0__label", "prediction__suggestions__0__probability")
+    fields = (KT("prediction__suggestions__0__label"), "prediction__suggestions__0__probability")
     before = list(report.trials.values_list("answer", "confidence"))
     if len(before) < FEWEST:
         first = list(live.order_by("pk").values_list("pk", *fields)[: 2 * FEWEST])

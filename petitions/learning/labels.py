@@ -8,9 +8,9 @@ from django.db.models import Q
 from petitions.intake.models import Petition, PetitionQuerySet, Source
 from petitions.learning.models import Origin
 from petitions.office.models import Area
-from petitions.review.models import Decision
+from petitions.review.models import Decision, Undo
 
-ORIGINS = {
+ORIGINS: dict[str, Origin] = {
     Source.BLIND: Origin.BLIND,
     Source.IMPORTED_REVIEWED: Origin.REVIEWED,
     Source.RECEIVER: Origin.RECEIVER,
@@ -58,6 +58,7 @@ def changes_since(moment: datetime) -> int:
     decisions = Decision.objects.exclude(source=Source.AUTOMATIC)
     recent = Petition.objects.filter(updated__gt=moment)
     return (
-        decisions.filter(Q(created__gt=moment) | Q(undo__created__gt=moment)).count()
+        decisions.filter(created__gt=moment).count()
+        + Undo.objects.filter(created__gt=moment).count()
         + recent.filter(Q(created__gt=moment, imported_area__isnull=False) | Q(redacted=True)).count()
     )

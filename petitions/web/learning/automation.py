@@ -39,7 +39,11 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
     target = form.cleaned_data["target"] if form.is_valid() else USUAL_TARGET
     answers = thresholds.evidence(Serving.get())
     rules = AutoRule.objects.filter(area__retired=False).select_related("area").order_by("area__name")
-    off = Area.objects.active().filter(secret=False).exclude(auto_rule__stopped="")
+    off = (
+        Area.objects.active()
+        .filter(secret=False)
+        .exclude(auto_rule__in=rules.filter(stopped="").exclude(threshold=None))
+    )
     options = [(area, thresholds.derive(answers, area.code, target / 100)) for area in off]
     context = {
         "form": form,

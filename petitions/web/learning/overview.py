@@ -35,7 +35,11 @@ class RollbackForm(forms.Form):
 
 
 @for_roles(*OVERSEERS)
-def overview(request: StaffRequest, schedule_form: ScheduleForm | None = None) -> HttpResponse:
+def overview(request: StaffRequest) -> HttpResponse:
+    return _page(request, ScheduleForm(instance=Schedule.get()))
+
+
+def _page(request: StaffRequest, schedule_form: ScheduleForm) -> HttpResponse:
     serving, schedule = Serving.get(), Schedule.get()
     live = summaries.report_of(serving.version) if serving.version else None
     reports = Report.objects.select_related("version").defer("details", "packed_ids").order_by("-pk")
@@ -45,7 +49,7 @@ def overview(request: StaffRequest, schedule_form: ScheduleForm | None = None) -
         "serving": serving,
         "live": live,
         "drift": drift.of(live) if live else None,
-        "unlearned_areas": Area.objects.active().exclude(code__in=serving.version.labels) if live else [],
+        "unlearned_areas": Area.objects.active().exclude(code__in=live.version.labels) if live else [],
         "predecessor": promotion.predecessor(serving),
         "members": promotion.members_of(serving.version),
         "blind": accuracy.blind_accuracy(),
@@ -54,7 +58,7 @@ def overview(request: StaffRequest, schedule_form: ScheduleForm | None = None) -
         "stopped_rules": AutoRule.objects.exclude(stopped="").select_related("area"),
         "changes": planning.unlearned_changes(),
         "schedule": schedule,
-        "schedule_form": schedule_form or ScheduleForm(instance=schedule),
+        "schedule_form": schedule_form,
         "page": Paginator(reports, PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "learning/overview.html", context)
@@ -100,7 +104,7 @@ def cancel(request: StaffRequest, pk: int) -> HttpResponse:
 def reschedule(request: StaffRequest) -> HttpResponse:
     form = ScheduleForm(request.POST, instance=Schedule.get())
     if not form.is_valid():
-        return overview(request, form)
+        return _page(request, form)
     planning.reschedule(request.user, form.instance)
     messages.success(request, _("The schedule was saved."))
     return redirect("models")
