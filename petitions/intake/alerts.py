@@ -50,7 +50,7 @@ def answer(user: User, petition_id: int) -> None:
 
 def _last_resort() -> list[User]:
     """They learn that an alert goes unanswered, and cannot read the petition."""
-    return list(User.objects.filter(Q(is_manager=True) | Q(is_administrator=True), is_active=True))
+    return list(User.objects.people().filter(Q(is_manager=True) | Q(is_administrator=True)))
 
 
 def _tell(petition: Petition, people: list[User]) -> None:
