@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import alerts
@@ -77,7 +77,7 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
     user = request.user
     if not isinstance(user, User):
         return []
-    urls = {link.name: _url(link.name) for _, links in SECTIONS for link in links if user.has_role(*link.roles)}
+    urls = {link.name: reverse(link.name) for _, links in SECTIONS for link in links if user.has_role(*link.roles)}
     above = [url for url in urls.values() if url == request.path or (url != "/" and request.path.startswith(url))]
     current = max(above, key=len, default=None)
     sections = []
@@ -90,10 +90,3 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
         if shown:
             sections.append({"title": title, "links": shown})
     return sections
-
-
-def _url(name: str) -> str:
-    try:
-        return reverse(name)
-    except NoReverseMatch:
-        return ""

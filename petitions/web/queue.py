@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
-from django_htmx.http import replace_url
+from django_htmx.http import replace_url, trigger_client_event
 
 from petitions.intake import history
 from petitions.intake.filters import VALIDATED
@@ -67,7 +67,8 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
         return _screen(request, queue.claim_next(request.user), conflict=conflict, unsaved_note=values["note"])
     if decision.petition.state == State.CONFIRMING:
         return _screen(request, decision.petition)
-    return _screen(request, queue.claim_next(request.user), last=decision)
+    response = _screen(request, queue.claim_next(request.user), last=decision)
+    return trigger_client_event(response, "answered") if decision.petition.urgent else response
 
 
 @for_roles(Role.PROSECUTOR)

@@ -1,0 +1,54 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from petitions.exchange.models import Import
+from petitions.intake.models import Attachment, Channel, Petition
+from petitions.intake.registration import Desk
+from petitions.learning.models import Report, Run
+from petitions.office.models import Municipality, Role, Shift, Unit
+from petitions.routing.models import Rule
+from petitions.suggestions.models import ModelVersion, Serving
+from petitions.workflows.models import DataRequest, RequestedRecord
+from tests.conftest import ACCOUNT
+from tests.everywhere.site import KEY
+
+
+@pytest.fixture
+def plant(furnished, give_suggestion, unit, clerk, prosecutor):
+    """Register the petition that routes point at, with an attachment and a request about it."""
+
+    def plant_(text=ACCOUNT, *, filename="laudo.pdf", blind=False, **fields):
+        petition = Petition(pk=KEY, text=text, channel=Channel.PHONE, unit=unit, registered_by=clerk, **fields)
+        entry = Desk().complete(petition)
+        petition.blind = blind
+        petition.save()
+        entry.save()
+        give_suggestion(petition)
+        content = ContentFile(petition.text.encode(), name=filename)
+        Attachment.objects.create(
+            pk=KEY, petition=petition, uploaded_by=prosecutor, filename=filename, file=content
+        )
+        RequestedRecord.objects.create(pk=KEY, request_id=KEY, petition=petition, own=True)
+        return petition
+
+    return plant_
+
+
+@pytest.fixture
+def furnished(make_user, prosecutor, administrator):
+    """Something for every route to point at, but for the petition."""
+    now = timezone.now()
+    make_user(Role.CLERK, pk=KEY)
+    Unit.objects.create(pk=KEY, name="Procon", outside=True)
+    Municipality.objects.create(pk=KEY, name="Lapa", comarca="Lapa")
+    Rule.objects.create(pk=KEY, area_id="CON", unit_id=KEY)
+    Shift.objects.create(pk=KEY, user=prosecutor, starts=now, ends=now + timedelta(days=1))
+    DataRequest.objects.create(pk=KEY, name="Ana Prado", reason="Pediu cópia.", filed_by=prosecutor)
+    Import.objects.create(pk=KEY, user=administrator, filename="2025.csv", state=Import.State.DONE)
+    version = ModelVersion.objects.create(pk=KEY, is_starter=True)
+    Serving.objects.create(pk=1, version=version)
+    Report.objects.create(version=version)
+    Run.objects.create(pk=KEY, kind=Run.Kind.TRAINING, state=Run.State.DONE, active=False, version=version)

@@ -1,0 +1,114 @@
+"""Plant a secret petition, or one under blind review, and look for what it hides through every route."""
+
+import re
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from petitions.api import tokens
+from petitions.api.models import Scope
+from petitions.intake import history
+from petitions.intake.models import Petition
+from petitions.office.models import Role
+from tests.conftest import ACCOUNT
+from tests.everywhere.site import KEY, request, urls
+
+TEXT = f"{ACCOUNT} Xerimbabo: meu marido me bate."
+PERSON = {"name": "Zuleica Tamandaré", "cpf": "529.982.247-25", "contact": "zt@exemplo.test"}
+TRACES = ["xerimbabo", "tamandaré", "529.982", "zt@exemplo", "hematomas", "abrigada"]
+# Each finds the petition for someone who may read it, without itself being a trace.
+PROBES = [
+    ("get", {"format": "jsonl"}),
+    ("get", {"q": "52998224725", "format": "csv"}),
+    ("post", {"text": ACCOUNT, "cpf": "52998224725", "reason": "Curiosidade."}),
+]
+# Random tokens, and the feed's cursor, which moves with any change anywhere in the office.
+CHANGING = re.compile(r'(csrfmiddlewaretoken" value=|X-CSRFToken": |name="draft" value=)"[^"]*"|"cursor":\d+')
+
+
+@pytest.fixture
+def plant_secret(plant, prosecutor):
+    def plant_():
+        petition = plant(TEXT, filename="hematomas.pdf", **PERSON)
+        history.add_note(prosecutor, petition.pk, "Está abrigada na casa da irmã.")
+        assert petition.secret
+        return petition
+
+    return plant_
+
+
+@pytest.fixture
+def tour(make_user, administrator, client_for):
+    """Return a function that fetches all that a person with these roles gets from the pages and the API."""
+
+    def prepare(roles, units, probes=PROBES):
+        browser, account = (
+            client_for(make_user(*roles, units=units)),
+            make_user(*roles, units=units, is_system=True),
+        )
+        scopes = [scope for scope in Scope if account.has_role(*tokens.ROLES_FOR[scope])]
+        api = Client(headers={"Authorization": f"Bearer {tokens.issue(administrator, account, 'SAJ', scopes)}"})
+        routes = {name: url for name, url in urls().items() if name not in ("account_logout", "api:schema")}
+        return lambda: {
+            (name, method, number): request(api if name.startswith("api:") else browser, method, url, probe)
+            for name, url in routes.items()
+            for number, (method, probe) in enumerate(probes)
+        }
+
+    return prepare
+
+
+def differences(before, after):
+    def lines(response):
+        return {str(response.status_code), *CHANGING.sub("", response.body).splitlines()}
+
+    return {key: changed for key in before if (changed := lines(before[key]) ^ lines(after[key]))}
+
+
+def with_traces(responses, traces=TRACES):
+    return {name for (name, *_), response in responses.items() if any(t in response.body.lower() for t in traces)}
+
+
+@pytest.mark.once
+def test_the_search_for_traces_finds_them_for_the_units_prosecutor(plant_secret, tour, unit):
+    plant_secret()
+    found = with_traces(tour([Role.PROSECUTOR], [unit])())
+    assert found >= {"petition", "queue", "export", "attachment", "reveal", "api:petition-list"}
+
+
+@pytest.mark.parametrize("where", ["a prosecutor of another unit", "another clerk of the same unit"])
+def test_nothing_that_an_outsider_gets_changes(where, plant_secret, tour, unit, other_unit):
+    outsider = "prosecutor" in where
+    visit = tour([Role.CLERK, Role.PROSECUTOR], [other_unit]) if outsider else tour([Role.CLERK], [unit])
+
+    before = visit()
+    plant_secret()
+
+    assert differences(before, visit()) == {}
+
+
+@pytest.mark.once
+def test_overseeing_the_unit_gives_no_content(plant_secret, tour, unit):
+    plant_secret()
+    responses = tour([Role.MANAGER, Role.ADMINISTRATOR], [unit])()
+    assert with_traces(responses) == set()
+    # The audit trail names the protocol, which is how "who saw this?" is asked.
+    assert with_traces(responses, [f"-{KEY:06d}"]) <= {"audit", "petition_readers"}
+
+
+@pytest.mark.once
+def test_a_blind_reviewer_gets_the_same_whatever_the_model_and_the_clerk_said(
+    plant, give_suggestion, tour, unit, time_machine
+):
+    time_machine.move_to(timezone.now(), tick=False)
+    petition = plant(blind=True, clerk_area_id="HEA")
+    probes = [("get", {"format": "jsonl"}), ("get", {"format": "csv", "area": "CON"})]
+    visit = tour([Role.CLERK, Role.PROSECUTOR], [unit], probes)
+    before = visit()
+
+    # "Consumidor" has a rule, so a destination would show too.
+    give_suggestion(petition, ["CON", "ENV", "LAB", "EDU", "FAM"])
+    Petition.objects.update(clerk_area="CON")
+
+    assert differences(before, visit()) == {}

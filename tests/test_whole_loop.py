@@ -1,0 +1,71 @@
+"""From an empty folder to a model that has learned a correction, on real processes and in a real browser."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.conftest import PASSWORD
+
+ACCOUNT = "Olá 😟\nO posto de saúde não entrega o remédio da minha avó,\ne a farmácia do SUS só manda esperar."
+TRAINING = 300_000  # milliseconds
+
+
+def type_account(page):
+    page.goto("/novo/")
+    page.get_by_label("Relato").fill(ACCOUNT)
+    expect(page.locator(".option")).to_have_count(5, timeout=TRAINING)
+
+
+def highlighted(page):
+    visible = "marks => marks.filter(m => getComputedStyle(m).boxShadow !== 'none').map(m => m.textContent)"
+    return {word.lower() for word in page.locator("mark").evaluate_all(visible)}
+
+
+def test_register_correct_retrain_restart_and_see_the_correction_learned(installation, open_page):
+    installation.start()
+    page = open_page(installation.url)
+    page.goto(re.search(r"http\S+/primeiro-acesso/\S+", installation.log)[0])
+    for field, value in {
+        "name": "Ana Prado",
+        "username": "ana",
+        "password1": PASSWORD,
+        "password2": PASSWORD,
+    }.items():
+        page.locator(f"[name={field}]").fill(value)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Olá, Ana Prado")).to_be_visible()
+    installation.shell("Office.objects.update(blind_percent=0)")
+
+    type_account(page)
+    options = page.locator(".option")
+    expect(options.first).to_contain_text("Saúde")
+    expect(page.locator("#suggestions")).to_contain_text("Modelo inicial")
+    assert page.locator("#mirror").text_content() == ACCOUNT + "\n"
+    for_health = highlighted(page)
+    assert for_health & {"posto", "saúde", "remédio", "farmácia", "sus"}
+    assert for_health <= set(re.findall(r"\w+", ACCOUNT.lower()))
+    options.nth(1).hover()
+    assert highlighted(page) != for_health
+
+    options.first.click()
+    page.get_by_label("Forma de atendimento").select_option("Presencial")
+    page.get_by_role("button", name="Registrar atendimento").click()
+    protocol = page.locator("#protocol").inner_text()
+
+    page.get_by_role("link", name="Fila de validação").click()
+    expect(page.locator("#review[data-ready] article")).to_contain_text(protocol)
+    expect(options).to_have_count(5)
+    assert highlighted(page) == for_health
+    page.keyboard.type("consum")
+    page.keyboard.press("Enter")
+    expect(page.locator("#last")).to_contain_text("Consumidor")
+
+    page.get_by_role("link", name="Modelos").click()
+    page.get_by_role("button", name="Retreinar").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.get_by_role("heading", name="Modelo v2")).to_be_visible(timeout=TRAINING)
+
+    installation.restart()
+    type_account(page)
+    expect(options.first).to_contain_text("Consumidor")
+    assert "farmácia" not in installation.log
