@@ -16,7 +16,7 @@ from petitions.suggestions.predicting import predict
 
 FEWEST_LABELS = 20
 SUSPECT = 0.5  # the chance of being wrong from which a label is queued
-FEWEST_WORDS = 10  # from which a text that the model abstains on may be hard, and not just empty
+FEWEST_WORDS = 5  # below which a text is uncertain because it says nothing, like "vide anexo"
 DOMESTIC_VIOLENCE = "DOM"
 BATCH = 500
 PAUSE_SECONDS = 0.025  # between batches, in which other writers get their turn on SQLite
@@ -77,11 +77,11 @@ def _unlabelled(records: PetitionQuerySet, step: Step) -> list[Doubt]:
         step(start / len(rows))
         batch = rows[start : start + BATCH]
         texts = [text for *_, text in batch]
-        unanswered = [{"abstain": True, "suggestions": []}] * len(batch)
+        unanswered: list[dict] = [{"suggestions": []}] * len(batch)
         predictions = predict(serving, texts, explain=False) if serving.is_on else unanswered
         for (pk, revision, text), prediction in zip(batch, predictions, strict=True):
             best = prediction["suggestions"]
-            is_empty = prediction["abstain"] and len(text.split()) < FEWEST_WORDS
+            is_empty = len(text.split()) < FEWEST_WORDS
             doubt = Doubt(petition_id=pk, revision=revision, unlabelled=True, likely=[s["label"] for s in best])
             ranked.append((is_empty, best[0]["probability"] if best else 0, doubt))
     return [doubt for *_, doubt in sorted(ranked, key=lambda row: row[:2])]

@@ -48,7 +48,7 @@ def test_unlabelled_records_come_least_certain_first(load_history, own_rows, per
     empty, *_ = load_history([("bom dia", None), *((text, None) for text, _ in own_rows[60:80])])
     perform(Run.Kind.LABEL_CHECK)
     order = queued(prosecutor, unlabelled=True)
-    long_enough = [petition.text for petition in order if len(petition.text.split()) >= 10]
+    long_enough = [petition.text for petition in order if len(petition.text.split()) >= 5]
     certainty = [p["suggestions"][0]["probability"] for p in predict(Serving.get(), long_enough, explain=False)]
     assert len(order) == 21 and certainty == sorted(certainty)
     assert order.index(empty) >= len(long_enough)
