@@ -9,19 +9,17 @@ from petitions.intake.models import Petition
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of
 
-IN_VIEW = ("q", "state", "area", "only")  # the other filters fold away
+IN_VIEW = ("q", "state", "area", "only")  # with any that are in use; the others load when they are asked for
 
 
 @for_roles(*READERS)
 def petition_list(request: StaffRequest) -> HttpResponse:
     found = _found(request)
     form = found.form
-    others = [field for field in form.visible_fields() if field.name not in IN_VIEW]
+    in_use = [field for field in form.visible_fields() if field.data and field.name not in IN_VIEW]
     context = {
         "form": form,
-        "main_filters": [form[name] for name in IN_VIEW],
-        "other_filters": others,
-        "unfolded": any(field.data for field in others),
+        "main_filters": [form[name] for name in IN_VIEW] + in_use,
         "filtered": any(field.data for field in form),
         "page": page_of(request, found.qs.order_by("-received", "-pk")) if found.is_valid() else None,
     }
@@ -34,6 +32,12 @@ def count(request: StaffRequest) -> HttpResponse:
     return render(request, "petitions/list.html#count", {"count": _found(request).qs.count()})
 
 
+@for_roles(*READERS)
+def more_filters(request: StaffRequest) -> HttpResponse:
+    fields = [field for field in _found(request).form if not field.data and field.name not in IN_VIEW]
+    return render(request, "petitions/list.html#more", {"fields": fields})
+
+
 def _found(request: StaffRequest) -> PetitionFilter:
     return PetitionFilter(request.GET, Petition.objects.visible_to(request.user))
 
@@ -41,4 +45,5 @@ def _found(request: StaffRequest) -> PetitionFilter:
 urlpatterns = [
     path("atendimentos/", petition_list, name="petitions"),
     path("atendimentos/total/", count, name="petition_count"),
+    path("atendimentos/filtros/", more_filters, name="more_filters"),
 ]

@@ -1,10 +1,13 @@
 """Tags and filters that every template has."""
 
+from functools import cache
+from typing import Any
+
 from django import template
 from django.templatetags.static import static
 from django.utils.formats import number_format
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import conditional_escape, escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 
 from petitions.office import audit
 
@@ -14,8 +17,23 @@ register.filter("action_label", audit.label)
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
+
+
+@register.simple_tag
+def options(groups: list[tuple[Any, list[dict[str, Any]], int]]) -> SafeString:
+    """The inside of a <select>, from its widget's `optgroups`."""
+    parts = []
+    for group, choices, _ in groups:
+        listed = "".join(
+            f'<option value="{escape(choice["value"])}"{" selected" * choice["selected"]}>'
+            f"{conditional_escape(choice['label'])}</option>"
+            for choice in choices
+        )
+        parts.append(f'<optgroup label="{escape(group)}">{listed}</optgroup>' if group else listed)
+    return mark_safe("".join(parts))
 
 
 @register.filter

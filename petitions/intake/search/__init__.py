@@ -27,7 +27,8 @@ def index(petitions: Iterable[Petition]) -> None:
 
 def by_number(number: str) -> Q:
     """Our protocol number, or the official system's."""
-    return Q(external_id=number.strip()) | Q(pk=Petition.id_in(number))
+    pk = Petition.id_in(number)
+    return Q(external_id=number.strip()) | (Q() if pk is None else Q(pk=pk))
 
 
 def search(petitions: PetitionQuerySet, query: str) -> PetitionQuerySet:
