@@ -48,6 +48,7 @@ class HandOffSerializer(serializers.Serializer):
 
 
 class ProgressSerializer(serializers.ModelSerializer):
+    outcome = fields.ChoiceOrNull(Outcome.choices)
     decision = serializers.SerializerMethodField(help_text="The id of the decision that stands.")
     destination_to_confirm = serializers.SerializerMethodField()
 

@@ -9,6 +9,16 @@ from petitions.intake.validators import MAX_CHARACTERS, validate_account
 from petitions.office.models import Area, Unit
 
 
+class ChoiceOrNull(serializers.ChoiceField):
+    """For a column that is blank until it has a value."""
+
+    def __init__(self, choices: Any) -> None:
+        super().__init__(choices, allow_null=True, read_only=True)
+
+    def to_representation(self, value: str) -> str | None:
+        return value or None
+
+
 def account(**options: Any) -> serializers.CharField:
     """Untrimmed, because keywords are offsets into the text as it came."""
     return serializers.CharField(

@@ -11,7 +11,7 @@ from rest_framework import serializers
 from petitions.api import fields
 from petitions.api.guards import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
-from petitions.intake.models import Petition, Priority
+from petitions.intake.models import Outcome, Petition, Priority, Source
 from petitions.office import audit
 from petitions.suggestions.models import Serving, Suggestion
 
@@ -61,6 +61,8 @@ class PetitionSerializer(serializers.ModelSerializer):
     contact = serializers.CharField(source="readable_identity.contact")
     priorities = serializers.ListField(child=serializers.ChoiceField(Priority.choices))
     secondary_areas = serializers.ListField(child=serializers.CharField())
+    outcome = fields.ChoiceOrNull(Outcome.choices)
+    source = fields.ChoiceOrNull(Source.choices)
     blind = serializers.SerializerMethodField(help_text="Drawn for blind review: hints of the area are hidden.")
     clerk_area = serializers.SerializerMethodField()
     suggestion = serializers.SerializerMethodField()

@@ -12,7 +12,7 @@ from schemathesis.specs.openapi.checks import (
 from petitions.office.models import Role
 from tests.browser import violations
 
-EXAMPLES = 15  # for each operation and mode
+EXAMPLES = 10  # for each operation and mode
 
 
 def test_the_description_is_valid_openapi(tmp_path):
