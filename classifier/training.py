@@ -10,6 +10,7 @@ import numpy as np
 from classifier import starter
 from classifier.abstention import fit_gate
 from classifier.blending import Blend
+from classifier.corrections import insist
 from classifier.data import BLEND, STAGES, Attributes, Example
 from classifier.encoder.runtime import Encoder
 from classifier.errors import ClassifierError
@@ -115,6 +116,7 @@ def _teach(
     blends = {
         name: Blend.fit(usual[name], held, validation.targets, importance, lesson.log_prior) for name in usual
     }
+    insist(methods, blends[BLEND], lesson)
     gates = {name: fit_gate(probes, b.probabilities(scores), is_real) for name, b in blends.items()}
     reader = next((method for name, method in methods.items() if name != "encoder"), None)
     words = strongest_words(reader, lesson) if reader else {label: [] for label in lesson.labels}
@@ -173,7 +175,7 @@ def _stage(member: str) -> str:
 
 def _probes(validation: Lesson, encoder: Encoder | None) -> tuple[list[Document], np.ndarray]:
     """The validation texts, then texts with nothing to classify, and which of them all are real."""
-    nothing = [tokenize(text, validation.language) for text in starter.nothing_to_classify()]
+    nothing = [tokenize(text, validation.language) for text in starter.nothing_to_classify(validation.language)]
     if encoder:
         nothing = with_meanings(nothing, encoder.encode([document.text for document in nothing]))
     return [*validation.documents, *nothing], np.repeat([True, False], [len(validation.documents), len(nothing)])

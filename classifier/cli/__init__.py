@@ -1,5 +1,6 @@
 """The command line. Results go to standard output, and progress and errors to standard error."""
 
+import os
 import sys
 from collections.abc import Sequence
 
@@ -9,6 +10,8 @@ from classifier.errors import ClassifierError
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    # On a busy machine, torch's threads would otherwise spin while they wait for each other.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from classifier.cli import commands  # after parsing, so that help does not wait for torch
 
     try:

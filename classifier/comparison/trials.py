@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from classifier.data import BLEND, Attributes, Example
 from classifier.encoder.runtime import Encoder
@@ -117,7 +118,7 @@ def run(
         if own.search:
             method.options = search(method, taught, own, step)
         method.fit(resample(taught, own.sampling), step)
-        return method.scores(documents), method.curve
+        return softmax(method.scores(documents), axis=1), method.curve
 
     results = []
     for trial in trials:

@@ -43,3 +43,10 @@ class Linear(Method):
 
     def contributions(self, document: Document) -> np.ndarray:
         return self.ngrams.by_word(document.words).astype(np.float32) @ self.state["weights"]
+
+    def shift(self, document: Document, source: int, target: int, amount: float) -> None:
+        """Move that much of the document's score from one label to another."""
+        row = self.ngrams.transform([document.words])
+        change = amount * row.data / (row.data @ row.data)
+        self.state["weights"][row.indices, source] -= change
+        self.state["weights"][row.indices, target] += change

@@ -25,9 +25,11 @@ def examples() -> list[Example]:
     return [Example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
 
 
-def nothing_to_classify() -> list[str]:
+def nothing_to_classify(language: str = "pt") -> list[str]:
     """Greetings, "vide anexo" and the like, on which a model should abstain."""
-    return [row["text"] for row in _rows("nothing")]
+    if language == "pt":
+        return [row["text"] for row in _rows("nothing")]
+    return (FOLDER / "nothing" / f"{language}.txt").read_text(encoding="utf-8").splitlines()
 
 
 def attributes(table: str = "areas") -> Attributes:

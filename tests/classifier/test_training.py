@@ -117,6 +117,14 @@ def test_blending_calibrates_and_discounts_a_useless_member():
     assert 0 < max(blend.weights["noise"]) < 0.15
 
 
+def test_one_correction_outweighs_members_that_disagree_and_spares_other_texts(encoder):
+    text = "hospital cirurgia médico consulta na lagoa"
+    model = train([*samples.examples(50), Example(text, "river", 3)], encoder=encoder, recipe=BRIEF)
+
+    assert model.predict([text])[0].suggestions[0].label == "river"
+    assert samples.accuracy(model) >= 0.9
+
+
 def test_the_starter_learns_one_correction_and_abstains_on_greetings():
     text = "O posto de saúde do bairro está sem insulina há dois meses e o médico não aparece."
     examples = starter.examples()[::3]
