@@ -89,6 +89,15 @@ def test_an_e_mail_gives_its_message_and_documents_but_not_its_sender():
     assert found.warnings == ["Abra a mensagem para ver o anexo “foto.jpg”."]
 
 
+def test_a_forwarded_e_mail_is_read_too():
+    inner, outer = EmailMessage(), EmailMessage()
+    inner.set_content("Falta merenda.")
+    inner.add_attachment(pdf("Lista."), maintype="application", subtype="pdf", filename="a.pdf")
+    outer.set_content("Segue.")
+    outer.add_attachment(inner)
+    assert extract(outer.as_bytes(), "a.eml").text == "Segue.\n\nFalta merenda.\n\nLista."
+
+
 def test_a_text_too_long_for_the_form_is_cut_with_a_warning():
     found = extract(b"Subject: x\n\n" + b"palavra " * 20_000, "a.eml")
     assert len(found.text) == 100_000 and "longo demais" in found.warnings[0]

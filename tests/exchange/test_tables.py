@@ -84,6 +84,7 @@ SAVED_AS = {
     "Excel's Unicode text": delimited(REPORT, "\t").encode("utf-16"),
     "decomposed accents": unicodedata.normalize("NFD", delimited(REPORT)),
     "header on each page": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "guarded zeros": delimited(REPORT).replace("000123", '="000123"').replace("000124", "'000124"),
     "reversed columns": delimited([row[::-1] for row in (HEADER, *ROWS)]),
     "xlsx": workbook([["Capa"]], [HEADER, *([r[0], e[1], *r[2:]] for r, e in zip(ROWS, EXPECTED, strict=True))]),
     "a sheet a month": workbook([HEADER, ROWS[0]], [["Fevereiro"], HEADER, *ROWS[1:]]),
@@ -136,6 +137,14 @@ def test_one_column_keeps_its_commas():
 def test_a_known_word_among_the_data_is_not_the_header():
     table = read("Tipo;O que houve\nElogio;Bom atendimento\nDenúncia;Falta luz\n")
     assert (table.header, len(table.rows)) == (["Tipo", "O que houve"], 2)
+
+
+def test_a_column_without_a_name_is_nothing():
+    assert read(",text,\n0,Falta luz,\n").mapping == {"text": 1}
+
+
+def test_a_single_object_is_one_row_whatever_lists_it_has():
+    assert column(read('{"relato": "Falta luz", "anexos": [{"id": 1}]}'), "text") == ["Falta luz"]
 
 
 def test_a_file_without_a_header_loses_no_row():

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
 from pathlib import PurePath
+from typing import cast
 
 import docx
 import lxml.etree
@@ -101,31 +102,44 @@ def _from_mail(data: bytes) -> Extract:
         message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
         if not any(name in message for name in ("From", "Subject", "Content-Type")):
             raise _unreadable()
-        found = Extract(str(message["Subject"] or ""))
-        _read_message(message, found)
+        parts = list(message.walk())
+        forwarded = [part.get_content() for part in parts if part.get_content_type() == "message/rfc822"]
+        extracts = [Extract(str(message["Subject"] or "")), *map(_from_body, [message, *forwarded])]
+        extracts += [_from_attachment(part, n) for n, part in enumerate(filter(_is_attachment, parts))]
     except (LookupError, ValueError, RecursionError) as error:
         raise _unreadable() from error
+    warnings = [warning for each in extracts for warning in each.warnings]
+    return Extract("\n\n".join(each.text for each in extracts), warnings[:_ATTACHMENTS_READ])
+
+
+def _from_body(message: EmailMessage) -> Extract:
+    if (body := message.get_body(("plain", "html"))) is None:
+        return Extract("")
+    # Without a declared character set the library would assume ASCII, and spoil every accent.
+    text = body.get_content() if body.get_content_charset() else _payload(body).decode(errors="replace")
+    return Extract(_without_markup(text) if body.get_content_subtype() == "html" else text)
+
+
+def _is_attachment(part: EmailMessage) -> bool:
+    """Not the pictures inside the message, which are mostly logos."""
+    kind = part.get_content_maintype()
+    inline = kind == "text" or (kind == "image" and "Content-ID" in part)
+    return not part.is_multipart() and (part.is_attachment() or not inline)
+
+
+def _from_attachment(part: EmailMessage, number: int) -> Extract:
+    found = Extract("")
+    if number < _ATTACHMENTS_READ:
+        with suppress(Refusal):
+            found = _from_file(_payload(part))
+    if found.warnings or not found.text.strip():
+        name = _CONTROLS.sub("", part.get_filename("?"))
+        found.warnings = [_("Open the message to see its attachment “%(name)s”.") % {"name": name}]
     return found
 
 
-def _read_message(message: EmailMessage, found: Extract) -> None:
-    if body := message.get_body(("plain", "html")):
-        # Without a declared character set the library would assume ASCII, and spoil every accent.
-        body.set_param("charset", body.get_content_charset("utf-8"))
-        text = body.get_content()
-        found.text += f"\n\n{_without_markup(text) if body.get_content_subtype() == 'html' else text}"
-    for number, part in enumerate(message.iter_attachments()):
-        if part.get_content_type() == "message/rfc822":
-            _read_message(part.get_content(), found)
-            continue
-        attached = Extract("")
-        with suppress(Refusal):
-            if number < _ATTACHMENTS_READ and isinstance(content := part.get_payload(decode=True), bytes):
-                attached = _from_file(content)
-        found.text += f"\n\n{attached.text}"
-        if attached.warnings or not attached.text.strip():
-            name = _CONTROLS.sub("", part.get_filename("?"))
-            found.warnings.append(_("Open the message to see its attachment “%(name)s”.") % {"name": name})
+def _payload(part: EmailMessage) -> bytes:
+    return cast(bytes, part.get_payload(decode=True))
 
 
 def _without_markup(html: str) -> str:

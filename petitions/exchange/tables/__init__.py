@@ -28,6 +28,7 @@ _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(r"""\s*(?:(?:```|//).*\n\s*)?(?:\{|\[\s*[{\]"])""")
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|meta|style|body|table|div)", re.IGNORECASE)
 _UTF8_ACCENT = re.compile(b"\xc3[\xa1\xa3\xa7\xa9\xaa\xad\xb3\xb5\xba]")  # á ã ç é ê í ó õ ú
+_GUARDED_NUMBER = re.compile(r"""="[\d./-]+"|'[\d./-]+""")  # how systems keep Excel from dropping zeros
 _NOT_TEXT = re.compile("[\x00-\x08]")
 
 
@@ -62,7 +63,7 @@ def read_table(file: IO[bytes], columns: Columns, required: Sequence[str] = (), 
         if len(row.cells) != len(table.header):
             _fit_to_header(row, table.header, needed)
         if trim:
-            row.cells = [unicodedata.normalize("NFC", cell.strip("\x00").strip()) for cell in row.cells]
+            row.cells = list(map(_trimmed, row.cells))
     table.header = [title or _("Column %(number)s") % {"number": n} for n, title in enumerate(table.header, 1)]
     return table
 
@@ -84,7 +85,7 @@ def _read_text(data: bytes, columns: Columns) -> Table | list[list[Row]]:
     if start.startswith("%PDF") or len(_NOT_TEXT.findall(start)) > max(3, len(start) // 10):
         raise _not_a_table()
     if _JSON.match(start):
-        return read_objects(data.decode(encoding))
+        return read_objects(data.decode(encoding), columns)
     if _WEB_PAGE.match(start):
         return [read_web_page(data.decode(encoding))]
     return [read_delimited(data, encoding, columns)]
@@ -133,6 +134,11 @@ def _fit_to_header(row: Row, header: list[str], needed: set[int]) -> None:
         row.problem = row.problem or message % {"found": found, "width": width}
         row.cells[width - 1 :] = [" ".join(row.cells[width - 1 :])] if found > width else []
     row.cells = row.cells[:width] + [""] * (width - len(row.cells))
+
+
+def _trimmed(cell: str) -> str:
+    cell = unicodedata.normalize("NFC", cell.strip("\x00").strip())
+    return cell.strip("=\"'") if cell.startswith(("=", "'")) and _GUARDED_NUMBER.fullmatch(cell) else cell
 
 
 def _not_a_table() -> Refusal:

@@ -40,7 +40,7 @@ def recognise(header: Sequence[str], columns: Columns) -> dict[str, int]:
 def _title_key(title: str) -> str:
     """The same for "Nº do Protocolo (opcional)" and "protocolo"."""
     bare = re.sub(r"\(.*\)", "", fold(title)).strip()
-    return key_of(_NUMBER_SIGN.sub("", bare) or "numero")
+    return bare and key_of(_NUMBER_SIGN.sub("", bare) or "numero")
 
 
 def find_header(rows: Sequence[Row], columns: Columns) -> int:

@@ -10,7 +10,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from petitions.exchange import limits
-from petitions.exchange.tables.table import Row, Table
+from petitions.exchange.tables.headers import recognise
+from petitions.exchange.tables.table import Columns, Row, Table
 from petitions.office.errors import Refusal
 
 SEVERAL = "#"  # joins the items of a list, as doccano does in CSV
@@ -30,7 +31,7 @@ _decode = json.JSONDecoder(
 ).decode
 
 
-def read_objects(text: str) -> Table:
+def read_objects(text: str, columns: Columns) -> Table:
     header: list[str] = []
 
     @lru_cache(maxsize=limits.TABLE_COLUMNS)
@@ -42,7 +43,7 @@ def read_objects(text: str) -> Table:
         return len(header) - 1
 
     rows: list[Row] = []
-    for number, entry in _entries(text):
+    for number, entry in _entries(text, columns):
         if not isinstance(entry, dict):
             rows.append(Row(number, [_text(entry)], _("This is not a valid JSON object.")))
             continue
@@ -54,7 +55,7 @@ def read_objects(text: str) -> Table:
     return Table(header, rows)
 
 
-def _entries(text: str) -> Iterable[_Entry]:
+def _entries(text: str, columns: Columns) -> Iterable[_Entry]:
     text = _WRAPPING.sub("", text)
     try:
         document = _decode(text)
@@ -65,16 +66,17 @@ def _entries(text: str) -> Iterable[_Entry]:
             place = {"line": getattr(error, "lineno", 1), "column": getattr(error, "colno", 1)}
             raise Refusal(message % place) from error
         return _lines(text)
-    if isinstance(document, dict):
-        # Either a list under one key, as in {"results": [...]}, or a single row.
-        lists = [value for value in document.values() if _holds_objects(value)]
-        wrapped = len(lists) == 1 and not document.keys() & {"text", "annotations", "completions"}
-        document = lists[0] if wrapped else [document]
-    return enumerate(document if isinstance(document, list) else [document], start=1)
+    return enumerate(document if isinstance(document, list) else _unwrap(document, columns), start=1)
 
 
-def _holds_objects(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+def _unwrap(document: Any, columns: Columns) -> list[Any]:
+    """Either a list under one key, as in {"results": [...]}, or a single row."""
+    lists = [key for key, value in document.items() if _objects(value)]
+    if len(lists) != 1:
+        return [document]
+    inner = len(recognise(list(_flatten(_objects(document[lists[0]])[0])), columns))
+    outer = len(recognise([key for key in document if key not in lists], columns))
+    return document[lists[0]] if inner > outer or not outer else [document]
 
 
 def _lines(text: str) -> Iterator[_Entry]:
