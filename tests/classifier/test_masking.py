@@ -3,7 +3,8 @@ import sys
 import unicodedata
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.screening import SPELLINGS, held_out, masked_words
 from classifier.text.folding import fold, origins
