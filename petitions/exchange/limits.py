@@ -22,7 +22,7 @@ DOCUMENT_PAGES = 500
 class UploadLimit(FileUploadHandler):
     """Refuses a request that no page would take, before any of it is written to disk."""
 
-    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any) -> None:  # type: ignore[override]
+    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any) -> None:
         if content_length > TABLE_BYTES + MEGABYTE:
             raise RequestDataTooBig("The upload is past the size limit.")
 

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from pathlib import PurePath
 from typing import cast
 
@@ -138,7 +138,7 @@ def _from_attachment(part: EmailMessage, number: int) -> Extract:
     return found
 
 
-def _payload(part: EmailMessage) -> bytes:
+def _payload(part: MIMEPart) -> bytes:
     return cast(bytes, part.get_payload(decode=True))
 
 

@@ -51,7 +51,8 @@ def find_header(rows: Sequence[Row], columns: Columns) -> int:
     full = next(position for position, row in enumerate(top) if row.filled == widest)
     best = known.index(max(known))
     # One known word in a row among the data, or in a title, is chance.
-    likely = best <= full and len(top[best].cells) >= widest and top[best].filled > 1
+    is_title = top[best].filled == 1 and top[best].cells[0].strip()
+    likely = best <= full and len(top[best].cells) >= widest and not is_title
     return best if known[best] > 1 or (known[best] and (likely or widest == 1)) else full
 
 
