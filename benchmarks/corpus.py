@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def texts(corpora: Path, count: int, seed: int = 0) -> Iterator[tuple[str, str]]:
-    """Texts and their labels. Each joins one proposal's first half to the second half of another with its label."""
+    """Texts and their labels. Each joins halves of two proposals that have the same label."""
     by_label: dict[str, list[list[str]]] = {}
     for name in ("train", "test"):
         with (corpora / "participativo" / f"{name}.jsonl").open(encoding="utf-8") as lines:

@@ -279,6 +279,7 @@ class Migration(migrations.Migration):
                 (
                     "unit",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="petitions",
                         to="office.unit",
@@ -408,7 +409,35 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="petition",
-            index=models.Index(fields=["received", "id"], name="by_date"),
+            index=models.Index(fields=["state", "received", "id"], name="by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="petition",
+            index=models.Index(
+                fields=[
+                    "received",
+                    "id",
+                    "state",
+                    "unit",
+                    "destination",
+                    "registered_by",
+                    "secret",
+                    "urgent",
+                    "priority",
+                    "returns",
+                    "area",
+                    "suggested_area",
+                    "clerk_area",
+                    "source",
+                    "outcome",
+                    "channel",
+                    "comarca",
+                    "municipality",
+                    "validated_at",
+                    "acknowledged_at",
+                ],
+                name="by_date",
+            ),
         ),
         migrations.AddIndex(
             model_name="petition",

@@ -19,6 +19,12 @@ DUE_SOON = timedelta(days=3)
 EXCERPT = 220
 AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
 _PROTOCOL = re.compile(r"\d{4}[-/. ]?(\d{6,12})", re.ASCII)
+# What scopes, filters and statistics read. One index holds it all in date order, so that they never touch a text.
+_SIFTED = (
+    "state", "unit", "destination", "registered_by", "secret", "urgent", "priority", "returns", "area",
+    "suggested_area", "clerk_area", "source", "outcome", "channel", "comarca", "municipality", "validated_at",
+    "acknowledged_at",
+)  # fmt: skip
 
 
 def draw_lot() -> int:
@@ -38,7 +44,9 @@ class Petition(models.Model):
     state = models.CharField(_("status"), max_length=20, choices=State, default=State.WAITING)
     # Goes up when the text or the state changes, which is how a stale page is noticed.
     revision = models.PositiveIntegerField(default=0)
-    unit = models.ForeignKey(Unit, models.PROTECT, verbose_name=_("unit"), related_name="petitions")
+    unit = models.ForeignKey(
+        Unit, models.PROTECT, verbose_name=_("unit"), related_name="petitions", db_index=False
+    )
     destination = _link(Unit)
     registered_by = _link(User)
     lot = models.PositiveIntegerField(default=draw_lot)  # settles every draw among units
@@ -104,7 +112,8 @@ class Petition(models.Model):
         indexes = [
             models.Index(fields=["state", "-urgent", "-priority", "received", "id"], name="queue_order"),
             models.Index(fields=["state", "due", "id"], name="queue_deadlines"),
-            models.Index(fields=["received", "id"], name="by_date"),
+            models.Index(fields=["state", "received", "id"], name="by_state"),
+            models.Index(fields=["received", "id", *_SIFTED], name="by_date"),
             models.Index(fields=["feed_position"], name="in_feed"),
             models.Index(fields=["id"], name="to_feed", condition=AWAITS_FEED),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),

@@ -28,8 +28,9 @@ def similar(petitions: PetitionQuerySet, text: str) -> list[Petition]:
 
 def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
     terms = terms_in(text)
-    # A few changed words cannot spoil all of these groups.
-    groups = [terms[start : start + 4] for start in range(0, min(len(terms) - 3, 40), 4)]
+    # A few changed words cannot spoil all of these groups, and rare terms are the cheapest to look up.
+    rare = sorted(terms, key=_counts().__getitem__)[:32]
+    groups = [rare[start : start + 4] for start in range(0, len(rare) - 3, 4)]
     return _closest(petitions, terms, groups, DUPLICATE)
 
 

@@ -8,7 +8,6 @@ from django.db.models.expressions import RawSQL
 
 _FORGET = "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
 _LEARN = "INSERT INTO intake_search(rowid, terms) VALUES (new.petition_id, new.terms);"
-_VECTOR = "array_to_tsvector(string_to_array(terms, ' '))"
 
 _CREATE = {
     "sqlite": [
@@ -18,7 +17,14 @@ _CREATE = {
         f"CREATE TRIGGER search_update AFTER UPDATE ON intake_searchentry BEGIN {_FORGET} {_LEARN} END",
         f"CREATE TRIGGER search_delete AFTER DELETE ON intake_searchentry BEGIN {_FORGET} END",
     ],
-    "postgresql": [f"CREATE INDEX intake_search ON intake_searchentry USING gin ({_VECTOR})"],
+    "postgresql": [
+        # Stored, because the planner takes computing it for free, and would sometimes do so for every row.
+        "ALTER TABLE intake_searchentry ADD vector tsvector"
+        " GENERATED ALWAYS AS (array_to_tsvector(string_to_array(terms, ' '))) STORED",
+        # So that it can tell a rare word, found through the index, from one met soon by reading in date order.
+        "ALTER TABLE intake_searchentry ALTER vector SET STATISTICS 500",
+        "CREATE INDEX intake_search ON intake_searchentry USING gin (vector)",
+    ],
 }
 
 
@@ -45,4 +51,4 @@ def ids_matching(groups: Sequence[Sequence[str]]) -> RawSQL:
         query = " OR ".join("(" + " ".join(f'"{term}"' for term in group) + ")" for group in groups)
         return RawSQL("SELECT rowid FROM intake_search WHERE intake_search MATCH %s", [query])
     query = " | ".join(" & ".join(f"'{term}'" for term in group) for group in groups)
-    return RawSQL(f"SELECT petition_id FROM intake_searchentry WHERE {_VECTOR} @@ %s::tsquery", [query])
+    return RawSQL("SELECT petition_id FROM intake_searchentry WHERE vector @@ %s::tsquery", [query])
