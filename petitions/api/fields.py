@@ -1,12 +1,23 @@
 """Fields and helpers that several resources share."""
 
+from datetime import datetime
 from typing import Any
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from petitions.intake.models.related import MAX_NOTE
 from petitions.intake.validators import MAX_CHARACTERS, validate_account
 from petitions.office.models import Area, Unit
+
+
+class Moment(serializers.DateTimeField):
+    """The ends of the calendar overflow when they are moved between time zones."""
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        if not 1900 <= value.year < 9000:
+            raise serializers.ValidationError(_("Check the year."))
+        return super().enforce_timezone(value)
 
 
 class ChoiceOrNull(serializers.ChoiceField):

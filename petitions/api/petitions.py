@@ -1,11 +1,14 @@
 """Registering, reading and searching petitions, and following their changes."""
 
+import re
+
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
-from rest_framework import pagination, serializers, viewsets
+from rest_framework import exceptions, pagination, serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from petitions.api import feed, fields
@@ -29,10 +32,16 @@ class NewestFirst(pagination.CursorPagination):
     max_page_size = MAX_PAGE_SIZE
     page_size_query_param = "limit"
 
+    def decode_cursor(self, request: Request) -> pagination.Cursor | None:
+        cursor = super().decode_cursor(request)
+        if cursor and cursor.position is not None and not re.fullmatch(r"[0-9]{1,18}", str(cursor.position)):
+            raise exceptions.NotFound(self.invalid_cursor_message)
+        return cursor
+
 
 class ChangesQuerySerializer(serializers.Serializer):
     cursor = serializers.IntegerField(default=0, min_value=0, max_value=2**53, help_text="From the last answer.")
-    since = serializers.DateTimeField(required=False, help_text="Leave out petitions last changed before this.")
+    since = fields.Moment(required=False, help_text="Leave out petitions last changed before this.")
     limit = serializers.IntegerField(default=PAGE_SIZE, min_value=1, max_value=MAX_PAGE_SIZE)
 
 

@@ -1,7 +1,6 @@
 """A petition as the API takes it in, and as it gives it out."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -15,14 +14,13 @@ from petitions.intake.models import Outcome, Petition, Priority, Source
 from petitions.office import audit
 from petitions.suggestions.models import Serving, Suggestion
 
-EARLIEST_YEAR = 1900
-
 
 class NewPetitionSerializer(serializers.ModelSerializer):
     text = fields.account()
     external_id = serializers.CharField(
         max_length=200, required=False, allow_null=True, help_text="Makes the request safe to repeat."
     )
+    received = fields.Moment(required=False, help_text="By default, now.")
     unit = fields.unit(required=False, help_text="One of the account's units. By default, its first.")
     clerk_area = fields.area(required=False, allow_null=True, help_text="The area chosen at the desk.")
     priorities = serializers.ListField(
@@ -35,11 +33,6 @@ class NewPetitionSerializer(serializers.ModelSerializer):
             "text", "channel", "external_id", "received", "unit", "municipality", "identity", "name", "cpf",
             "contact", "unsafe_to_contact", "urgent", "secret", "priorities", "clerk_area",
         )  # fmt: skip
-
-    def validate_received(self, received: datetime) -> datetime:
-        if received.year < EARLIEST_YEAR:
-            raise serializers.ValidationError(_("Check the year."))
-        return received
 
     def to_internal_value(self, data: Any) -> Any:
         # A misspelt "secret" or "urgent" must not pass in silence.

@@ -89,6 +89,24 @@ def test_search_filters_and_pages(api, make_petition):
     assert api.get("petitions/?state=nenhum").status_code == 400
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        "petitions/?cursor=cD1hYmM=",  # a position that is not a number
+        "petitions/?cursor=%ff",
+        "petitions/?area=%00",
+        "petitions/?q=%00",
+        f"petitions/?unit={10**30}",
+        f"petitions/{10**30}/",
+        "petitions/changes/?cursor=-1",
+        "petitions/changes/?since=9999-12-31T23:59:59",
+        "petitions/changes/?since=0001-01-01T00:00:00%2B10:00",
+    ],
+)
+def test_a_wrong_query_is_refused(api, path):
+    assert api.get(path).status_code in (400, 404)
+
+
 def test_every_read_is_audited(api, make_petition):
     petition = make_petition()
     answers = everything_about(api, petition)

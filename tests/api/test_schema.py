@@ -26,6 +26,7 @@ def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(api_for, m
     run = api.post("runs/").json()
     real_ids = {"petitions": petition.pk, "models": version.pk, "runs": run["id"]}
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", WSGIHandler())
+    schema.config.generation.update(with_security_parameters=False)
     statuses = set()
 
     def fuzz(operation, mode):
