@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q
-
 from petitions.intake.models import Petition, PetitionQuerySet, Source
 from petitions.learning.models import Origin
 from petitions.office.models import Area
@@ -56,9 +54,9 @@ def current() -> list[Label]:
 def changes_since(moment: datetime) -> int:
     """How many labels were given, taken back or redacted."""
     decisions = Decision.objects.exclude(source=Source.AUTOMATIC)
-    recent = Petition.objects.filter(updated__gt=moment)
     return (
         decisions.filter(created__gt=moment).count()
         + Undo.objects.filter(created__gt=moment).count()
-        + recent.filter(Q(created__gt=moment, imported_area__isnull=False) | Q(redacted=True)).count()
+        + Petition.objects.filter(created__gt=moment, imported_area__isnull=False).count()
+        + Petition.objects.filter(updated__gt=moment, redacted=True).count()
     )

@@ -15,7 +15,7 @@ from petitions.review.models import Decision, Skip
 
 def waiting_for(user: User, *, unlabelled: bool) -> QuerySet[Doubt]:
     records = Petition.objects.answered_for_by(user).filter(state=State.HISTORY, redacted=False)
-    unchanged = Doubt.objects.filter(petition__in=records, revision=F("petition__revision"))
+    unchanged = Doubt.objects.filter(records.as_owners(), revision=F("petition__revision"))
     return unchanged.filter(unlabelled=unlabelled, decision=None)
 
 

@@ -71,7 +71,7 @@ def filed_for(user: User) -> QuerySet[DataRequest]:
 
 
 def answerable_by(user: User) -> QuerySet[RequestedRecord]:
-    records = RequestedRecord.objects.filter(petition__in=Petition.objects.answered_for_by(user))
+    records = RequestedRecord.objects.filter(Petition.objects.answered_for_by(user).as_owners())
     return records.filter(Q(request__closed=None) | Q(answer="")).select_related("request", "petition__unit")
 
 

@@ -441,6 +441,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="petition",
+            index=models.Index(
+                condition=models.Q(("imported_area__isnull", False)), fields=["created"], name="labelled"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="petition",
+            index=models.Index(condition=models.Q(("redacted", True)), fields=["updated"], name="redactions"),
+        ),
+        migrations.AddIndex(
+            model_name="petition",
             index=models.Index(fields=["feed_position"], name="in_feed"),
         ),
         migrations.AddIndex(

@@ -118,6 +118,8 @@ class Petition(models.Model):
             models.Index(fields=["id"], name="to_feed", condition=AWAITS_FEED),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),
             models.Index(fields=["escalate_at"], name="alerting", condition=models.Q(escalate_at__isnull=False)),
+            models.Index(fields=["created"], name="labelled", condition=models.Q(imported_area__isnull=False)),
+            models.Index(fields=["updated"], name="redactions", condition=models.Q(redacted=True)),
             models.Index(fields=["state", "id"], name="to_screen", condition=models.Q(screened=False)),
             models.Index(fields=["state", "id"], name="to_score", condition=models.Q(scored=False)),
         ]

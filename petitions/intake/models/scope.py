@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Self
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from petitions.intake.models.choices import OPEN, State
@@ -29,6 +29,10 @@ class PetitionQuerySet(QuerySet["Petition"]):
 
     def open(self) -> Self:
         return self.filter(state__in=OPEN)
+
+    def as_owners(self) -> Exists:
+        """A filter for rows whose `petition` is one of these. Unlike `petition__in`, it does not list them all."""
+        return Exists(self.filter(pk=OuterRef("petition")))
 
     def lock(self, pk: int) -> "Petition":
         """Fetch a petition and keep other writers off it until the transaction ends."""

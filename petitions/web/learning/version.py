@@ -150,7 +150,7 @@ def confusion(request: StaffRequest, pk: int) -> HttpResponse:
         get_object_or_404(Area, pk=request.GET.get(name, "").replace("\x00", "")) for name in ("label", "answer")
     )
     trials = report.trials.filter(label=label.code, answer=answer.code)
-    readable = trials.filter(petition__in=Petition.objects.visible_to(request.user))
+    readable = trials.filter(Petition.objects.visible_to(request.user).as_owners())
     paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE)
     page = paginator.get_page(request.GET.get("page"))
     audit.record_each(request.user, history.LISTED, [trial.petition_id for trial in page])
