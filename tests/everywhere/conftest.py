@@ -49,6 +49,6 @@ def furnished(make_user, prosecutor, administrator):
     DataRequest.objects.create(pk=KEY, name="Ana Prado", reason="Pediu cópia.", filed_by=prosecutor)
     Import.objects.create(pk=KEY, user=administrator, filename="2025.csv", state=Import.State.DONE)
     version = ModelVersion.objects.create(pk=KEY, is_starter=True)
-    Serving.objects.create(pk=1, version=version)
+    Serving.objects.get_or_create(pk=1, defaults={"version": version})
     Report.objects.create(version=version)
     Run.objects.create(pk=KEY, kind=Run.Kind.TRAINING, state=Run.State.DONE, active=False, version=version)
