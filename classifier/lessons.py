@@ -75,8 +75,11 @@ def resample(lesson: Lesson, sampling: str) -> Lesson:
     random = np.random.default_rng(lesson.seed)
     groups = [np.flatnonzero(lesson.targets == label) for label in range(len(lesson.labels))]
     size = (min if sampling == "under" else max)(map(len, groups))
-    drawn = [
-        np.append(random.permutation(rows)[:size], random.choice(rows, max(size - len(rows), 0)))
-        for rows in groups
-    ]
+    drawn = []
+    for rows in groups:
+        drawn += [
+            rows[:1],
+            random.permutation(rows[1:])[: size - 1],
+            random.choice(rows, max(size - len(rows), 0)),
+        ]
     return lesson.subset(np.concatenate(drawn))

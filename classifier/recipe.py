@@ -12,7 +12,7 @@ SAMPLINGS = ("none", "under", "over")
 
 CHOICES = {"features": FEATURES, "pooling": ("max", "last"), "max_features": ("sqrt", "log2")}
 SHARES = {"dropout", "word_dropout"}
-MAY_BE_ZERO = {*SHARES, "weight_decay", "gamma", "fine_channels"}
+MAY_BE_ZERO = {*SHARES, "weight_decay", "gamma", "fine_channels", "likeness", "meaning_likeness"}
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def _encoder(name: str | None) -> Encoder | None:
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
-    with Bar(console=Console(stderr=True), redirect_stdout=False) as bar:
+    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=1)
 
         def show(stage: str, fraction: float) -> None:

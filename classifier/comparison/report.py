@@ -51,7 +51,7 @@ def draw_confusion(results: Sequence[Result], path: Path) -> None:
     drawn = np.argsort(-counts.sum(axis=1), kind="stable")[:MOST_DRAWN]
     shares = (counts / counts.sum(axis=1, keepdims=True).clip(min=1))[np.ix_(drawn, drawn)]
     # Numbered, so that the picture can be read even where its font lacks the labels' script.
-    names = [f"{confusion['labels'][row][:28]} {place}" for place, row in enumerate(drawn, start=1)]
+    names = [f"{confusion['labels'][row][:28]} ({place})" for place, row in enumerate(drawn, start=1)]
     figure = Figure(figsize=(6 + len(drawn) / 5, 4 + len(drawn) / 5), layout="constrained")
     axes = figure.subplots()
     figure.colorbar(axes.imshow(shares, cmap="Blues", vmin=0, vmax=1), label="Share of the true label's texts")

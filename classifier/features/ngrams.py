@@ -19,7 +19,8 @@ MAX_TERMS = 150_000
 # With fewer texts than this, even a term that only one of them has is worth keeping.
 FEW_TEXTS = 3_000
 # People say first what a text is about: the first word counts this much more, fading over so many words.
-OPENING_BONUS, OPENING_WORDS = 2.0, 10.0
+# The Chinese texts at hand, court records, open with formalities instead.
+OPENING_BONUS, OPENING_WORDS = {"pt": 2.0, "en": 2.0, "zh": 0.0}, 10.0
 PAIR = 1_000_003
 
 
@@ -64,7 +65,7 @@ class NGrams:
         terms, found = np.unique(terms, return_inverse=True)
         columns = np.searchsorted(self.terms, terms).clip(max=len(self.terms) - 1)
         known = self.terms[columns] == terms
-        amounts = amounts * (1 + OPENING_BONUS * np.exp(-positions / OPENING_WORDS))
+        amounts = amounts * (1 + OPENING_BONUS[self.language] * np.exp(-positions / OPENING_WORDS))
         counts = np.bincount(found, amounts)
         columns, blocks = columns[known], terms[known] & 1
         values = (1 + np.log(counts[known])) * self.idf[columns]

@@ -23,7 +23,7 @@ MAX_OCCLUDED_WORDS = 300
 
 @dataclass(frozen=True)
 class Lesson:
-    """What a method learns from. `targets` index `labels`, and every label has an example."""
+    """What a method learns from. `targets` index `labels`, and each label's first row describes it."""
 
     documents: list[Document]
     targets: np.ndarray
@@ -37,6 +37,10 @@ class Lesson:
     def subset(self, rows: np.ndarray) -> Self:
         documents = [self.documents[row] for row in rows]
         return replace(self, documents=documents, targets=self.targets[rows], weights=self.weights[rows])
+
+    @property
+    def descriptions(self) -> list[Document]:
+        return [self.documents[row] for row in np.unique(self.targets, return_index=True)[1]]
 
     @property
     def label_weights(self) -> np.ndarray:

@@ -11,8 +11,9 @@ from classifier.text.tokens import Document
 
 
 class Linear(Method):
-    DEFAULTS = {"c": 0.4}
-    SEARCH = {"c": [0.1, 0.2, 0.4, 1.0, 3.0]}
+    # Likeness to a label's description counts too. It holds up best on texts unlike the examples.
+    DEFAULTS = {"c": 0.3, "likeness": 0.7}
+    SEARCH = {"c": [0.1, 0.2, 0.3, 0.5, 1.0, 3.0]}
     TRUST = 6.0
 
     def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
@@ -31,6 +32,8 @@ class Linear(Method):
             svm = LinearSVC(C=self.options["c"], dual=True, tol=0.2, random_state=lesson.seed)
             svm.fit(features, wanted, sample_weight=np.where(wanted, balanced, lesson.weights))
             weights[:, label], bias[label] = svm.coef_[0], svm.intercept_[0]
+        described = ngrams.transform([document.words for document in lesson.descriptions]).tocoo()
+        weights[described.col, described.row] += self.options["likeness"] * described.data
         self.state = {**vars(ngrams), "weights": weights, "bias": bias}
 
     @property

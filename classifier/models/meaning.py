@@ -1,4 +1,7 @@
-"""Logistic regression over the pretrained encoder's sentence vectors."""
+"""Logistic regression over the pretrained encoder's sentence vectors.
+
+As in the linear model, a text's likeness to each label's description is added.
+"""
 
 from collections.abc import Sequence
 
@@ -11,8 +14,8 @@ from classifier.text.tokens import Document
 
 
 class Meaning(Method):
-    DEFAULTS = {"c": 4.0}
-    SEARCH = {"c": [1.0, 2.0, 4.0, 10.0, 30.0]}
+    DEFAULTS = {"meaning_c": 3.0, "meaning_likeness": 3.0}
+    SEARCH = {"meaning_c": [1.0, 3.0, 10.0, 30.0]}
     TRUST = 1.5
 
     def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
@@ -20,9 +23,11 @@ class Meaning(Method):
 
         meanings = np.array([document.meaning for document in lesson.documents])
         centre = meanings.mean(axis=0)
-        regression = LogisticRegression(C=self.options["c"], tol=5e-4, max_iter=500)
+        regression = LogisticRegression(C=self.options["meaning_c"], tol=5e-4, max_iter=500)
         regression.fit(meanings - centre, lesson.targets, sample_weight=lesson.balanced_weights)
         self.state = {**coefficients(regression), "centre": centre}
+        described = np.array([document.meaning for document in lesson.descriptions])
+        self.state["weights"] += self.options["meaning_likeness"] * described.T
 
     def scores(self, documents: Sequence[Document]) -> np.ndarray:
         meanings = np.array([document.meaning for document in documents])
