@@ -116,6 +116,7 @@ def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
     context = reading.advice_on(request.user, petition)
     if context["suggestion"] is None:
         return HttpResponse(status=204)
+    audit.record(request.user, history.OPENED, pk)
     return render(request, "queue/choices.html#late", _with_routes(context))
 
 
