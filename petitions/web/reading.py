@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from classifier.text.folding import fold
 from petitions.intake import history
 from petitions.intake.models import Petition
 from petitions.office import audit
@@ -17,7 +18,7 @@ def read(user: User, petition: Petition) -> dict[str, Any]:
 
 
 def advice_on(user: User, petition: Petition) -> dict[str, Any]:
-    areas = list(Area.objects.active())
+    areas = sorted(Area.objects.active(), key=lambda area: fold(area.name))  # SQLite puts accents last
     suggestion = scoring.shown_to(user, petition)
     advice = advise(
         petition.readable_text,
