@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import crowd, label_studio, launching, pages, sites
+from benchmarks import crowd, exchange, label_studio, launching, pages, sites
 from benchmarks.timing import Figures, say
 
 DATABASES = {"sqlite": "SQLite", "postgres": "Postgres"}
 PARTS = ["pages", "commands", "exchange", "crowd"]
-FULL = 100_000  # the size of the comparison, of imports and exports, and of the crowd's office
+FULL = 100_000  # the size of the comparison and of the crowd's office, and the largest import
 
 
 def arguments() -> argparse.Namespace:
@@ -43,6 +43,9 @@ def ours(options: argparse.Namespace, work: Path, postgres: sites.KeptPostgres |
             figures = pages.measure(app, options.corpora) | figures
         if "crowd" in options.parts and size == FULL:
             figures |= crowd.measure(app, options.corpora)
+    if "exchange" in options.parts and size <= FULL:
+        with sites.installation(work / "exchange", postgres) as app:
+            figures |= exchange.measure(app, options.corpora, size)
     return figures
 
 

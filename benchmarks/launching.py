@@ -33,7 +33,7 @@ def commands(app: Installation) -> Figures:
     one.write_text(f"protocolo;relato\nlaunch-1;{TEXT}\n", encoding="utf-8")
     arguments = {
         "manage help": ["manage", "help"],
-        "manage import_petitions": ["manage", "import_petitions", one],
+        "manage import_petitions": ["manage", "import_petitions", one, "--unit", "Promotoria 0"],
         "manage triage": ["manage", "triage", one],
         "classifier --help": ["classifier", "--help"],
     }

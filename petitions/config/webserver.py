@@ -1,5 +1,6 @@
 """The web server."""
 
+import gc
 import os
 from typing import Any
 
@@ -36,6 +37,7 @@ class WebServer(BaseApplication):
         application = get_wsgi_application()
         reverse("healthz")  # imports every page once, ahead of the fork and of the first visitor
         connections.close_all()
+        gc.freeze()  # or a request would now and then wait while the collector walks all that was imported
         return application
 
 
