@@ -45,6 +45,7 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
         .exclude(auto_rule__in=rules.filter(stopped="").exclude(threshold=None))
     )
     options = [(area, thresholds.derive(answers, area.code, target / 100)) for area in off]
+    options = [(area, option) for area, option in options if option.precision.total]
     context = {
         "form": form,
         "target": target,
