@@ -66,16 +66,16 @@ def test_drilling_down_keeps_the_rows_total_until_nothing_is_left_to_split(histo
     client = client_for(manager)
     page, steps = client.get(reverse("statistics"), {"report": name}), 0
     while rows := links(page, reverse("statistics")):
-        row = [row for row in page.context["sheet"].report.rows if row.tally["all"]][-1]
+        row = [row for row in page.context["shown"].report.rows if row.tally["all"]][-1]
         page, steps = client.get(rows[-1][0]), steps + 1
-        assert page.context["sheet"].total["all"] == row.tally["all"]
+        assert page.context["shown"].total["all"] == row.tally["all"]
         assert steps < 10
     assert steps >= 4
 
 
 def test_a_manager_gets_no_link_to_petitions_and_cannot_count_by_words(history, client_for, manager):
     page = client_for(manager).get(reverse("statistics"), {"report": "demand", "q": "creche", "only": "secret"})
-    assert page.context["sheet"].total["all"] == 24
+    assert page.context["shown"].total["all"] == 24
     assert reverse("petitions") not in page.text
 
 
