@@ -1,12 +1,10 @@
 """The statistics pages and their export."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
-from django.urls import path, reverse
-from django.utils.formats import number_format
+from django.urls import path
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -16,13 +14,11 @@ from petitions.office.errors import Refusal
 from petitions.office.models import Role
 from petitions.reports import exporting
 from petitions.reports.dimensions import DIMENSIONS, PERIOD
-from petitions.reports.measures import MEASURES, Column, Tally
-from petitions.reports.reports import Row, days, report
+from petitions.reports.measures import MEASURES
+from petitions.reports.reports import report
 from petitions.reports.selection import Selection
-from petitions.web import charts
-from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.statistics.display import Display, report_url
-from petitions.web.tags import percent, thousands
 
 ROLES = (Role.PROSECUTOR, Role.MANAGER, Role.ADMINISTRATOR)
 IN_FORM = ("since", "until", "area", "comarca", "channel", "unit")  # the others are set by drilling down
@@ -65,17 +61,13 @@ def statistics(request: StaffRequest) -> HttpResponse:
 
 @for_roles(*ROLES)
 def export(request: StaffRequest) -> HttpResponse:
-    selection, by, format = (
-        Selection(request.user, request.GET),
-        _dimension(request),
-        request.GET.get("format", ""),
-    )
+    selection = Selection(request.user, request.GET)
+    by, format = _dimension(request), request.GET.get("format", "")
     if format not in exporting.WRITERS:
         raise Http404
     if not selection.is_valid():
         raise Refusal(_("One of the filters is not valid."))
-    name = request.GET["report"]
-    made = report(selection, MEASURES[name], by)
+    made = report(selection, MEASURES[request.GET["report"]], by)
     response = HttpResponse(exporting.export(request.user, made, format), content_type=CONTENT_TYPES[format])
     filename = f"{slugify(f'{made.measure.tab} {made.heading}')}-{made.first}-{made.last}.{format}"
     response["Content-Disposition"] = content_disposition_header(True, filename) or ""
