@@ -19,9 +19,10 @@ FIELDS = (
 )  # fmt: skip
 # What a record is made from.
 STORED = (
-    "created", "external_id", "received", "area", "source", "municipality", "comarca", "unit", "channel", "state",
-    "outcome", "secondary_areas", "suggested_area", "clerk_area", "blind", "registered_by", "urgent", "secret",
-    "secret_reason", "priorities", "identity", "name", "cpf", "contact", "unsafe_to_contact", "key", "text",
+    "id", "created", "external_id", "received", "area_id", "source", "municipality", "comarca", "unit_id",
+    "channel", "state", "outcome", "secondary_areas", "suggested_area_id", "clerk_area_id", "blind",
+    "registered_by_id", "urgent", "secret", "secret_reason", "priorities", "identity", "name", "cpf", "contact",
+    "unsafe_to_contact", "key", "text",
 )  # fmt: skip
 
 _NOBODY = {"name": "", "cpf": "", "contact": ""}
