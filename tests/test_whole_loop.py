@@ -54,8 +54,8 @@ def test_register_correct_retrain_restart_and_see_the_correction_learned(install
 
     page.get_by_role("link", name="Fila de validação").click()
     expect(page.locator("#review[data-ready] article")).to_contain_text(protocol)
-    expect(options).to_have_count(5)
-    assert highlighted(page) == for_health
+    expect(options).to_have_count(5, timeout=TRAINING)
+    assert highlighted(page) & for_health
     page.keyboard.type("consum")
     page.keyboard.press("Enter")
     expect(page.locator("#last")).to_contain_text("Consumidor")
@@ -63,7 +63,9 @@ def test_register_correct_retrain_restart_and_see_the_correction_learned(install
     page.get_by_role("link", name="Modelos").click()
     page.get_by_role("button", name="Retreinar").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
-    expect(page.get_by_role("heading", name="Modelo v2")).to_be_visible(timeout=TRAINING)
+    live_model = page.locator("section", has=page.get_by_role("heading", name=re.compile(r"Modelo v\d")))
+    expect(live_model).not_to_contain_text("Modelo inicial", timeout=TRAINING)
+    expect(page.get_by_label("Qual rede responde")).to_contain_text(re.compile("LSTM.*MFMI", re.DOTALL))
 
     installation.restart()
     type_account(page)

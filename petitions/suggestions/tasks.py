@@ -6,7 +6,7 @@ from typing import Any
 from petitions.intake.models import Petition, PetitionQuerySet, State
 from petitions.jobs.queues import LIVE, LONG, SHORT, job, ring
 from petitions.suggestions.models import Serving
-from petitions.suggestions.predicting import predict
+from petitions.suggestions.predicting import predict, risk_model
 from petitions.suggestions.scoring import score
 from petitions.suggestions.screening import screen
 
@@ -24,6 +24,14 @@ def keep_warm() -> None:
     serving = Serving.get()
     if serving.is_on:
         predict(serving, [], explain=False)
+
+
+@job(SHORT, every=10)
+def keep_reader_warm() -> None:
+    """Likewise for new petitions. It waits for the first model, which needs the processor more."""
+    if Serving.get().is_on:
+        risk_model()
+        keep_warm()
 
 
 @job(SHORT)

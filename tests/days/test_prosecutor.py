@@ -112,3 +112,17 @@ def test_the_receiving_prosecutor_answers_an_alert_receives_one_and_returns_anot
     expect(page.get_by_text("Atendimento devolvido.")).to_be_visible()
 
     assert "É plano de saúde." in client_for(prosecutor).get("/fila/").text
+
+
+def test_a_suggestion_that_comes_late_appears_by_itself(page_for, prosecutor, make_petition, give_suggestion):
+    petition, page = make_petition(), page_for(prosecutor)
+    page.goto("/fila/")
+    reviewing(page, petition)
+    expect(page.locator("#decision")).to_contain_text("Ainda não há sugestão")
+
+    suggestion = give_suggestion(petition)
+
+    expect(page.locator("#account mark")).to_have_text("O")
+    page.keyboard.press("2")
+    expect(page.locator("#last")).to_contain_text("Pessoa Idosa")
+    assert Decision.objects.get().shown_suggestion == suggestion
