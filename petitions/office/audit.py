@@ -53,7 +53,7 @@ def save(user: User | None, action: str, row: models.Model) -> None:
         old, new = getattr(stored, field.name, None), getattr(row, field.name)
         if field.editable and not field.auto_created and old != new and (stored or new):
             changes[field.name] = _difference(old, new)
-    changes = {name: (old, new) for name, (old, new) in changes.items() if old != new}
+    changes = {name: [old, new] for name, (old, new) in changes.items() if old != new}
     row.save()
     if changes:
         record(user, action, subject=str(row), model=row._meta.label, changes=changes)

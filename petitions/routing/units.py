@@ -42,7 +42,11 @@ def store_unit(user: User, unit: Unit) -> None:
 
 
 def _require_unused(unit: Unit) -> None:
-    used = (unit.members, unit.petitions, Forwarding.objects.filter(destination=unit))  # type: ignore[attr-defined]
+    used = (
+        User.objects.filter(units=unit),
+        Petition.objects.filter(unit=unit),
+        Forwarding.objects.filter(destination=unit),
+    )
     if any(rows.exists() for rows in used):
         message = gettext("%(unit)s has staff or petitions, so its kind can no longer change.")
         raise Refusal(message % {"unit": unit})

@@ -12,7 +12,7 @@ class Renderer(TemplatesSetting):
     field_template_name = "components/field.html"
 
 
-def cleaned(form_class: type[forms.Form], data: QueryDict) -> dict:
+def cleaned(form_class: type[forms.BaseForm], data: QueryDict) -> dict:
     """The values of a form too small to have a page of its own. A mistake in it is a refusal."""
     form = form_class(data)
     if not form.is_valid():

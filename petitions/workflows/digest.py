@@ -3,6 +3,7 @@
 import time
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
@@ -22,7 +23,7 @@ TURN_SECONDS = 20  # a mail server that hangs must not keep the queue from other
 def counts_for(user: User) -> dict[str, int]:
     """A substitute's counts include the absent prosecutor's units."""
     today = timezone.localdate()
-    waiting = {_("To hand to an outside body"): receiving.to_hand_off(user)}
+    waiting: dict[str, QuerySet] = {_("To hand to an outside body"): receiving.to_hand_off(user)}
     if user.has_role(Role.PROSECUTOR):
         incoming = receiving.incoming(user)
         mine = waiting_for(user) | incoming | receiving.to_hand_off(user)

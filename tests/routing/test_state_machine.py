@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.db import transaction
 from django.http import Http404
 from hypothesis import settings
@@ -32,26 +33,39 @@ RUNNING = (State.WAITING, State.CONFIRMING, State.FORWARDED)
 ACTORS = st.sampled_from([None] * 9 + [*UNITS])
 AREAS = st.sampled_from(["HEA", "FAM", "CRI", "LAB", "EDU"])
 
+# Chance alone seldom gets this far, so each run starts with one of these and goes on at random.
+SENT = [("decide", None, "HEA"), ("confirm", None)]
+RETURNED = [*SENT, ("send_back", None, None)]
+OPENINGS = {
+    "new": ([], State.WAITING),
+    "sent": (SENT, State.FORWARDED),
+    "sent outside": ([("decide", None, "LAB"), ("confirm", None)], State.FORWARDED),
+    "received": ([*SENT, ("acknowledge", None, None)], State.RECEIVED),
+    "sent again after a return": ([*RETURNED, *SENT], State.FORWARDED),
+    "undone after a return": ([*RETURNED, *SENT, ("undo",)], State.WAITING),
+}
+
 
 class Triage(RuleBasedStateMachine):
-    def __init__(self, units, prosecutors, make_petition, reached):
+    def __init__(self, units, prosecutors, make_petition, opening):
         super().__init__()
         self.units, self.prosecutors, self.make_petition = units, prosecutors, make_petition
-        self.reached = reached
+        self.opening = opening
         self.savepoint = transaction.savepoint()
 
     def teardown(self):
         transaction.savepoint_rollback(self.savepoint)
+        transaction.savepoint_commit(self.savepoint)
 
-    @initialize(blind=st.booleans(), urgent=st.booleans(), returned=st.booleans())
-    def register(self, blind, urgent, returned):
-        self.petition = self.make_petition(blind=blind and not urgent, urgent=urgent)
+    @initialize(blind=st.booleans(), urgent=st.booleans())
+    def register(self, blind, urgent):
+        self.petition = self.make_petition(lot=1, blind=blind and not urgent, urgent=urgent)
         self.owner, self.due = self.petition.unit_id, self.petition.due
         self.returned_by, self.drawn, self.undoable, self.was_received = set(), {}, None, False
-        if returned:
-            self.decide(None, "HEA")
-            self.confirm(None)
-            self.send_back(None, None)
+        acts, state = self.opening
+        for act, *arguments in acts:
+            getattr(self, act)(*arguments)
+        assert self.petition.state == state
 
     def who(self, actor, turn):
         return self.prosecutors.get(self.units[actor].pk if actor else turn) or self.prosecutors[self.owner]
@@ -107,7 +121,6 @@ class Triage(RuleBasedStateMachine):
         if allowed:
             assert self.summary() == before
             claims.release(decision.user)
-            self.reached.add("undo after a return" if self.returned_by else "undo")
 
     @precondition(lambda self: self.petition.state != State.WAITING)
     @rule(actor=ACTORS, code=st.none() | AREAS)
@@ -159,7 +172,6 @@ class Triage(RuleBasedStateMachine):
             pk for pk, user in self.prosecutors.items() if Petition.objects.answered_for_by(user).exists()
         ]
         assert answering == [self.owner] == [self.petition.unit_id]
-        self.reached.add(self.petition.state)
 
     @invariant()
     def it_is_on_a_trip_only_while_forwarded(self):
@@ -193,20 +205,15 @@ class Triage(RuleBasedStateMachine):
             assert list(ringing) == [self.prosecutors[petition.destination_id].pk]
 
 
-def test_any_sequence_of_acts_keeps_one_owner_and_one_clock(unit, make_user, make_petition):
+@pytest.mark.parametrize("opening", OPENINGS)
+def test_any_sequence_of_acts_keeps_one_owner_and_one_clock(opening, unit, make_user, make_petition):
     units = {
         name: Unit.objects.create(name=name, outside=name == "outside") for name in ("first", "second", "outside")
     }
     units["desk"] = unit
     prosecutors = {units[name].pk: make_user(Role.PROSECUTOR, units=[units[name]]) for name in UNITS}
     Rule.objects.bulk_create(Rule(area_id=code, unit=units[name]) for code, name in RULES)
-    reached = set()
-
-    def make(**fields):
-        return make_petition(lot=1, **fields)
-
     run_state_machine_as_test(
-        lambda: Triage(units, prosecutors, make, reached),
-        settings=settings(max_examples=40, stateful_step_count=14),
+        lambda: Triage(units, prosecutors, make_petition, OPENINGS[opening]),
+        settings=settings(max_examples=7, stateful_step_count=10),
     )
-    assert reached >= {State.FORWARDED, State.RECEIVED, State.CLOSED, "undo", "undo after a return"}

@@ -1,10 +1,8 @@
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext
@@ -51,9 +49,9 @@ class RectifyForm(ReasonForm):
 
     field_order = ["name", "cpf", "contact", "text", "reason"]
 
-    def __init__(self, *args: Any, petition: Petition) -> None:
+    def __init__(self, data: QueryDict | None, petition: Petition) -> None:
         fields = ("revision", "name", "cpf", "contact", "text")
-        super().__init__(*args, initial={name: getattr(petition, name) for name in fields})
+        super().__init__(data, initial={name: getattr(petition, name) for name in fields})
 
     def clean_text(self) -> str:
         """A browser rewrites line ends, which is no edit."""
