@@ -35,7 +35,7 @@ def arguments() -> argparse.Namespace:
 def ours(options: argparse.Namespace, work: Path, postgres: sites.KeptPostgres | None, size: int) -> Figures:
     figures: Figures = {}
     with sites.office(work, options.corpora.resolve(), postgres, size) as app:
-        if "commands" in options.parts:
+        if "commands" in options.parts and size == min(options.sizes):
             figures |= launching.commands(app)
         if {"pages", "crowd"} & set(options.parts):
             figures |= launching.start(app)

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.contrib.auth.hashers import make_password
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from benchmarks import corpus
@@ -44,6 +44,9 @@ def fill(corpora: str, size: int, password: str) -> None:
                 for n, (text, label) in chunk
             ]
         )
+    if connection.vendor == "postgresql":  # as autovacuum would have done long ago
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM ANALYZE")
 
 
 class _Office:
