@@ -54,10 +54,17 @@ def ring(task: Task, *args: int | str) -> None:
 
 def ask(task: Task, *args: Any, seconds: float) -> Any:
     """Run a task and wait for its result. None means that it failed, or did not answer in time."""
+    deadline = time.monotonic() + seconds
+
+    def give_up_in_time() -> None:
+        # Celery adds up its intervals and never looks at a clock, so on a busy machine it waits far too long.
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
     try:
         result = task.apply_async(args, expires=seconds, retry=False, argsrepr="(hidden)")
         try:
-            return result.get(timeout=seconds, interval=0.003)
+            return result.get(timeout=seconds, interval=0.003, on_interval=give_up_in_time)
         finally:
             result.forget()
     except Exception as error:
