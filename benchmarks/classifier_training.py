@@ -20,7 +20,7 @@ from classifier.training import train
 
 def petitions(count: int) -> list[Example]:
     draw, by_label = random.Random(0), defaultdict(list)
-    for example in starter.examples():
+    for example in starter.petitions():
         by_label[example.label].append(example.text)
     labels = draw.choices(list(by_label), k=count)
     return [Example(" ".join(draw.sample(by_label[label], 2)), label) for label in labels]

@@ -1,6 +1,6 @@
 """Telling a text with nothing to classify ("bom dia", "vide anexo") from one that is merely hard.
 
-A small regression learns it from the text's words and length, and from how sure the classifier is of it.
+A small regression learns it from the text's words, length and meaning, and from how sure the classifier is of it.
 """
 
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from classifier.text.tokens import Document
 
 BUCKETS = 2048
 FOLDS = 4
-# The share of real texts that may go unanswered.
-MOST_REFUSED = 0.04
+# The bar is raised until this share of real texts goes unanswered, but never past these log-odds.
+MOST_REFUSED, HIGHEST_BAR = 0.06, 1.0
 
 
 def fit_gate(documents: Sequence[Document], probabilities: np.ndarray, is_real: np.ndarray) -> list[float]:
@@ -27,7 +27,7 @@ def fit_gate(documents: Sequence[Document], probabilities: np.ndarray, is_real: 
     regression = LogisticRegression(C=3.0, class_weight="balanced", fit_intercept=False, solver="liblinear")
     unseen = cross_val_predict(regression, features, is_real, cv=FOLDS, method="decision_function")
     weights = regression.fit(features, is_real).coef_[0]
-    weights[0] -= min(0.0, np.quantile(unseen[is_real], MOST_REFUSED))
+    weights[0] -= min(HIGHEST_BAR, np.quantile(unseen[is_real], MOST_REFUSED))
     return weights.tolist()
 
 
@@ -42,4 +42,7 @@ def _features(documents: Sequence[Document], probabilities: np.ndarray) -> np.nd
         buckets = list({crc32(word.encode()) % BUCKETS for word in document.words})
         bag[buckets] = max(len(buckets), 1) ** -0.5
     lengths = np.log1p([min(len(document.words), 60) for document in documents])
-    return np.column_stack([np.ones(len(documents)), lengths, 3 * probabilities.max(axis=1), bags])
+    logs = np.log(probabilities + 1e-12)
+    confidence = [3 * probabilities.max(axis=1), (logs.max(axis=1) - logs.mean(axis=1)) / 3]
+    meanings = [np.array([document.meaning for document in documents])] * (documents[0].meaning is not None)
+    return np.column_stack([np.ones(len(documents)), lengths, *confidence, bags, *meanings])

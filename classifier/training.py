@@ -117,7 +117,11 @@ def _teach(
         name: Blend.fit(usual[name], held, validation.targets, importance, lesson.log_prior) for name in usual
     }
     insist(methods, blends[BLEND], lesson)
-    gates = {name: fit_gate(probes, b.probabilities(scores), is_real) for name, b in blends.items()}
+    plain = [replace(probe, meaning=None) for probe in probes]  # as a member alone reads them
+    gates = {
+        name: fit_gate(probes if "encoder" in blend.weights else plain, blend.probabilities(scores), is_real)
+        for name, blend in blends.items()
+    }
     reader = next((method for name, method in methods.items() if name != "encoder"), None)
     words = strongest_words(reader, lesson) if reader else {label: [] for label in lesson.labels}
     step(1.0)

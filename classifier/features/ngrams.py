@@ -12,15 +12,14 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
+from classifier.features.opening import emphasis
+
 # Words and pairs, and character n-grams, are normalised apart and then weighed so.
 BLOCKS = np.array([0.6, 0.8], np.float32)
 CHARACTER_SIZES = {"pt": (3, 4, 5), "en": (3, 4, 5), "zh": (1, 2, 3)}
 MAX_TERMS = 150_000
 # With fewer texts than this, even a term that only one of them has is worth keeping.
 FEW_TEXTS = 3_000
-# People say first what a text is about: the first word counts this much more, fading over so many words.
-# The Chinese texts at hand, court records, open with formalities instead.
-OPENING_BONUS, OPENING_WORDS = {"pt": 2.0, "en": 2.0, "zh": 0.0}, 10.0
 PAIR = 1_000_003
 
 
@@ -29,9 +28,10 @@ class NGrams:
     terms: np.ndarray  # sorted hashes; the lowest bit is the block
     idf: np.ndarray
     language: str
+    opening: float  # the first word's bonus
 
     @classmethod
-    def fit(cls, texts: Sequence[list[str]], weights: np.ndarray, language: str) -> Self:
+    def fit(cls, texts: Sequence[list[str]], weights: np.ndarray, language: str, opening: float) -> Self:
         terms, counts = np.empty(0, np.int64), np.empty(0)
         for start in range(0, len(texts), 5_000):
             found = [np.unique(_terms(words, language)[0]) for words in texts[start : start + 5_000]]
@@ -42,7 +42,7 @@ class NGrams:
         least = 1 if len(texts) < FEW_TEXTS else min(2, counts.max())
         kept = np.sort(commonest[counts[commonest] >= least])
         idf = 1 + np.log((1 + np.maximum(weights, 1).sum()) / (1 + counts[kept]))
-        return cls(terms[kept], idf.astype(np.float32), language)
+        return cls(terms[kept], idf.astype(np.float32), language, opening)
 
     def transform(self, texts: Sequence[list[str]]) -> sparse.csr_matrix:
         """(texts, terms)"""
@@ -65,7 +65,7 @@ class NGrams:
         terms, found = np.unique(terms, return_inverse=True)
         columns = np.searchsorted(self.terms, terms).clip(max=len(self.terms) - 1)
         known = self.terms[columns] == terms
-        amounts = amounts * (1 + OPENING_BONUS[self.language] * np.exp(-positions / OPENING_WORDS))
+        amounts = amounts * emphasis(positions, self.opening)
         counts = np.bincount(found, amounts)
         columns, blocks = columns[known], terms[known] & 1
         values = (1 + np.log(counts[known])) * self.idf[columns]

@@ -1,10 +1,12 @@
 """The tuned linear model: a class-balanced SVM over sublinear TF-IDF with character n-grams."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
 import numpy as np
 
 from classifier.features.ngrams import NGrams
+from classifier.features.opening import opening_bonus
 from classifier.models.base import Lesson, Method
 from classifier.progress import Step
 from classifier.text.tokens import Document
@@ -20,7 +22,7 @@ class Linear(Method):
         from sklearn.svm import LinearSVC
 
         texts = [document.words for document in lesson.documents]
-        ngrams = NGrams.fit(texts, lesson.weights, lesson.language)
+        ngrams = NGrams.fit(texts, lesson.weights, lesson.language, opening_bonus(texts, lesson.targets))
         features = ngrams.transform(texts).astype(np.float64)
         balanced = lesson.balanced_weights
         weights = np.zeros((len(ngrams.terms), len(lesson.labels)), np.float32)
@@ -38,7 +40,7 @@ class Linear(Method):
 
     @property
     def ngrams(self) -> NGrams:
-        return NGrams(self.state["terms"], self.state["idf"], self.state["language"])
+        return NGrams(*(self.state[field.name] for field in fields(NGrams)))
 
     def scores(self, documents: Sequence[Document]) -> np.ndarray:
         features = self.ngrams.transform([document.words for document in documents])

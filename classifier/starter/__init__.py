@@ -22,14 +22,25 @@ def descriptions() -> dict[str, str]:
 
 
 def examples() -> list[Example]:
+    """The petitions, then the topics."""
+    return [*petitions(), *topics()]
+
+
+def petitions() -> list[Example]:
     return [Example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
+
+
+def topics() -> list[Example]:
+    """Lines of the lay and legal words for each area's usual subjects, to cover what no petition mentions."""
+    codes = [area["code"] for area in areas()]
+    return [Example(line, code) for code in codes for line in _lines(FOLDER / "topics" / f"{code}.txt")]
 
 
 def nothing_to_classify(language: str = "pt") -> list[str]:
     """Greetings, "vide anexo" and the like, on which a model should abstain."""
     if language == "pt":
         return [row["text"] for row in _rows("nothing")]
-    return (FOLDER / "nothing" / f"{language}.txt").read_text(encoding="utf-8").splitlines()
+    return _lines(FOLDER / "nothing" / f"{language}.txt")
 
 
 def attributes(table: str = "areas") -> Attributes:
@@ -38,5 +49,8 @@ def attributes(table: str = "areas") -> Attributes:
 
 
 def _rows(name: str) -> list[dict[str, Any]]:
-    with (FOLDER / "examples" / f"{name}.jsonl").open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+    return [json.loads(line) for line in _lines(FOLDER / "examples" / f"{name}.jsonl")]
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").splitlines()

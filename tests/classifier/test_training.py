@@ -136,7 +136,7 @@ def test_the_starter_learns_one_correction_and_abstains_on_greetings():
 
 
 def test_every_area_has_a_hundred_distinct_examples_and_its_attributes():
-    examples, codes = starter.examples(), [area["code"] for area in starter.areas()]
+    examples, codes = starter.petitions(), [area["code"] for area in starter.areas()]
 
     assert len(codes) == 18 and set(starter.attributes()) == set(codes)
     assert min(len({e.text for e in examples if e.label == code}) for code in codes) >= 100
