@@ -29,7 +29,8 @@ def create_first_user(**fields: Any) -> User:
     if not is_pending():
         raise Conflict(_("The first account has already been created."))
     units = Unit.objects.filter(outside=False, active=True).order_by("pk")[:1]
-    return staff.create(None, **fields | {"is_administrator": True}, units=units)
+    fields["is_administrator"] = True
+    return staff.create(None, **fields, units=units)
 
 
 def _key() -> str:

@@ -68,7 +68,7 @@ def _account_for(login: SocialLogin) -> User:
         _take_over(namesake, person["email"] if claims.get("email_verified") is True else "")
         user = staff.change(None, namesake.pk, **person, **access)
     else:
-        user = staff.create(None, username=username, **person, **access)
+        user = staff.create(None, username=username, **access | person)
     login.account.user = user
     login.account.save()
     return user

@@ -26,7 +26,7 @@ class ChoiceOrNull(serializers.ChoiceField):
     def __init__(self, choices: Any) -> None:
         super().__init__(choices, allow_null=True, read_only=True)
 
-    def to_representation(self, value: str) -> str | None:
+    def to_representation(self, value: str) -> Any:
         return value or None
 
 

@@ -55,7 +55,7 @@ class PetitionSerializer(serializers.ModelSerializer):
     priorities = serializers.ListField(child=serializers.ChoiceField(Priority.choices))
     secondary_areas = serializers.ListField(child=serializers.CharField())
     outcome = fields.ChoiceOrNull(Outcome.choices)
-    source = fields.ChoiceOrNull(Source.choices)
+    source = fields.ChoiceOrNull(Source.choices)  # type: ignore[assignment]
     blind = serializers.SerializerMethodField(help_text="Drawn for blind review: hints of the area are hidden.")
     clerk_area = serializers.SerializerMethodField()
     suggestion = serializers.SerializerMethodField()

@@ -28,7 +28,7 @@ class Schema(AutoSchema):
     def get_summary(self) -> str:
         return super().get_description().partition(".")[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         scope = scope_of(self.view)
         return super().get_description() + (f"\n\nScope: `{scope}`." if scope else "")
 

@@ -85,8 +85,8 @@ def create_office() -> None:
         Unit.objects.create(name=name, outside=True, contact="Rua do Exemplo, 100")
     units = Unit.objects.in_bulk(field_name="name")
     for comarca, areas, name in RULES:
-        for area in areas.split() or [None]:
-            Rule.objects.create(comarca=comarca, area_id=area, unit=units[name])
+        for area in areas.split() or [""]:
+            Rule.objects.create(comarca=comarca, area_id=area or None, unit=units[name])
 
     for number, person in enumerate(VISITORS + COLLEAGUES):
         user = User(

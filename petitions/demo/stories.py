@@ -76,6 +76,7 @@ class Stories:
                 yield self._later(hours=12)
             else:
                 decision = petition.decisions.latest("pk")
+                assert decision.user is not None
                 deciding.undo(decision.user, petition.pk, decision.pk)
             self._decide(petition, Choice(self.areas[label]))
         if petition.destination:

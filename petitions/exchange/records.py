@@ -47,7 +47,7 @@ class Recorder:
             "received": received.isoformat(),
             "day": received.date().isoformat(),
             "area": petition.area_id,
-            "area_name": self._areas.get(petition.area_id),
+            "area_name": self._areas.get(petition.area_id or ""),
             "source": petition.source,
             "municipality": petition.municipality,
             "comarca": petition.comarca,

@@ -51,7 +51,7 @@ def _units() -> Names:
 
 
 def _channels() -> Names:
-    return {value: (value, label) for value, label in Channel.choices}
+    return {value: (value, str(label)) for value, label in Channel.choices}
 
 
 DIMENSIONS = {

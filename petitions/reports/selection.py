@@ -17,7 +17,7 @@ from petitions.office.models import Municipality, User
 class Selection(PetitionFilter):
     """The list's filters, less those that would let someone who may not read learn a text from its counts."""
 
-    q = state = only = None  # type: ignore[assignment]
+    q = state = only = None
 
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(data, Petition.objects.countable_by(user))

@@ -50,7 +50,7 @@ class RuleBook:
                 # Each unit's ticket depends on the petition's random lot alone, so the preview, the
                 # decision and a decision made again after an undo all see the same draw.
                 units.sort(key=lambda unit: hashlib.sha256(f"{lot}:{unit.pk}".encode()).digest())
-                return Route(units[0], *key, units if len(units) > 1 else [])
+                return Route(units[0], key[0], key[1], units if len(units) > 1 else [])
         return None
 
 

@@ -96,8 +96,8 @@ class IntakeForm(RecordForm):
 class CorrectionForm(RecordForm):
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, instance: Petition) -> None:
-        super().__init__(*args, instance=instance, initial={"revision": instance.revision})
+    def __init__(self, data: Any, instance: Petition) -> None:
+        super().__init__(data, instance=instance, initial={"revision": instance.revision})
         if instance.identity == Identity.WITHHELD:
             # Editing them would show the identity with no reason given.
             for name in ("text", "identity", "name", "cpf", "contact"):

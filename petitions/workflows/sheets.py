@@ -119,7 +119,7 @@ class UnitSheet(Sheet):
         key = key_of(values["name"])
         if not key:
             raise Refusal(gettext("The unit has no name."))
-        unit = Unit.objects.filter(pk=self._ids.get(key)).first() or Unit(name=values["name"])
+        unit = Unit.objects.filter(pk=self._ids.get(key, 0)).first() or Unit(name=values["name"])
         for field, value in values.items():
             if value and field != "name":
                 setattr(unit, field, _flag(value) if field in ("outside", "active") else value)

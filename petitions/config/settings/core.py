@@ -1,5 +1,7 @@
 """Apps, database, pages, language and mail."""
 
+from typing import Any
+
 from petitions.config.paths import ASSETS, PACKAGE
 from petitions.config.settings.environment import HOME, SITE_URL, env, server_url
 
@@ -44,7 +46,7 @@ INSTALLED_APPS = [
 
 _url = server_url("DATABASE_URL", "postgres", "postgresql", "sqlite")
 _file = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "triagem.sqlite3")}
-DATABASES = {"default": env.db_url_config(_url) if _url else _file}
+DATABASES: dict[str, dict[str, Any]] = {"default": env.db_url_config(_url) if _url else _file}
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"] == _file["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {

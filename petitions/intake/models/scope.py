@@ -52,5 +52,5 @@ def _readable(user: User) -> Q:
 
 
 def _called_to(user: User) -> Q:
-    calls = user.alerts.filter(gives_access=True)  # type: ignore[attr-defined]
+    calls = user.alerts.filter(gives_access=True)
     return Q(pk__in=calls.values("petition"), urgent=True, state__in=OPEN)

@@ -40,9 +40,12 @@ class Display:
                 title, self.series, [self._bar(row) for row in self.report.rows[:OVERVIEW_ROWS]]
             )
         kind = self.measure.series[0].kind
-        y_format = {"count": charts.plain, "share": percent, "hours": lambda hours: f"{charts.plain(hours)} h"}[
-            kind
-        ]
+        formats: dict[str, Callable[[float], str]] = {
+            "count": charts.plain,
+            "share": percent,
+            "hours": lambda hours: f"{charts.plain(hours)} h",
+        }
+        y_format = formats[kind]
         return charts.column_chart(title, self.series, list(map(self._bar, self.report.rows)), y_format=y_format)
 
     def rows(self) -> list[dict[str, Any]]:
