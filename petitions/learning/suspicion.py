@@ -59,7 +59,7 @@ def out_of_fold(
     for example in everything:
         step(READING * len(texts) / len(everything))
         texts.append(tokenize(example.text, language).words)
-    features = NGrams.fit(texts, weights, language).transform(texts).astype(np.float64)
+    features = NGrams.fit(texts, weights, language, opening=0).transform(texts).astype(np.float64)
 
     # Equal texts share a fold, or each would vouch for the other's label.
     folds = np.array([crc32(" ".join(words).encode()) % FOLDS for words in texts])

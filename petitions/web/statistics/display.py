@@ -1,5 +1,6 @@
 """A report as a page shows it. A row leads to finer statistics and a figure, for a reader, to its petitions."""
 
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
