@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import softmax
 
-USUAL_PRIOR = 0.4
+USUAL_PRIOR = 0.5
 # How many validation texts it takes to pull a weight far from its usual value.
-STIFFNESS = 2.0
+STIFFNESS = 1.0
 # A weight's tilt towards common labels is held this much closer than its level.
 TILT = 0.2
-# The likeliest weights neglect rare labels. Leaning towards them trades little accuracy for much macro F1.
+# The fitted weights neglect rare labels. Leaning towards them trades little accuracy for much macro F1.
 RARE_LABEL_LEAN = 0.2
 
 
@@ -47,17 +47,23 @@ class Blend:
 
         def loss(changes: np.ndarray) -> tuple[float, np.ndarray]:
             factors, prior = unpack(changes)
-            logs = log_softmax(np.einsum("mtl,ml->tl", scaled, factors) + prior * log_prior, axis=1)
-            errors = importance[:, None] * (np.exp(logs) - truth)
+            guess = softmax(np.einsum("mtl,ml->tl", scaled, factors) + prior * log_prior, axis=1)
+            # Brier's score, because the log loss lets a few mislabelled texts decide the weights.
+            brier = importance @ ((guess - truth) ** 2).sum(axis=1)
+            pulls = 2 * importance[:, None] * guess * (guess - truth)
+            errors = pulls - guess * pulls.sum(axis=1, keepdims=True)  # the slope along each logit
             by_label = np.einsum("mtl,tl->ml", scaled, errors) * factors
             slope = [*by_label.sum(axis=1), *(TILT * by_label @ commonness), errors.sum(axis=0) @ log_prior]
-            surprise = -importance @ (logs * truth).sum(axis=1)
-            return surprise + STIFFNESS * changes @ changes, slope + 2 * STIFFNESS * changes
+            return brier + STIFFNESS * changes @ changes, slope + 2 * STIFFNESS * changes
 
         count = 2 * len(usual) + 1
         factors, prior = unpack(minimize(loss, np.zeros(count), jac=True, bounds=[(-3, 3)] * count).x)
-        weights = {name: (usual[name] * row).tolist() for name, row in zip(usual, factors, strict=True)}
-        return cls(weights, ((prior - RARE_LABEL_LEAN) * log_prior).tolist())
+        bias = (prior - RARE_LABEL_LEAN) * log_prior
+        sharpness = _sharpness(np.einsum("mtl,ml->tl", scaled, factors) + bias, targets, importance)
+        weights = {
+            name: (sharpness * usual[name] * row).tolist() for name, row in zip(usual, factors, strict=True)
+        }
+        return cls(weights, (sharpness * bias).tolist())
 
     def logits(self, scores: Mapping[str, Any], convert: Callable[[list[float]], Any] = np.array) -> Any:
         """Of arrays or, given `torch.tensor`, of tensors."""
@@ -76,3 +82,14 @@ class Blend:
 
 def _centred(scores: Any) -> Any:
     return scores - scores.mean(-1)[..., None]
+
+
+def _sharpness(logits: np.ndarray, targets: np.ndarray, importance: np.ndarray) -> float:
+    """The factor on the logits that makes the first suggestion's probability match how often it is right."""
+    correct = logits.argmax(axis=1) == targets
+
+    def loss(change: float) -> float:
+        confidence = softmax(np.exp(change) * logits, axis=1).max(axis=1)
+        return importance @ (confidence - correct) ** 2 + STIFFNESS * change**2
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-1, 1)).x))
