@@ -1,9 +1,11 @@
 """A petition's history: its audit entries, with the notes that people wrote beside them."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -18,12 +20,14 @@ OPENED = audit.action("read.opened", _("Opened the petition"))
 LISTED = audit.action("read.listed", _("Saw it in a list"))
 NOTED = audit.action("petition.noted", _("Added a note"))
 
+RESENT_WITHIN = timedelta(minutes=2)  # the same note again so soon is a double click or a retry
+
 
 def log(user: User | None, action: str, petition: Petition, note: str = "", **details: Any) -> None:
     if len(note) > MAX_NOTE:
         raise Refusal(gettext("A note can have up to %(limit)s characters.") % {"limit": MAX_NOTE})
     entry = audit.record(user, action, petition.pk, **details)
-    if note := note.replace("\x00", "").strip():
+    if note := _tidy(note):
         Note.objects.create(petition=petition, entry=entry, text=note)
 
 
@@ -36,12 +40,17 @@ def log_with_reason(user: User, action: str, petition: Petition, reason: str, **
 @transaction.atomic
 def add_note(user: User, petition_id: int, text: str) -> None:
     petition = Petition.objects.visible_to(user).lock(petition_id)
-    if not text.strip():
+    if not (text := _tidy(text)):
         raise Refusal(gettext("Write the note first."))
-    if not petition.notes.filter(entry__user=user, entry__action=NOTED, text=text.strip()).exists():
+    recent = petition.notes.filter(entry__created__gte=timezone.now() - RESENT_WITHIN)
+    if not recent.filter(entry__user=user, entry__action=NOTED, text=text).exists():
         log(user, NOTED, petition, text)
 
 
 def events(petition: Petition) -> QuerySet[AuditEntry]:
     entries = AuditEntry.objects.filter(petition_id=petition.pk, action__startswith="petition.")
     return entries.select_related("user", "note").order_by("pk")
+
+
+def _tidy(note: str) -> str:
+    return note.replace("\x00", "").strip()

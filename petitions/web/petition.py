@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from petitions.intake import history, secrecy
-from petitions.intake.models import Petition, Reason
+from petitions.intake.models import Petition
 from petitions.office import audit
 from petitions.office.errors import Refusal
 from petitions.office.models import Area, Municipality, Role
@@ -33,12 +33,7 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
         "undoable": decisions.standing(petition) if undoable else None,
         "secondary_areas": [areas[code] for code in petition.secondary_areas if code in areas],
         "events": [describe(entry, areas) for entry in history.events(petition)],
-        "earlier_texts": [
-            (earlier.replaced, petition.readable(earlier.text))
-            for earlier in petition.earlier_texts.order_by("-pk")
-        ],
-        # It would tell a blind reviewer which area was chosen at the counter.
-        "hides_secret_reason": petition.is_blind_for(user) and petition.secret_reason == Reason.AREA,
+        "earlier_texts": petition.earlier_texts.order_by("-pk"),
     }
     return render(request, "petitions/detail.html", context)
 

@@ -9,11 +9,13 @@ from django.utils.formats import number_format
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from petitions.intake.models import Petition
 from petitions.office import audit
 
 register = template.Library()
 
 register.filter("action_label", audit.label)
+register.filter("readable", Petition.readable)
 
 
 @register.simple_tag
