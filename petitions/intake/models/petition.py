@@ -1,4 +1,3 @@
-import re
 import secrets
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -18,7 +17,6 @@ from petitions.office.models import Area, Unit, User
 DUE_SOON = timedelta(days=3)
 EXCERPT = 220
 AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
-_PROTOCOL = re.compile(r"\d{4}[-/. ]?(\d{6,12})", re.ASCII)
 # What scopes, filters and statistics read. One index holds it all in date order, so that they never touch a text.
 _SIFTED = (
     "state", "unit", "destination", "registered_by", "secret", "urgent", "priority", "returns", "area",
@@ -133,11 +131,6 @@ class Petition(models.Model):
     @property
     def protocol(self) -> str:
         return f"{timezone.localtime(self.created, timezone.get_default_timezone()).year}-{self.pk:06d}"
-
-    @staticmethod
-    def id_in(protocol: str) -> int | None:
-        match = _PROTOCOL.fullmatch(protocol.strip())
-        return int(match[1]) if match else None
 
     def change(self, **fields: Any) -> None:
         """Write just these fields, so that a worker's update and a person's never undo each other."""

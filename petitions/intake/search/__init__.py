@@ -1,5 +1,6 @@
 """Accent-blind, stemmed search that finds the same rows on SQLite and Postgres."""
 
+import re
 from collections.abc import Iterable
 
 from django.db.models import Q
@@ -9,6 +10,7 @@ from petitions.intake.search import sql
 from petitions.intake.search.terms import terms_in
 
 MAX_QUERY_TERMS = 32
+_PROTOCOL = re.compile(r"(2\d{3})[-/. ]?(\d{6,12})", re.ASCII)
 
 
 def terms_of(petition: Petition) -> str:
@@ -27,8 +29,8 @@ def index(petitions: Iterable[Petition]) -> None:
 
 def by_number(number: str) -> Q:
     """Our protocol number, or the official system's."""
-    pk = Petition.id_in(number)
-    return Q(external_id=number.strip()) | (Q() if pk is None else Q(pk=pk))
+    ours = _PROTOCOL.fullmatch(number := number.strip())
+    return Q(external_id=number) | (Q(created__year=int(ours[1]), pk=int(ours[2])) if ours else Q())
 
 
 def search(petitions: PetitionQuerySet, query: str) -> PetitionQuerySet:

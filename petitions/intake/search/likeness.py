@@ -35,15 +35,18 @@ def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
 
 
 def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[Petition]:
-    """Earlier petitions with this CPF or, without one, this full name."""
-    identified = petitions.filter(identity=Identity.IDENTIFIED).order_by("-pk")
-    if cpf_number.is_valid(cpf):
-        found = identified.filter(pk__in=sql.ids_matching([terms_in(cpf)]), cpf=cpf_number.format(cpf))
-        return list(found[:SHOWN])
-    if len(terms := terms_in(name)) < 2:
+    """Earlier petitions with this CPF or, where either lacks one, this full name. The newest comes first."""
+    cpf = cpf_number.format(cpf) if cpf_number.is_valid(cpf) else ""
+    full_name = terms if len(terms := terms_in(name)) > 1 else None
+    if not (groups := [group for group in (terms_in(cpf), full_name) if group]):
         return []
-    found = identified.filter(pk__in=sql.ids_matching([terms])).exclude(name="")
-    return [petition for petition in found[:CANDIDATES] if terms_in(petition.name) == terms][:SHOWN]
+    identified = petitions.filter(identity=Identity.IDENTIFIED).exclude(name="", cpf="")
+    found = identified.filter(pk__in=sql.ids_matching(groups))
+    return [
+        petition
+        for petition in found.defer("text").order_by("-pk")[:CANDIDATES]
+        if (petition.cpf == cpf if cpf and petition.cpf else terms_in(petition.name) == full_name)
+    ]
 
 
 def _closest(
