@@ -1,9 +1,11 @@
 """The counter: type an account, see suggestions and warnings, and hand over a protocol number."""
 
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
@@ -27,7 +29,9 @@ def intake(request: StaffRequest) -> HttpResponse:
     user = request.user
     form = IntakeForm(user, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        petition, _ = register(user, form.petition(), form.cleaned_data["attachments"])
+        petition, is_new = register(user, form.petition(), form.cleaned_data["attachments"])
+        if not is_new:
+            messages.warning(request, _("This account was already registered. Later changes were not saved."))
         url = reverse("registered", args=[petition.pk])
         return (
             trigger_client_event(HttpResponseClientRedirect(url), "registered") if request.htmx else redirect(url)
@@ -69,7 +73,7 @@ def warnings(request: StaffRequest) -> HttpResponse:
     context = {
         "phrase": find_phrase(Office.get().urgent_phrases, text),
         "duplicates": likeness.near_duplicates(visible, text),
-        "earlier": likeness.from_same_person(visible, name[:200], cpf),
+        "earlier": likeness.from_same_person(visible, name[:200], cpf)[: likeness.SHOWN],
     }
     return render(request, "intake/warnings.html", context)
 

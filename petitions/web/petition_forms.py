@@ -42,6 +42,11 @@ class RecordForm(forms.ModelForm):
             "cpf": forms.TextInput(attrs={"inputmode": "numeric"}),
         }
 
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.get("identity") == Identity.ANONYMOUS:
+            self.cleaned_data["cpf"] = ""  # its field is hidden, and so would be a mistake in it
+        return self.cleaned_data
+
 
 class IntakeForm(RecordForm):
     clerk_area = forms.ModelChoiceField(

@@ -36,7 +36,8 @@ def register(user: User, petition: Petition, attachment_ids: Sequence[int] = ())
         with transaction.atomic():
             store(user, [entry])
             uploads = Attachment.objects.filter(pk__in=attachment_ids, uploaded_by=user, petition=None)
-            uploads.update(petition=petition)
+            if uploads.update(petition=petition) < len(attachment_ids):
+                raise Refusal(_("An attachment is no longer available. Remove it and attach it again."))
             ring(read_petition, petition.pk)
     except IntegrityError:
         return _first_submission(user, petition), False

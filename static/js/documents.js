@@ -39,9 +39,10 @@ async function read(file) {
 }
 
 async function readAll(files) {
-  byId("attach").disabled = true;
+  // A petition saved meanwhile would go without its document.
+  byId("attach").disabled = byId("save").disabled = true;
   for (const file of [...files]) await read(file);
-  byId("attach").disabled = false;
+  byId("attach").disabled = byId("save").disabled = false;
   byId("document").value = "";
 }
 

@@ -98,3 +98,24 @@ def test_a_correction_keeps_the_earlier_text_and_is_screened_again(make_petition
     assert petition.earlier_texts.get().text == ACCOUNT
     assert "Alguém alterou" in stale.text
     assert "Texto de quem abriu" in stale.text
+
+
+def test_a_hidden_mistake_does_not_block_an_anonymous_petition(submit):
+    submit(identity=Identity.ANONYMOUS, cpf="123")
+
+    assert Petition.objects.get().cpf == ""
+
+
+def test_whoever_sends_a_draft_again_learns_that_the_first_stands(submit):
+    draft = uuid.uuid4()
+    submit(draft=draft)
+    again = submit(draft=draft, secret="on")
+
+    assert "já estava registrado" in again.client.get(again.url).text
+
+
+def test_a_draft_whose_attachment_has_expired_is_not_saved_without_it(submit):
+    page = submit(attachments='{"41": "laudo.pdf"}').text
+
+    assert "anexe-o de novo" in page
+    assert not Petition.objects.exists()
