@@ -4,10 +4,11 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render, resolve_url
 from django.utils import translation
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from petitions.office.errors import Refusal
@@ -43,14 +44,20 @@ class PageMiddleware(Middleware):
         return redirected
 
     def process_exception(self, request: StaffRequest, error: Exception) -> HttpResponse | None:
+        if request.htmx and isinstance(error, Http404):
+            return _toast(_("This is no longer within your reach: someone may have moved or recalled it."), 404)
         if not isinstance(error, Refusal):
             return None
         if request.htmx:
-            return HttpResponse(str(error), content_type="text/plain; charset=utf-8", status=409)
+            return _toast(str(error), 409)
         if request.method == "POST" and (origin := page_before(request)):
             messages.error(request, str(error))
             return redirect(origin)
         return render(request, "refused.html", {"reason": error}, status=409)
+
+
+def _toast(message: str, status: int) -> HttpResponse:
+    return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
 
 
 def page_before(request: HttpRequest) -> str | None:

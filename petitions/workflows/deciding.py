@@ -99,7 +99,7 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
         Petition.objects.answered_for_by(user).lock(petition_id)
     decision = decisions.standing(petition)
     if petition.state == State.WAITING and (decision is None or decision.pk != decision_id):
-        return petition
+        return Petition.objects.answered_for_by(user).lock(petition_id)
     if decision is None or decision.pk != decision_id or petition.state == State.WAITING:
         raise Conflict(what_happened(petition))
     if petition.state not in UNDOABLE or petition.acknowledged_at:
@@ -111,7 +111,8 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
     earlier = Decision.objects.filter(petition=petition, undo=None).exclude(source=Source.RECEIVER)
     petition.move(State.WAITING, validated_at=earlier.aggregate(last=Max("created"))["last"], scored=False)
     claims.claim(user, petition)
-    return petition
+    # Only now: someone on duty regains the petition by the undo itself, and someone who left the unit does not.
+    return Petition.objects.answered_for_by(user).lock(petition_id)
 
 
 def what_happened(petition: Petition) -> str:

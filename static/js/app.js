@@ -13,7 +13,7 @@ export function toast(text) {
 /** Say why a request failed. A refusal comes as plain text, in the person's language. */
 export function explain(xhr) {
   if (!xhr.status) return toasts.dataset.offline;
-  return xhr.status === 409 ? xhr.responseText : toasts.dataset.failed;
+  return [404, 409].includes(xhr.status) && xhr.responseText ? xhr.responseText : toasts.dataset.failed;
 }
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
