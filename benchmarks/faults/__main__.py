@@ -7,7 +7,7 @@ import signal
 import statistics
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,7 +35,7 @@ def small_disk(folder):
 
 def run(deployment, count, seed):
     production = deployment == "postgres"
-    recoveries = defaultdict(list)
+    recoveries, retries = defaultdict(list), Counter()
     with TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o711)  # Postgres may run as another user
@@ -47,7 +47,9 @@ def run(deployment, count, seed):
             faults = (kinds * count)[:count]
             random.Random(seed).shuffle(faults)
             for number, fault in enumerate(faults, 1):
+                before = trial.staff.retries
                 recoveries[fault.__name__].append(seconds := trial.suffer(fault))
+                retries[fault.__name__] += trial.staff.retries - before
                 print(f"{number}/{count} {fault.__name__}: {seconds:.1f} s", file=sys.stderr)
 
     staff = trial.staff
@@ -55,10 +57,11 @@ def run(deployment, count, seed):
         f"\n{DEPLOYMENTS[deployment]}, {count} faults: none lost or doubled of {len(staff.petitions)} petitions,"
     )
     print(f"{len(staff.decisions)} decisions and {len(trial.imported)} imported rows, and no job left running.\n")
-    print("| Fault | Times | Median recovery | Slowest |\n|---|---|---|---|")
+    print("| Fault | Times | Requests that failed | Median recovery | Slowest |\n|---|---|---|---|---|")
     for fault, times in sorted(recoveries.items()):
         words = fault.replace("_", " ").capitalize()
-        print(f"| {words} | {len(times)} | {statistics.median(times):.1f} s | {max(times):.1f} s |")
+        median = statistics.median(times)
+        print(f"| {words} | {len(times)} | {retries[fault]} | {median:.1f} s | {max(times):.1f} s |")
 
 
 parser = argparse.ArgumentParser("python -m benchmarks.faults", description=__doc__)

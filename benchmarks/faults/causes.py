@@ -30,7 +30,9 @@ def kill(trial, name):
     """Kill a supervised process, and wait for its replacement."""
     victim = wait_for(lambda: trial.app.child(name), name)
     victim.kill()
-    wait_for(lambda: trial.app.child(name) not in (None, victim), f"a new {name}")
+    replacement = wait_for(lambda: (child := trial.app.child(name)) != victim and child, f"a new {name}")
+    if name != "web":
+        trial.newest_worker = replacement.pid
 
 
 def kill_web_server(trial):
@@ -66,6 +68,7 @@ def kill_everything(trial):
             process.kill()
     wait_for(lambda: not any(map(is_alive, family)), "the processes to end")
     trial.app.supervisor.wait()
+    trial.newest_worker = None
     trial.app.supervisor = trial.app.spawn("serve", "--port", trial.app.port)
 
 
@@ -90,7 +93,8 @@ def kill_importer(trial):
     sent = administrator.insist("POST", "/importacoes/", {}, {"file": ("historico.csv", table.getvalue())})
     path = sent.headers["Location"]
     (form,) = lxml.html.fromstring(administrator.insist("GET", path).text).xpath('//form[.//*[@name="start"]]')
-    administrator.double_click(path, [*form.form_values(), ("start", "on")])
+    answers = administrator.double_click(path, dict(form.form_values()) | {"unit": 1, "start": "on"})
+    assert all(answer.is_redirect for answer in answers), "The import did not start"
     trial.imported += texts
     time.sleep(trial.staff.draw.uniform(0, 1.5))
     kill(trial, "long")

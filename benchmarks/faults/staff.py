@@ -31,6 +31,7 @@ Rule.objects.create(area_id="HEA", unit=elsewhere)
 class Person:
     def __init__(self, url, username):
         self.url, self.username, self.cookies = url, username, {}
+        self.retries = 0
         self.cookies |= self.insist("GET", "/entrar/").cookies
         signed_in = self.insist("POST", "/entrar/", {"login": username, "password": PASSWORD})
         assert signed_in.status_code == 302, f"{username} could not sign in"
@@ -50,6 +51,7 @@ class Person:
         deadline = time.monotonic() + PATIENCE
         while (response := self.send(*request)) is None:
             assert time.monotonic() < deadline, f"{request[1]} failed for {PATIENCE} s"
+            self.retries += 1
             time.sleep(PAUSE)
         return response
 
@@ -84,6 +86,10 @@ class Staff:
         self.going_home.set()
         self.desks.shutdown()
         self.raise_any_error()
+
+    @property
+    def retries(self):
+        return sum(person.retries for person in (self.clerk, *self.prosecutors, self.administrator))
 
     def raise_any_error(self):
         for shift in self.shifts:

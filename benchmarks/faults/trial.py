@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 
 from benchmarks.faults.staff import HIRE, PATIENCE, Staff
@@ -23,7 +24,7 @@ def repeated(rows, *fields):
     return rows.values(*fields).annotate(n=Count("pk")).filter(n__gt=1).count()
 print(json.dumps({
     "petitions": list(Petition.objects.filter(batch=None).values_list("pk", "text")),
-    "imported": list(Petition.objects.exclude(batch=None).values_list("text", flat=True)),
+    "imported": list(Petition.objects.exclude(batch=None).values_list("text")),
     "decisions": list(Decision.objects.values_list("petition", "area", "user__username")),
     "labels": list(Petition.objects.filter(batch=None).exclude(area=None).values_list("pk", "area")),
     "repeated forwardings": repeated(Forwarding.objects, "petition"),
@@ -36,6 +37,7 @@ class Trial:
     def __init__(self, app, staff, *, disk, postgres=None, redis=None):
         self.app, self.staff, self.disk, self.postgres, self.redis = app, staff, disk, postgres, redis
         self.imported = []
+        self.newest_worker = None  # a process id: /healthz still trusts its predecessor for a while
 
     def suffer(self, fault):
         """Return how many seconds after the fault's end everything worked again."""
@@ -46,20 +48,32 @@ class Trial:
         def all_works():
             self.staff.raise_any_error()
             busy = len(self.staff.petitions) > registered and len(self.staff.decisions) > decided
-            return busy and self.app.is_healthy() and self.staff.clerk.gets_suggestions()
+            return busy and self.app.is_healthy() and self._is_listed() and self.staff.clerk.gets_suggestions()
 
         wait_for(all_works, f"recovery from {fault.__name__}", PATIENCE)
         return time.monotonic() - ended
 
+    def _is_listed(self):
+        return (
+            not self.newest_worker
+            or f":{self.newest_worker}" in self.staff.administrator.insist("GET", "/sistema/").text
+        )
+
     def check_records(self):
         wait_for(lambda: self.app.shell(UNFINISHED) == "0", "background work to finish", PATIENCE)
         records = json.loads(self.app.shell(RECORDS))
-        assert dict(records.pop("petitions")) == self.staff.petitions
-        assert sorted(records.pop("imported")) == sorted(self.imported)
-        assert sorted(records.pop("decisions")) == sorted(self.staff.decisions)
-        assert dict(records.pop("labels")) == {pk: area for pk, area, _ in self.staff.decisions}
+        confirmed = {
+            "petitions": self.staff.petitions.items(),
+            "imported": [[text] for text in self.imported],
+            "decisions": self.staff.decisions,
+            "labels": [(pk, area) for pk, area, _ in self.staff.decisions],
+        }
+        for kind, rows in confirmed.items():
+            expected, stored = Counter(map(tuple, rows)), Counter(map(tuple, records.pop(kind)))
+            lost, extra = list(expected - stored), list(stored - expected)
+            assert not lost and not extra, f"{kind}: {len(lost)} lost {lost[:3]}, {len(extra)} extra {extra[:3]}"
         assert not any(records.values()), records
-        assert "Senha de atendimento" not in self.app.log
+        assert "Senha de atendimento" not in self.app.log, "A petition's text is in the log"
 
 
 @contextmanager
