@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import minimize
 from scipy.special import softmax
 
 USUAL_PRIOR = 0.5
@@ -18,6 +18,7 @@ STIFFNESS = 1.0
 TILT = 0.2
 # The fitted weights neglect rare labels. Leaning towards them trades little accuracy for much macro F1.
 RARE_LABEL_LEAN = 0.2
+USUAL_DOUBT, DOUBT_TEMPERATURE = 0.03, 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Blend:
 
     weights: dict[str, list[float]]
     bias: list[float]
+    doubt: float  # the share of texts whose label is a surprise, however clear they look
 
     @classmethod
     def fit(
@@ -59,11 +61,11 @@ class Blend:
         count = 2 * len(usual) + 1
         factors, prior = unpack(minimize(loss, np.zeros(count), jac=True, bounds=[(-3, 3)] * count).x)
         bias = (prior - RARE_LABEL_LEAN) * log_prior
-        sharpness = _sharpness(np.einsum("mtl,ml->tl", scaled, factors) + bias, targets, importance)
+        sharpness, doubt = _calibrate(np.einsum("mtl,ml->tl", scaled, factors) + bias, targets, importance)
         weights = {
             name: (sharpness * usual[name] * row).tolist() for name, row in zip(usual, factors, strict=True)
         }
-        return cls(weights, (sharpness * bias).tolist())
+        return cls(weights, (sharpness * bias).tolist(), doubt)
 
     def logits(self, scores: Mapping[str, Any], convert: Callable[[list[float]], Any] = np.array) -> Any:
         """Of arrays or, given `torch.tensor`, of tensors."""
@@ -72,7 +74,7 @@ class Blend:
         )
 
     def probabilities(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
-        return softmax(self.logits(scores), axis=1)
+        return _soften(self.logits(scores), self.doubt)
 
     def shares(self, scores: Mapping[str, np.ndarray]) -> dict[str, float]:
         """How much say each member has on those texts, out of 1."""
@@ -84,12 +86,18 @@ def _centred(scores: Any) -> Any:
     return scores - scores.mean(-1)[..., None]
 
 
-def _sharpness(logits: np.ndarray, targets: np.ndarray, importance: np.ndarray) -> float:
-    """The factor on the logits that makes the first suggestion's probability match how often it is right."""
-    correct = logits.argmax(axis=1) == targets
+def _soften(logits: np.ndarray, doubt: float) -> np.ndarray:
+    """A softmax mixed with a flatter one, which keeps the order of the labels."""
+    return (1 - doubt) * softmax(logits, axis=1) + doubt * softmax(logits / DOUBT_TEMPERATURE, axis=1)
 
-    def loss(change: float) -> float:
-        confidence = softmax(np.exp(change) * logits, axis=1).max(axis=1)
-        return importance @ (confidence - correct) ** 2 + STIFFNESS * change**2
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-1, 1)).x))
+def _calibrate(logits: np.ndarray, targets: np.ndarray, importance: np.ndarray) -> tuple[float, float]:
+    """The factor on the logits, and the doubt, by which a first suggestion is right as often as it claims."""
+    correct, usual = logits.argmax(axis=1) == targets, np.array([1.0, USUAL_DOUBT])
+
+    def loss(values: np.ndarray) -> float:
+        confidence = _soften(values[0] * logits, values[1]).max(axis=1)
+        return importance @ (confidence - correct) ** 2 + STIFFNESS * np.sum((values - usual) ** 2)
+
+    sharpness, doubt = minimize(loss, usual, bounds=[(0.3, 3), (0, 0.4)]).x
+    return float(sharpness), float(doubt)

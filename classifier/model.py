@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -76,7 +76,7 @@ class Classifier:
         allowed = np.array([label not in exclude for label in self.labels])
         if not allowed.any():
             raise ClassifierError("Every label is excluded, so there is nothing to suggest.")
-        served = Blend(blend.weights, np.where(allowed, blend.bias, -1e4).tolist())
+        served = replace(blend, bias=np.where(allowed, blend.bias, -1e4).tolist())
         for documents, scores in self._read(texts, blend.weights, by_word=explain):
             refusals = abstains(self.gates[member or BLEND], documents, blend.probabilities(scores))
             for document, row, abstain in zip(documents, served.probabilities(scores), refusals, strict=True):
