@@ -58,7 +58,10 @@ def _account_for(login: SocialLogin) -> User:
     """Bring the account in line with the provider. Someone new who gets no role is returned unsaved."""
     claims = login.account.extra_data.get("id_token", {}) | login.account.extra_data.get("userinfo", {})
     username = str(claims.get("preferred_username") or claims["sub"])[:150]
-    person = {"name": str(claims.get("name") or username)[:200], "email": str(claims.get("email") or "")[:254]}
+    person: dict[str, Any] = {
+        "name": str(claims.get("name") or username)[:200],
+        "email": str(claims.get("email") or "")[:254],
+    }
     access = _access_of(claims.get(settings.OIDC_GROUPS_CLAIM) or [])
     if login.is_existing:
         return staff.change(None, login.user.pk, **person, **access)

@@ -5,6 +5,7 @@ from itertools import chain
 
 from django.db import transaction
 from django.db.models import Case, Value, When
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -61,8 +62,9 @@ def rename_comarca(user: User, old: str, new: str) -> None:
     if comarcas().get(key_of(new), old) != old:
         raise Refusal(gettext("There is already a comarca called %(name)s.") % {"name": new})
     if new != old:
-        for model in (Municipality, Rule, Petition):
+        for model in (Municipality, Rule):
             model.objects.filter(comarca=old).update(comarca=new)
+        Petition.objects.filter(comarca=old).update(comarca=new, updated=timezone.now())
         audit.record(user, RENAMED, subject=f"{old} → {new}")
 
 
@@ -84,4 +86,6 @@ def settle() -> None:
             spellings[comarca].append(name)
     if spellings:
         cases = [When(municipality__in=names, then=Value(comarca)) for comarca, names in spellings.items()]
-        unplaced.filter(municipality__in=list(chain(*spellings.values()))).update(comarca=Case(*cases))
+        unplaced.filter(municipality__in=list(chain(*spellings.values()))).update(
+            comarca=Case(*cases), updated=timezone.now()
+        )
