@@ -12,6 +12,7 @@ from classifier.progress import Step
 from classifier.text.tokens import Document, tokenize
 
 VALIDATION_SHARE, MOST_VALIDATION = 0.2, 2_000
+MOST_LABELS = 1_000
 
 
 def read_texts(texts: Sequence[str], language: str, step: Step) -> list[Document]:
@@ -44,6 +45,8 @@ def read_lesson(
     labels = sorted({label for label, _ in merged} | descriptions.keys())
     if len(labels) < 2:
         raise ClassifierError(f"Training needs examples of two labels or more, and these are all {labels[0]!r}.")
+    if len(labels) > MOST_LABELS:
+        raise ClassifierError(f"There are {len(labels):,} different labels, and the most is {MOST_LABELS:,}.")
     index = {label: number for number, label in enumerate(labels)}
     described = [tokenize(descriptions.get(label) or label.replace("_", " "), language) for label in labels]
     return Lesson(

@@ -82,4 +82,9 @@ def _install(name: str, folder: Path) -> None:
 def _open(folder: Path) -> "Encoder":
     from classifier.encoder.runtime import Encoder
 
-    return Encoder(folder)
+    try:
+        return Encoder(folder)
+    except Exception as error:
+        raise ClassifierError(
+            f"The encoder in {folder} is damaged. Delete the folder to fetch it again."
+        ) from error

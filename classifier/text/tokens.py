@@ -102,8 +102,8 @@ def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
 @lru_cache(maxsize=100_000)
 def _split(chunk: str, language: str) -> tuple[tuple[str, int, int], ...]:
     """The words of one run of non-space characters."""
-    if chunk.isalpha():
-        return ((normalise(chunk), 0, len(chunk)),)
+    if (bare := chunk.rstrip(",.;:!?")).isalpha():
+        return ((normalise(bare), 0, len(bare)),)
     nlp = _pipeline(language)
     words = []
     # Without a memory zone, spaCy keeps every string that a worker ever saw.

@@ -4,6 +4,14 @@ from classifier import encoder as encoders
 from tests.classifier import samples
 
 
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """These models are tiny, and on a busy machine threads only wait for each other."""
+    import torch
+
+    torch.set_num_threads(1)
+
+
 @pytest.fixture(scope="session")
 def checkpoint(tmp_path_factory):
     """A tiny BERT with random weights, saved as the hub's models are."""

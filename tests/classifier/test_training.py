@@ -6,6 +6,7 @@ from classifier.blending import Blend
 from classifier.data import STAGES, Example
 from classifier.errors import ClassifierError
 from classifier.evaluation import calibration_error
+from classifier.features.opening import opening_bonus
 from classifier.lessons import read_lesson, split
 from classifier.progress import silent
 from classifier.recipe import Recipe
@@ -73,6 +74,7 @@ def test_scarce_duplicate_empty_and_long_examples_train():
         ([], {}, "nothing to learn"),
         ([Example(" ", "a"), Example("?!", "b")], {}, "nothing to learn"),
         (samples.examples(labels=["health"]), {}, "two labels"),
+        ([Example("a", str(number)) for number in range(1_001)], {}, "1,001 different labels"),
         ([Example("a", "a", float("nan"))], {}, "weight"),
         (samples.examples(), {"model": "bert"}, "Unknown model"),
         (samples.examples(), {"model": "encoder"}, "needs the pretrained encoder"),
@@ -141,3 +143,11 @@ def test_every_area_has_a_hundred_distinct_examples_and_its_attributes():
     assert len(codes) == 18 and set(starter.attributes()) == set(codes)
     assert min(len({e.text for e in examples if e.label == code}) for code in codes) >= 100
     assert {len(row) for row in starter.attributes("cail").values()} == {10}
+
+
+def test_opening_words_count_for_more_only_where_they_tell_the_label():
+    lesson = read_lesson(samples.examples(), {}, "pt", 0, silent)
+    texts = [document.words for document in lesson.documents]
+
+    assert opening_bonus([words + samples.FILLER * 3 for words in texts], lesson.targets) > 0
+    assert opening_bonus([samples.FILLER * 3 + words for words in texts], lesson.targets) == 0
