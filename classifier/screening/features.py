@@ -23,7 +23,7 @@ def vectoriser() -> FeatureUnion:
             ("spelling", TfidfVectorizer(analyzer=_spellings, sublinear_tf=True, min_df=2)),
             ("concepts", CountVectorizer(analyzer=_concepts, binary=True)),
         ],
-        transformer_weights={"words": 0.12, "spelling": 1.0, "concepts": 0.3},
+        transformer_weights={"words": 0.2, "spelling": 1.0, "concepts": 0.3},
     )
 
 

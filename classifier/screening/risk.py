@@ -84,7 +84,7 @@ class _Scorer:
     """A logistic regression for each column of the labels."""
 
     def __init__(self, features: sparse.csr_matrix, labels: np.ndarray) -> None:
-        options = {"C": 3, "class_weight": "balanced", "solver": "liblinear", "random_state": 0}
+        options = {"C": 5, "class_weight": "balanced", "solver": "liblinear", "random_state": 0}
         fitted = [LogisticRegression(**options).fit(features, column) for column in labels.T]
         self._weights = np.vstack([model.coef_ for model in fitted]).T
         self._biases = np.concatenate([model.intercept_ for model in fitted])
