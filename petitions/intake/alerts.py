@@ -10,7 +10,7 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import history
-from petitions.intake.models import Alert, Petition, State
+from petitions.intake.models import Alert, Petition
 from petitions.jobs.queues import SHORT, job, ring
 from petitions.office import audit, mail
 from petitions.office.models import Office, Role, Shift, User
@@ -29,8 +29,7 @@ def unanswered(user: User) -> QuerySet[Alert]:
 
 
 def sound(petition: Petition) -> None:
-    unit_id = petition.destination_id if petition.state == State.FORWARDED else petition.unit_id
-    _tell(petition, whom_to_call(unit_id or petition.unit_id) or _last_resort())
+    _tell(petition, whom_to_call(petition.unit_to_act.pk) or _last_resort())
 
 
 def silence(petition: Petition) -> None:

@@ -28,6 +28,8 @@ def amend(user: User | None, petition_id: int, revision: int, **fields: Any) -> 
     desk = Desk()
     for name in fields.keys() & before.keys():
         setattr(petition, name, fields[name])
+    if petition.municipality != before["municipality"]:
+        petition.comarca = ""
     desk.tidy(petition)
     changed = {name: getattr(petition, name) for name in EDITABLE if getattr(petition, name) != before[name]}
     if not changed:

@@ -32,7 +32,7 @@ class Desk:
 
     def complete(self, petition: Petition) -> SearchEntry:
         """Fill in what follows from an unsaved petition's fields. This is the slow part, and writes nothing."""
-        if petition.state != State.HISTORY:
+        if petition.state != State.HISTORY and not petition.comarca:
             petition.municipality = petition.municipality or self._unit(petition.unit_id).municipality
         self.tidy(petition)
         if not petition.external_id:  # then this is how an export of it is recognised when imported
@@ -56,10 +56,8 @@ class Desk:
             petition.cpf = cpf.format(petition.cpf)
         petition.external_id = petition.external_id or None
         petition.priority = 2 if Priority.OVER_80 in petition.priorities else int(bool(petition.priorities))
-        known = self._municipality(petition.municipality)
-        petition.municipality, petition.comarca = (
-            (known.name, known.comarca) if known else (petition.municipality, "")
-        )
+        if known := self._municipality(petition.municipality):
+            petition.municipality, petition.comarca = known.name, known.comarca
 
     def _judge_urgency(self, petition: Petition) -> None:
         if petition.urgent:

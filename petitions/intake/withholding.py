@@ -1,8 +1,10 @@
 """An account often repeats who is speaking, so a withheld identity is also taken out of the text."""
 
 import re
+from collections.abc import Iterable
 
 from classifier.text.folding import fold, origins
+from classifier.text.masking import find_identifiers
 
 _PARTICLES = {"da", "das", "de", "do", "dos"}
 _EMAIL = re.compile(r"[^\s@,;]+@[^\s@,;]+")
@@ -20,8 +22,17 @@ def blank_out(text: str, name: str, cpf: str, contact: str) -> str:
         patterns += [r"[ .()-]{0,2}".join(part) for part in (digits, digits[-_LOCAL_PHONE_DIGITS:])]
     if not patterns:
         return text
-    characters, origin = list(text), origins(text)
-    for match in re.finditer("|".join(patterns), fold(text)):
-        start, end = origin[match.start()], origin[match.end()]
+    origin, matches = origins(text), re.finditer("|".join(patterns), fold(text))
+    return _cover(text, ((origin[match.start()], origin[match.end()]) for match in matches))
+
+
+def withhold(text: str, name: str, cpf: str, contact: str) -> str:
+    """With no name on record, any person in the text may be the petitioner."""
+    return blank_out(text if name else _cover(text, find_identifiers(text)), name, cpf, contact)
+
+
+def _cover(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    characters = list(text)
+    for start, end in spans:
         characters[start:end] = "•" * (end - start)
     return "".join(characters)

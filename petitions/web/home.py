@@ -26,7 +26,8 @@ RECENT_SHOWN = 6
 def home(request: StaffRequest) -> HttpResponse:
     user = request.user
     visible = Petition.objects.visible_to(user)
-    called = list(alerts.unanswered(user).select_related("petition__unit").order_by("created")[:ALERTS_SHOWN])
+    unanswered = alerts.unanswered(user).select_related("petition__unit", "petition__destination")
+    called = list(unanswered.order_by("created")[:ALERTS_SHOWN])
     context = {
         "alerts": called,
         "readable": set(

@@ -81,7 +81,8 @@ def warnings(request: StaffRequest) -> HttpResponse:
 @for_roles(*READERS)
 def registered(request: StaffRequest, pk: int) -> HttpResponse:
     petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
-    context = {"petition": petition, "office": Office.get(), "to_call": alerts.whom_to_call(petition.unit_id)}
+    to_call = alerts.whom_to_call(petition.unit_to_act.pk)
+    context = {"petition": petition, "office": Office.get(), "to_call": to_call}
     return render(request, "intake/receipt.html", context)
 
 

@@ -28,7 +28,7 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat || target.closest(".sidebar")) return;
   if (key === "Escape") return byId("review").focus({ preventScroll: true });
   if (target.matches("textarea, #other") || event.altKey) return;
-  if (event.ctrlKey || event.metaKey) return key === "z" && byId("undo")?.click();
+  if (event.ctrlKey || event.metaKey) return key.toLowerCase() === "z" && !event.shiftKey && byId("undo")?.click();
   if (key === "Enter" && target.matches("a, button, summary")) return;
 
   if (key === "+" && byId("note")) {

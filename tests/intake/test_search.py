@@ -53,3 +53,10 @@ def test_a_withheld_identity_is_neither_shown_nor_searchable_until_revealed(make
     assert "Zuleica" not in client.post(reveal, {"reason": ""}).text
     assert "Zuleica" in client.post(reveal, {"reason": "Ouvir a testemunha."}).text
     assert "Ouvir a testemunha." in client.get(petition.get_absolute_url()).text
+
+
+def test_a_withheld_identity_is_covered_even_if_only_the_account_gives_it(make_petition):
+    petition = make_petition("Meu nome é Zuleica Prado e denuncio a licitação.", identity=Identity.WITHHELD)
+
+    assert petition.readable_text == "Meu nome é ••••••••••••• e denuncio a licitação."
+    assert not search(Petition.objects.all(), "Zuleica").exists()

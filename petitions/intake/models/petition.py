@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.intake.models.choices import OPEN, Channel, Identity, Outcome, Priority, Reason, Source, State
 from petitions.intake.models.scope import PetitionQuerySet
 from petitions.intake.validators import validate_account, validate_cpf
-from petitions.intake.withholding import blank_out
+from petitions.intake.withholding import withhold
 from petitions.office.models import Area, Unit, User
 
 DUE_SOON = timedelta(days=3)
@@ -149,6 +149,11 @@ class Petition(models.Model):
         return self.state in OPEN
 
     @property
+    def unit_to_act(self) -> Unit:
+        """Whose prosecutors it waits for. An outside body has none here."""
+        return self.destination if self.destination and not self.destination.outside else self.unit
+
+    @property
     def days_left(self) -> int | None:
         """None once the clock has stopped."""
         return (self.due - timezone.localdate()).days if self.due and self.is_open else None
@@ -167,7 +172,7 @@ class Petition(models.Model):
 
     def readable(self, text: str) -> str:
         """A text for people to read: the same length, but without a withheld identity."""
-        return blank_out(text, self.name, self.cpf, self.contact) if self.identity == Identity.WITHHELD else text
+        return withhold(text, self.name, self.cpf, self.contact) if self.identity == Identity.WITHHELD else text
 
     @cached_property
     def readable_text(self) -> str:
