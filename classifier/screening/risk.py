@@ -22,9 +22,9 @@ from classifier.text.masking import blank
 if TYPE_CHECKING:
     from classifier.encoder.runtime import Encoder
 
-# Log odds from which a text is (urgent, sensitive). The first is the highest that still finds 90% of the urgent
-# examples in `python -m benchmarks.screening --cross-validate`.
-THRESHOLDS = np.array([-0.25, 0.0])
+# Log odds from which a text is (urgent, sensitive). The first leaves room on both sides of the aim: to flag 90%
+# of urgent texts and at most 10% of the others. See `python -m benchmarks.screening --cross-validate`.
+THRESHOLDS = np.array([-0.1, -0.1])
 # A sentence can sound worse alone than among its neighbours, so it must score this much more.
 LONE_SENTENCE = 1.0
 # The encoder is slow, so it rereads only the few passages that score highest, if any comes near a threshold.

@@ -23,6 +23,8 @@ IDENTIFIERS = [
     ("minha filha {} está sem aula", "Vitória", "NOME"),
     ("a dona {} mora só", "Socorro", "NOME"),
     ("quem assina é {}, de Irati", "J. C. Menezes", "NOME"),
+    ("assinado: {}", "Wanderléia C. de Assunção", "NOME"),
+    ("moro na {} desde maio", "Quadra 14, Lote 7", "ENDEREÇO"),
     ("o documento é {}.", "123.456.789-00", "CPF"),
     ("meu CPF é {}", "12345678900", "CPF"),
     ("a loja {} não troca", "04.555.123/0001-77", "CNPJ"),

@@ -10,6 +10,8 @@ _STREETS = word_set(
 )
 # These begin an address only when a number or a proper name follows.
 _PLACES = word_set("praca largo linha sitio chacara fazenda condominio residencial edificio conjunto assentamento")
+_PLOTS = word_set("quadra qd lote lt")
+_OPENERS = _STREETS | _PLACES | _PLOTS
 _ABBREVIATIONS = word_set(
     "r av avda trav tv al rod dr dra prof profa cel gen mal pe sen dep pres gov ver des sta sto eng"
 )
@@ -29,10 +31,17 @@ _MAX_NAME = 6
 def find_addresses(words: Words) -> Iterator[Identifier]:
     stop = 0
     for index, word in enumerate(words):
-        if index >= stop and (word.text in _STREETS or word.text in _PLACES):
-            stop = _address_end(words, index)
+        if index >= stop and word.text in _OPENERS:
+            stop = _plot_end(words, index) if word.text in _PLOTS else _address_end(words, index)
             if stop > index:
                 yield words.identifier(index, stop, "ENDEREÇO")
+
+
+def _plot_end(words: Words, index: int) -> int:
+    """An address without a street needs two parts: "quadra 14, lote 7", but not a tender's "lote 7"."""
+    first_end = _part_end(words, index)
+    end = _parts_end(words, first_end)
+    return end if end > first_end else index
 
 
 def _address_end(words: Words, index: int) -> int:
@@ -46,8 +55,10 @@ def _address_end(words: Words, index: int) -> int:
     end = _number_end(words, name_end)
     if end == name_end or (words[index].text in _PLACES and proper_end == first):
         end = proper_end
-    if end == first:
-        return index
+    return index if end == first else _parts_end(words, end)
+
+
+def _parts_end(words: Words, end: int) -> int:
     while (following := _part_end(words, end)) > end:
         end = following
     return end

@@ -74,6 +74,7 @@ def _run_end(words: Words, first: int) -> int:
             position += 1
         elif len(text) == 1 and text.isalpha() and (words[position + 1].text == "." or text not in GRAMMAR):
             position += 1 + (words[position + 1].text == ".")  # an initial
+            position += words[position].text in PARTICLES
         if not _continues(words, position, end - 1):
             return end
         end = position + 1
