@@ -29,6 +29,8 @@ THRESHOLDS = np.array([-0.1, -0.1])
 LONE_SENTENCE = 1.0
 # The encoder is slow, so it rereads only the few passages that score highest, if any comes near a threshold.
 SECOND_LOOKS, NEAR = 2, 2.0
+# At full weight the encoder takes texts on a grave subject for urgent ones.
+ENCODER_WEIGHT = 0.5
 BATCH = 64
 
 
@@ -94,7 +96,7 @@ class _Scorer:
 
 
 def _join(features: sparse.csr_matrix, vectors: np.ndarray) -> sparse.csr_matrix:
-    return sparse.hstack([features, sparse.csr_matrix(vectors)], format="csr")
+    return sparse.hstack([features, sparse.csr_matrix(vectors * ENCODER_WEIGHT)], format="csr")
 
 
 def _tidy(text: str) -> str:
