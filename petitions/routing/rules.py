@@ -10,7 +10,9 @@ from django.utils.translation import gettext as _
 
 from petitions.intake.models import Petition
 from petitions.office.models import Municipality, Unit
+from petitions.office.names import key_of
 from petitions.routing.models import Forwarding, Rule
+from petitions.routing.places import comarcas
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,16 @@ class RuleBook:
 
 def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | None]:
     """Where the petition would go under each area. It never goes back to a unit that returned it."""
-    place = Municipality.objects.filter(
-        key=Municipality.key_of(petition.municipality or petition.unit.municipality)
-    )
-    comarca = place.values_list("comarca", flat=True).first() or ""
+    comarca = _comarca_of(petition)
     book = RuleBook(Rule.objects.filter(Q(comarca=comarca) | Q(comarca="")).select_related("unit"))
     returned = Forwarding.objects.filter(petition=petition, status=Forwarding.Status.RETURNED)
     avoid = set(returned.values_list("destination", flat=True)) if petition.returns else set()
     return {area: book.route(comarca, area, lot=petition.lot, avoid=avoid) for area in areas}
+
+
+def _comarca_of(petition: Petition) -> str:
+    """That of its municipality today or, failing that, the one that it was imported with."""
+    name = petition.municipality or ("" if petition.comarca else petition.unit.municipality)
+    if listed := Municipality.objects.filter(key=key_of(name)).first():
+        return listed.comarca
+    return comarcas().get(key_of(petition.comarca), "") if petition.comarca else ""

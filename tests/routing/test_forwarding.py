@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from petitions.intake.models import Alert, Petition, Source, State
 from petitions.office.errors import Conflict, Refusal
-from petitions.office.models import Area, Role, User
+from petitions.office.models import Area, Role, Unit, User
 from petitions.review.queue import waiting_for
-from petitions.workflows import deciding, receiving
+from petitions.workflows import deciding, receiving, registering
 
 
 def trips(petition):
@@ -120,3 +120,15 @@ def test_a_clerk_named_as_substitute_gains_nothing(forwarded, receiver, make_use
     clerk = make_user(Role.CLERK, units=[])
     User.objects.filter(pk=receiver.pk).update(substitute=clerk, absent_until=timezone.localdate())
     assert not Petition.objects.visible_to(clerk).exists()
+
+
+def test_a_petition_imported_with_only_its_comarca_keeps_it_and_goes_there(
+    make_petition, places, rule, decide, unit
+):
+    Unit.objects.filter(pk=unit.pk).update(municipality="Maringá")
+    there, petition = rule("Promotoria de Londrina", "Londrina"), make_petition(comarca="LONDRINA")
+
+    registering.amend(None, petition.pk, petition.revision, channel="phone")
+    decide(petition)
+
+    assert petition.destination == there

@@ -131,7 +131,6 @@ def _store(batch: Import, desk: Desk, repeats: Repeats, chunk: list[_Read]) -> N
             problem, petition = "", copy(blank)  # several times faster than the constructor
             vars(petition).update(fields, lot=draw_lot())
             entries.append(desk.complete(petition))
-            petition.comarca = petition.comarca or fields.get("comarca", "")
             repeats.add(petition)
         if problem:
             cells = list(map(storable, row.cells))
