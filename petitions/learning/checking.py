@@ -15,7 +15,7 @@ from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
 
 FEWEST_LABELS = 20
-SUSPECT = 0.5  # the chance of being wrong from which a label is queued
+SUSPECT = 0.2  # the chance of being wrong from which a label is queued: a look costs less than a miss
 FEWEST_WORDS = 5  # below which a text is uncertain because it says nothing, like "vide anexo"
 DOMESTIC_VIOLENCE = "DOM"
 BATCH = 500

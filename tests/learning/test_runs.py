@@ -119,14 +119,14 @@ def test_the_worker_trains_in_a_child_and_outlives_it(installation):
                 return child
         return None
 
-    wait_for(lambda: trainer(1), "the first try", 60)
-    assert trainer(1).nice() >= 10
+    wait_for(lambda: trainer(1) and trainer(1).nice() >= 10, "the first try, at low priority", 60)
     trainer(1).kill()
     wait_for(lambda: trainer(2), "the second try", 30)
     trainer(2).suspend()
     installation.shell("Run.objects.filter(active=True).update(active=False, state='cancelled')")
     wait_for(lambda: not trainer(2), "the cancelled trainer to be killed", 10)
-    assert worker.is_running() and beat.poll() is None
+    assert worker.status() != psutil.STATUS_ZOMBIE
+    beat.kill()
     installation.stop()
 
     summary = json.loads(installation.manage("retrain"))

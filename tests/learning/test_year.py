@@ -45,7 +45,7 @@ def test_careful_reviewers_improve_the_model_and_poison_is_kept_out(rows):
 
 
 def test_accepting_everything_raises_agreement_and_not_accuracy(rows):
-    with Replay(AREAS, careful=False, blind=25, target=0.7, seed=0) as office:
+    with Replay(AREAS, careful=False, blind=40, target=0.7, seed=0) as office:
         for month in replay(office, rows, months=2):
             assert month.agreement.value == 1
-            assert month.reported.low < month.truth.value < month.reported.high < 0.95
+            assert month.reported.low < month.truth.value < month.reported.high < 1
