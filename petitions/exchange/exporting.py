@@ -12,7 +12,7 @@ from petitions.exchange.records import FIELDS, STORED, Recorder
 from petitions.exchange.tables import escaping, writing
 from petitions.exchange.tables.objects import SEVERAL
 from petitions.intake.models import Petition, PetitionQuerySet
-from petitions.office import audit
+from petitions.office import audit, bulk
 from petitions.office.models import User
 
 EXPORTED = audit.action("export.made", _("Exported petitions"))
@@ -47,17 +47,10 @@ def _records(user: User | None, ids: Sequence[int], masked: bool) -> Iterator[di
     recorder = Recorder(user, masked=masked)
     readable = Petition.objects.visible_to(user).order_by("pk").values(*STORED)
     for start in range(0, len(ids), CHUNK):
-        chunk = list(map(_petition, readable.filter(pk__in=ids[start : start + CHUNK])))
+        chunk = [bulk.instance(Petition, row) for row in readable.filter(pk__in=ids[start : start + CHUNK])]
         if user:  # the operator reads everything, which one entry says
             audit.record_each(user, IN_EXPORT, (petition.pk for petition in chunk), masked=masked)
         yield from map(recorder.record, chunk)
-
-
-def _petition(fields: dict[str, Any]) -> Petition:
-    """One that is only to be read. The constructor would take a third of the export's time."""
-    petition = Petition.__new__(Petition)
-    petition.__dict__ = fields
-    return petition
 
 
 def _cells(record: dict[str, Any], width: int) -> list[str]:

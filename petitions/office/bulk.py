@@ -4,12 +4,23 @@ spends running it."""
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models.base import ModelState
+
+M = TypeVar("M", bound=models.Model)
 
 _VALUES = 4000  # in one statement
 _STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField, models.TextField)
+
+
+def instance(model: type[M], attributes: dict[str, Any]) -> M:
+    """An object that takes this dictionary as its own, several times faster than from the constructor."""
+    made = model.__new__(model)
+    made.__dict__ = attributes
+    made._state = ModelState()
+    return made
 
 
 def create(objects: Sequence[models.Model]) -> None:
@@ -18,8 +29,8 @@ def create(objects: Sequence[models.Model]) -> None:
         return
     model = type(objects[0])
     if model._meta.auto_field:
-        for instance, pk in zip(objects, _next_ids(model, len(objects)), strict=True):
-            instance.pk, instance._state.adding, instance._state.db = pk, False, DEFAULT_DB_ALIAS
+        for each, pk in zip(objects, _next_ids(model, len(objects)), strict=True):
+            each.pk, each._state.adding, each._state.db = pk, False, DEFAULT_DB_ALIAS
     names = [field.attname for field in model._meta.concrete_fields]
     insert(model, names, map(attrgetter(*names), objects))
 

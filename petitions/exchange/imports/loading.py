@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from copy import copy
 from itertools import islice
 from typing import Any
 
@@ -21,7 +20,7 @@ from petitions.exchange.tables import Row, Table
 from petitions.intake.models import Petition, SearchEntry, State
 from petitions.intake.models.petition import draw_lot
 from petitions.intake.registration import Desk, store
-from petitions.office import audit
+from petitions.office import audit, bulk
 from petitions.office.errors import Conflict, Refusal
 from petitions.office.models import Area
 
@@ -128,8 +127,7 @@ def _store(batch: Import, desk: Desk, repeats: Repeats, chunk: list[_Read]) -> N
         elif earlier := repeats.find(fields):
             problem = difference(earlier, fields)
         else:
-            problem, petition = "", copy(blank)  # several times faster than the constructor
-            vars(petition).update(fields, lot=draw_lot())
+            problem, petition = "", bulk.instance(Petition, {**vars(blank), **fields, "lot": draw_lot()})
             entries.append(desk.complete(petition))
             repeats.add(petition)
         if problem:

@@ -13,8 +13,8 @@ class Repeats:
     """Matches by number or key. With the same text, 123 also matches 000123: spreadsheets drop the zeros."""
 
     def __init__(self) -> None:
-        padded = Petition.objects.filter(external_id__startswith="0")
-        self._widths = {0, *padded.values_list(Length("external_id"), flat=True).distinct()}
+        numbered = Petition.objects.filter(external_id__isnull=False)
+        self._widths = list(numbered.values_list(Length("external_id"), flat=True).distinct())
         self._known: dict[Any, Petition] = {}
 
     def look_up(self, rows: list[dict[str, Any]]) -> None:

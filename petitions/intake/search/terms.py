@@ -1,8 +1,8 @@
 """From text to search terms. It is done here because the two databases would each do it differently."""
 
 import re
+import sys
 import unicodedata
-from functools import lru_cache
 from itertools import chain
 
 import Stemmer
@@ -16,19 +16,28 @@ _STOP_WORDS = frozenset(
 # The stemmer relies on accents for these plurals, and the accents are gone by then.
 _PLURALS = {"oes": "ao", "aes": "ao", "aos": "ao", "ais": "al", "eis": "el", "ns": "m"}
 _MAX_TERM = 40
+_REMEMBERED = 200_000
 
 
 def terms_in(text: str) -> list[str]:
     """The distinct terms, in order of appearance."""
-    pieces = [_remembered(piece) if len(piece) <= _MAX_TERM else _terms(piece) for piece in text.split()]
-    return list(dict.fromkeys(chain.from_iterable(pieces)))
+    return list(dict.fromkeys(chain.from_iterable(map(_known.__getitem__, text.split()))))
 
 
-def _terms(piece: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(_term, _WORD.findall(unicodedata.normalize("NFC", piece)))))
+class _Pieces(dict[str, tuple[str, ...]]):
+    """The terms of what stands between spaces, worked out on first sight. Imports depend on its speed."""
+
+    def __missing__(self, piece: str) -> tuple[str, ...]:
+        words = _WORD.findall(unicodedata.normalize("NFC", piece))
+        terms = tuple(sys.intern(term) for term in map(_term, words) if term)
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        if len(piece) <= _MAX_TERM:
+            self[piece] = terms
+        return terms
 
 
-_remembered = lru_cache(maxsize=200_000)(_terms)
+_known = _Pieces()
 
 
 def _term(word: str) -> str:
