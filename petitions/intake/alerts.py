@@ -18,6 +18,8 @@ from petitions.office.models import Office, Role, Shift, User
 ALERTED = audit.action("petition.alerted", _("Alert sent"))
 ANSWERED = audit.action("petition.alert_answered", _("Acknowledged the alert"))
 
+MAIL_SECONDS = 9  # under the wait for one silent server, so that a round waits for it only once
+
 
 def whom_to_call(unit_id: int) -> list[User]:
     """The first person on duty, then the unit's prosecutors."""
@@ -86,7 +88,7 @@ def mail_alerts() -> None:
     if not settings.MAIL_IS_SET_UP:
         return
     unsent = Alert.objects.filter(pending=True, mailed=False)
-    for person in User.objects.filter(pk__in=unsent.values("user"), is_active=True).exclude(email=""):
+    for person in mail.in_turn(User.objects.filter(pk__in=unsent.values("user"), is_active=True), MAIL_SECONDS):
         ids = list(unsent.filter(user=person).values_list("pk", flat=True))
         body = ngettext(
             "%(count)s urgent petition is waiting for a prosecutor to acknowledge it.",

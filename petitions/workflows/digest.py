@@ -1,7 +1,5 @@
 """One e-mail a day that tells each person how much waits for them, and nothing about it."""
 
-import time
-
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -17,7 +15,7 @@ from petitions.review.queue import waiting_for
 from petitions.workflows import data_requests, receiving
 from petitions.workflows.models import Digest
 
-TURN_SECONDS = 20  # a mail server that hangs must not keep the queue from other work
+TURN_SECONDS = 20
 
 
 def counts_for(user: User) -> dict[str, int]:
@@ -48,12 +46,9 @@ def send_digests() -> None:
     now = timezone.localtime()
     if not settings.MAIL_IS_SET_UP or now.hour < Office.get().digest_hour:
         return
-    today, end = now.date(), time.monotonic() + TURN_SECONDS
-    people = User.objects.people().exclude(email="").exclude(absent_until__gte=today)
-    # In random order, so that addresses that always fail cannot use up every turn.
-    for user in people.exclude(digest__day=today).order_by("?"):
-        if time.monotonic() > end:
-            return
+    today = now.date()
+    people = User.objects.people().exclude(absent_until__gte=today).exclude(digest__day=today)
+    for user in mail.in_turn(people, TURN_SECONDS):
         Digest.objects.get_or_create(user=user)
         digest = Digest.objects.filter(user=user)
         # Of two workers, the one whose update changes the row is the one that writes.

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -80,3 +81,15 @@ def test_only_a_prosecutor_lowers_urgency_and_only_with_a_reason(make_petition, 
 
     assert not Petition.objects.get().urgent
     assert threat.notes.get().text == "A polícia já atendeu."
+
+
+def test_a_mail_server_that_hangs_holds_up_one_message_a_round(make_petition, prosecutor, on_duty, settings):
+    settings.MAIL_IS_SET_UP = True
+    make_petition(THREAT)
+
+    with patch.object(alerts, "MAIL_SECONDS", 0), patch("petitions.office.mail.send_mail") as send:
+        send.side_effect = TimeoutError
+        alerts.mail_alerts()
+
+    assert send.call_count == 1
+    assert alerts.Alert.objects.filter(mailed=False).count() == 2
