@@ -2,15 +2,14 @@
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from petitions.intake.models import Petition, Source, State
 from petitions.learning.models import Doubt
 from petitions.office.errors import Conflict
 from petitions.office.models import Role, User
-from petitions.review import claims, decisions
-from petitions.review.models import Decision, Skip
+from petitions.review import claims, decisions, queue
+from petitions.review.models import Decision
 
 
 def waiting_for(user: User, *, unlabelled: bool) -> QuerySet[Doubt]:
@@ -20,7 +19,7 @@ def waiting_for(user: User, *, unlabelled: bool) -> QuerySet[Doubt]:
 
 
 def claim_next(user: User, *, unlabelled: bool) -> Doubt | None:
-    skipped = Skip.objects.filter(user=user, until__gt=timezone.now()).values("petition")
+    skipped = queue.skips(user)
     taken = Petition.objects.filter(claimed_by__isnull=False).exclude(claims.free_for(user))
     free = waiting_for(user, unlabelled=unlabelled).exclude(petition__in=skipped).exclude(petition__in=taken)
     while doubt := free.select_related("petition").order_by("position").first():

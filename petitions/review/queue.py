@@ -1,11 +1,13 @@
 """The order of review: urgent, then due or overdue, then legal priority, then oldest."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from petitions.intake.models import Petition, PetitionQuerySet, State
+from petitions.intake.models import Alert, Petition, PetitionQuerySet, State
 from petitions.intake.models.petition import DUE_SOON
 from petitions.office.models import User
 from petitions.review import claims
@@ -19,7 +21,7 @@ def waiting_for(user: User) -> PetitionQuerySet:
 
 
 def skipped_by(user: User) -> PetitionQuerySet:
-    return waiting_for(user).filter(pk__in=_skips(user))
+    return waiting_for(user).filter(pk__in=skips(user))
 
 
 def claim_next(user: User) -> Petition | None:
@@ -32,7 +34,7 @@ def claim_next(user: User) -> Petition | None:
 
 def _first(user: User) -> Petition | None:
     # A query a tier, because each of these can be read off an index and their combined order cannot.
-    free = Petition.objects.answered_for_by(user).filter(claims.free_for(user)).exclude(pk__in=_skips(user))
+    free = Petition.objects.answered_for_by(user).filter(claims.free_for(user)).exclude(pk__in=skips(user))
     waiting = free.filter(state=State.WAITING)
     foremost = waiting.order_by("-urgent", "-priority", "received", "pk").first()
     if foremost and foremost.urgent:
@@ -44,8 +46,10 @@ def _first(user: User) -> Petition | None:
     )
 
 
-def _skips(user: User) -> "PetitionQuerySet":
-    return Skip.objects.filter(user=user, until__gt=timezone.now()).values("petition")  # type: ignore[return-value]
+def skips(user: User) -> QuerySet[Skip, Any]:
+    """The ids of the petitions that a person has put off. An alert since then brings one back."""
+    alerted = Alert.objects.filter(petition=OuterRef("petition"), created__gt=OuterRef("until") - SKIP_FOR)
+    return Skip.objects.filter(~Exists(alerted), user=user, until__gt=timezone.now()).values("petition")
 
 
 @transaction.atomic

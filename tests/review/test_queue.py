@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from petitions.intake import urgency
 from petitions.intake.models import Petition, Priority, State
 from petitions.office.errors import Conflict
 from petitions.office.models import Area, Role
@@ -73,6 +74,17 @@ def test_a_skipped_petition_stays_in_the_queue_of_others(make_petition, make_use
 
     assert queue.claim_next(prosecutor) == second
     assert queue.claim_next(make_user(Role.PROSECUTOR)) == first
+
+
+def test_a_skipped_petition_comes_back_if_it_becomes_urgent(make_petition, clerk, prosecutor):
+    petition = make_petition()
+    queue.skip(prosecutor, petition.pk)
+
+    urgency.raise_urgency(clerk, petition.pk)
+    assert queue.claim_next(prosecutor) == petition
+
+    queue.skip(prosecutor, petition.pk)
+    assert queue.claim_next(prosecutor) is None
 
 
 def test_a_repeated_decision_is_recorded_once(make_petition, prosecutor):
