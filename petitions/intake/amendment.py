@@ -28,6 +28,8 @@ def amend(user: User | None, petition_id: int, revision: int, **fields: Any) -> 
     desk = Desk()
     for name in fields.keys() & before.keys():
         setattr(petition, name, fields[name])
+    if petition.text.splitlines() == before["text"].splitlines():
+        petition.text = before["text"]  # a browser rewrites line endings, which is no correction
     if petition.municipality != before["municipality"]:
         petition.comarca = ""
     desk.tidy(petition)

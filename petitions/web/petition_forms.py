@@ -107,8 +107,3 @@ class CorrectionForm(RecordForm):
             # Editing them would show the identity with no reason given.
             for name in ("text", "identity", "name", "cpf", "contact"):
                 del self.fields[name]
-
-    def clean_text(self) -> str:
-        """A browser rewrites line endings, which is no correction."""
-        text = self.cleaned_data["text"]
-        return self.instance.text if text.splitlines() == self.instance.text.splitlines() else text

@@ -53,11 +53,6 @@ class RectifyForm(ReasonForm):
         fields = ("revision", "name", "cpf", "contact", "text")
         super().__init__(data, initial={name: getattr(petition, name) for name in fields})
 
-    def clean_text(self) -> str:
-        """A browser rewrites line ends, which is no edit."""
-        typed, stored = self.cleaned_data["text"], self.initial["text"]
-        return stored if typed.splitlines() == stored.splitlines() else typed.replace("\r\n", "\n")
-
 
 @for_roles(*FILERS)
 def listing(request: StaffRequest) -> HttpResponse:
