@@ -81,7 +81,9 @@ ACTIONS = {
         _("Remove the urgency"), _("Urgency removed."), urgency.lower_urgency, {"reason": writing(_("Reason"))}
     ),
     "secret": Action(_("Make secret"), _("The petition is now secret."), secrecy.impose_secrecy),
-    "not-secret": Action(_("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": writing(_("Reason"))}),
+    "not-secret": Action(
+        _("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": writing(_("Reason"))}
+    ),
 }
 
 
