@@ -30,8 +30,10 @@ def unanswered(user: User) -> QuerySet[Alert]:
     return Alert.objects.filter(user=user.pk, pending=True)
 
 
-def sound(petition: Petition) -> None:
-    _tell(petition, whom_to_call(petition.unit_to_act.pk) or _last_resort())
+def sound(petition: Petition, *, sender: User | None = None) -> None:
+    """Whoever has just sent the petition on hears of it again only if the others do not answer."""
+    people = whom_to_call(petition.unit_to_act.pk)
+    _tell(petition, [person for person in people if person != sender] or people or _last_resort())
 
 
 def silence(petition: Petition) -> None:

@@ -49,7 +49,7 @@ def send(
     petition.move(State.FORWARDED, destination=unit)
     history.log(user, FORWARDED, petition, note, unit=unit.name, draw=draw)
     if petition.urgent and not unit.outside:
-        alerts.sound(petition)
+        alerts.sound(petition, sender=user)
 
 
 def end_trip(petition: Petition, status: Forwarding.Status) -> None:

@@ -17,7 +17,7 @@ SHOWN = 3
 CANDIDATES = 200
 SAMPLE = 2000  # recent petitions from which a term's rarity is estimated
 DUPLICATE = 0.7
-SIMILAR = 0.12
+SIMILAR = 0.2
 
 
 def similar(petitions: PetitionQuerySet, text: str) -> list[Petition]:
