@@ -33,9 +33,7 @@ def open_page(browser):
             errors.append(message.text)
 
     def open_(base_url, **options):
-        contexts.append(
-            browser.new_context(base_url=base_url, viewport={"width": 1366, "height": 768}, **options)
-        )
+        contexts.append(browser.new_context(base_url=base_url, viewport={"width": 1366, "height": 768}, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", note)

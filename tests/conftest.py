@@ -15,9 +15,7 @@ from petitions.workflows.registering import register
 
 pytest_plugins = ["tests.browser"]
 
-hypothesis_settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=50
-)
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 hypothesis_settings.load_profile("seeded")
 
 PASSWORD = "uma senha bem comprida"

@@ -89,7 +89,7 @@ class _Graph:
         state = self.normalised_sum("pieces", positions, "embeddings.LayerNorm")
         for layer in range(self.config["num_hidden_layers"]):
             state = self.layer(state, f"encoder.layer.{layer}")
-        shape = [1, "pieces", self.config["hidden_size"]]
+        shape: list[int | str] = [1, "pieces", self.config["hidden_size"]]
         inputs = [
             helper.make_tensor_value_info("pieces", TensorProto.FLOAT, shape),
             helper.make_tensor_value_info("positions", TensorProto.INT64, shape[:2]),

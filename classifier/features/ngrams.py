@@ -32,7 +32,8 @@ class NGrams:
 
     @classmethod
     def fit(cls, texts: Sequence[list[str]], weights: np.ndarray, language: str, opening: float) -> Self:
-        terms, counts = np.empty(0, np.int64), np.empty(0)
+        terms = np.empty(0, np.int64)
+        counts: np.ndarray = np.empty(0)
         for start in range(0, len(texts), 5_000):
             found = [np.unique(_terms(words, language)[0]) for words in texts[start : start + 5_000]]
             added = np.repeat(np.maximum(weights[start : start + 5_000], 1), [len(each) for each in found])

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +16,7 @@ from classifier.text.tokens import Document
 class Classical(Method):
     """A method that reads one of the paper's three kinds of features."""
 
-    DEFAULTS: dict[str, Any] = {"features": "tfidf-large"}
+    DEFAULTS: ClassVar[dict[str, Any]] = {"features": "tfidf-large"}
 
     @property
     def needs_vectors(self) -> bool:

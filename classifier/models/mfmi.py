@@ -73,7 +73,7 @@ class MultiGrained(Architecture):
 
     def read(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The labels' scores, and the attributes' features (texts, attributes, kernels × channels)."""
-        coarse = torch.cat([convolve(each, vectors) for each in self.coarse], dim=2).relu()  # (2)
+        coarse = torch.cat([convolve(each, vectors) for each in self.coarse], dim=2).relu()  # (2)  # type: ignore[arg-type]
         pooled = max_pool(coarse, mask).unflatten(1, (len(self.coarse), -1))
         fine = self.bilinear(vectors, mask) if self.fine else pooled[:, :0]
         capsules = self.capsules(torch.cat([pooled, fine], dim=1))  # (7)
@@ -83,7 +83,7 @@ class MultiGrained(Architecture):
         return self.output(features), attributes  # (10, 11)
 
     def bilinear(self, vectors: Tensor, mask: Tensor) -> Tensor:
-        first, second = (convolve(each, vectors).relu() for each in self.fine)
+        first, second = (convolve(each, vectors).relu() for each in self.fine)  # type: ignore[arg-type]
         products = (first * mask[..., None]).mT @ second  # (3, 4)
         roots = products / (products.abs() + 1e-2).sqrt()  # (6), with a finite slope at zero
         return functional.normalize(roots.flatten(1)).view_as(roots)
