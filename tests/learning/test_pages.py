@@ -1,5 +1,7 @@
 import pytest
+from django.utils.html import escape
 
+from petitions.intake.models import Petition
 from petitions.learning import runs
 from petitions.learning.models import Run, Schedule
 from petitions.office.models import AuditEntry, Role
@@ -62,6 +64,8 @@ def test_a_cell_opens_only_what_its_reader_may_read(
     assert cell.replace("&", "&amp;") in client_for(prosecutor).get(f"/modelos/{version.pk}/").text
     assert petition.protocol in client_for(prosecutor).get(cell).text
     assert AuditEntry.objects.filter(action="read.listed", petition_id=petition.pk, user=prosecutor).exists()
+    Petition.objects.update(secret=True)
+    assert escape(petition.text[:60]) not in client_for(prosecutor).get(cell).text
 
     page = client_for(make_user(Role.PROSECUTOR, units=[other_unit])).get(cell).text
     assert petition.protocol not in page and "outras unidades" in page
