@@ -1,4 +1,4 @@
-"""The same work in Label Studio: its default server, on Postgres, through the calls that its own pages make."""
+"""The same work in Label Studio: its default server, on Postgres, through its API."""
 
 import os
 import secrets
@@ -39,7 +39,7 @@ class Client:
 
     def answers(self) -> bool:
         try:
-            return self("GET", "/health").ok
+            return self("GET", "/health/").ok
         except requests.ConnectionError:
             return False
 
@@ -64,7 +64,9 @@ def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int, parts:
             item = {"filter": f"filter:tasks:data.{field}", "operator": operator, "type": "String", "value": value}
             view = {"project": project, "data": {"filters": {"conjunction": "and", "items": [item]}}}
             view_id = call("POST", "/api/dm/views/", view).json()["id"]
-            return partial(call, "GET", f"/api/tasks?project={project}&view={view_id}&page=1&page_size=25")
+            get = partial(call, "GET", f"/api/tasks/?project={project}&view={view_id}&page=1&page_size=25")
+            assert get().json()["total"] < size, "The filter was not applied"
+            return get
 
         def label_and_get_next() -> None:
             nonlocal task
