@@ -19,8 +19,8 @@ from kombu.utils import json
 class Channel(filesystem.Channel):
     supports_fanout = False  # so routes stay in memory, where a crash cannot leave them half-written
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
-        _write(settings.QUEUE_FOLDER / queue / f"{time.time_ns()}-{uuid4()}", json.dumps(message).encode())
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        _write(settings.QUEUE_FOLDER / queue / f"{time.time_ns()}-{uuid4()}", json.dumps(payload).encode())
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for path in sorted(_messages(queue)):
