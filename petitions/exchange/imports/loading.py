@@ -78,11 +78,13 @@ def begin(batch: Import, table: Table) -> None:
 def _collecting_rarely() -> Iterator[None]:
     """Python's collector would otherwise spend a sixth of the time walking rows that are all in use."""
     thresholds = gc.get_threshold()
+    gc.freeze()
     gc.set_threshold(50_000)
     try:
         yield
     finally:
         gc.set_threshold(*thresholds)
+        gc.unfreeze()
 
 
 @_collecting_rarely()
