@@ -16,6 +16,7 @@ from tests.browser import violations
 from tests.everywhere.site import KEY
 
 DOWNLOADS = ("export", "attachment", "template", "rejected")
+COLOURFUL = ("home", "queue", "petitions", "statistics", "model_version")  # between them, every colour
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 740}
 
 
@@ -24,12 +25,13 @@ def kind_of(url):
     return resolve(parts.path).view_name, bool(parse_qs(parts.query))
 
 
-def faults(page):
+def faults(page, *, also_dark=True):
     """What axe finds on a laptop in the light theme and on a phone in the dark one."""
     found = violations(page)
     page.set_viewport_size(PHONE)
-    page.emulate_media(color_scheme="dark")
-    found += violations(page)
+    if also_dark:
+        page.emulate_media(color_scheme="dark")
+        found += violations(page)
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         found.append(f"{page.url}: scrolls sideways on a phone")
     page.set_viewport_size(LAPTOP)
@@ -46,7 +48,7 @@ def crawl(page, *starts):
             continue
         visited.add(kind)
         assert page.goto(url).ok, url
-        found += faults(page)
+        found += faults(page, also_dark=kind[0] in COLOURFUL)
         waiting += page.locator("a[href]").evaluate_all(
             "all => all.filter(a => a.origin === origin).map(a => a.href)"
         )

@@ -16,7 +16,7 @@ from tests.everywhere.site import KEY, request, urls
 
 TEXT = f"{ACCOUNT} Xerimbabo: meu marido me bate."
 PERSON = {"name": "Zuleica Tamandaré", "cpf": "529.982.247-25", "contact": "zt@exemplo.test"}
-TRACES = ["xerimbabo", "tamandaré", "529.982", "zt@exemplo", "hematomas", "abrigada"]
+TRACES = ["xerimbabo", "tamandaré", "529.982", "zt@exemplo", "laudo-iml", "na casa da irmã"]
 # Each finds the petition for someone who may read it, without itself being a trace.
 PROBES = [
     ("get", {"format": "jsonl"}),
@@ -30,7 +30,7 @@ CHANGING = re.compile(r'(csrfmiddlewaretoken" value=|X-CSRFToken": |name="draft"
 @pytest.fixture
 def plant_secret(plant, prosecutor):
     def plant_():
-        petition = plant(TEXT, filename="hematomas.pdf", **PERSON)
+        petition = plant(TEXT, filename="laudo-iml.pdf", **PERSON)
         history.add_note(prosecutor, petition.pk, "Está abrigada na casa da irmã.")
         assert petition.secret
         return petition
