@@ -30,6 +30,14 @@ class ChoiceOrNull(serializers.ChoiceField):
         return value or None
 
 
+class Code(serializers.CharField):
+    """A related field skips its key's validators, and Postgres cannot even look a null character up."""
+
+    def to_internal_value(self, data: Any) -> str:
+        self.run_validators(code := super().to_internal_value(data))
+        return code
+
+
 def account(**options: Any) -> serializers.CharField:
     """Untrimmed, because keywords are offsets into the text as it came."""
     return serializers.CharField(
@@ -38,9 +46,7 @@ def account(**options: Any) -> serializers.CharField:
 
 
 def area(**options: Any) -> serializers.PrimaryKeyRelatedField:
-    return serializers.PrimaryKeyRelatedField(
-        queryset=Area.objects.active(), pk_field=serializers.CharField(), **options
-    )
+    return serializers.PrimaryKeyRelatedField(queryset=Area.objects.active(), pk_field=Code(), **options)
 
 
 def unit(**options: Any) -> serializers.PrimaryKeyRelatedField:
