@@ -22,18 +22,21 @@ def descriptions() -> dict[str, str]:
 
 
 def examples() -> list[Example]:
-    """The petitions, then the topics."""
-    return [*petitions(), *topics()]
+    return [*petitions(), *oblique_petitions(), *topics()]
 
 
 def petitions() -> list[Example]:
     return [Example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
 
 
+def oblique_petitions() -> list[Example]:
+    """Petitions that lack their area's usual words, or mention another's in passing."""
+    return _lines_by_area("oblique")
+
+
 def topics() -> list[Example]:
     """Lines of the lay and legal words for each area's usual subjects, to cover what no petition mentions."""
-    codes = [area["code"] for area in areas()]
-    return [Example(line, code) for code in codes for line in _lines(FOLDER / "topics" / f"{code}.txt")]
+    return _lines_by_area("topics")
 
 
 def nothing_to_classify(language: str = "pt") -> list[str]:
@@ -46,6 +49,11 @@ def nothing_to_classify(language: str = "pt") -> list[str]:
 def attributes(table: str = "areas") -> Attributes:
     """MFMI's model-labelled attributes, of the 18 areas or of CAIL2018's criminal charges."""
     return read_attributes(FOLDER / "attributes" / f"{table}.csv")
+
+
+def _lines_by_area(folder: str) -> list[Example]:
+    codes = [area["code"] for area in areas()]
+    return [Example(line, code) for code in codes for line in _lines(FOLDER / folder / f"{code}.txt") if line]
 
 
 def _rows(name: str) -> list[dict[str, Any]]:
