@@ -73,3 +73,21 @@ def test_a_draft_survives_a_reload_a_lost_connection_and_an_expired_sign_in(page
     page.keyboard.press("Control+Enter")
     expect(page.locator("#protocol")).to_be_visible()
     assert Petition.objects.values_list("text", "channel", "priorities").get() == (text, "letter", ["over_60"])
+
+
+def test_a_document_fills_the_account_and_stays_attached(page_for, clerk):
+    letter = b"Subject: Creche sem vaga\n\nMinha filha espera desde fevereiro."
+    page = page_for(clerk)
+    page.goto("/novo/")
+
+    page.locator("#document").set_input_files({"name": "foto.pdf", "mimeType": "", "buffer": b"%PDF-1.7 cortado"})
+    expect(page.locator("#toasts")).to_contain_text("PDF")
+    page.locator("#document").set_input_files({"name": "carta.eml", "mimeType": "", "buffer": letter})
+    expect(page.get_by_label("Relato")).to_have_value(re.compile("Minha filha espera desde fevereiro"))
+    page.get_by_label("Forma de atendimento").select_option("E-mail")
+    page.get_by_role("button", name="Registrar atendimento").click()
+    page.get_by_role("link", name="Abrir o atendimento").click()
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="carta.eml").click()
+    assert download.value.path().read_bytes() == letter
