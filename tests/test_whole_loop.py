@@ -22,6 +22,9 @@ def highlighted(page):
 
 
 def test_register_correct_retrain_restart_and_see_the_correction_learned(installation, open_page):
+    # Six areas train in a third of the time that 18 take.
+    retire = "Area.objects.exclude(code__in='HEA CON ELD EDU ENV LAB'.split()).update(retired=True)"
+    installation.shell(f"{retire}; Office.objects.update(blind_percent=0)")
     installation.start()
     page = open_page(installation.url)
     page.goto(re.search(r"http\S+/primeiro-acesso/\S+", installation.log)[0])
@@ -34,7 +37,6 @@ def test_register_correct_retrain_restart_and_see_the_correction_learned(install
         page.locator(f"[name={field}]").fill(value)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Olá, Ana Prado")).to_be_visible()
-    installation.shell("Office.objects.update(blind_percent=0)")
 
     type_account(page)
     options = page.locator(".option")
