@@ -26,7 +26,7 @@ class Desk:
 
     def __init__(self) -> None:
         self.office = Office.get()
-        self._secret_areas = set(Area.objects.filter(secret=True).values_list("pk", flat=True))
+        self.secret_areas = Area.objects.always_secret()
         self._municipality = cache(_find_municipality)
         self._unit = cache(lambda pk: Unit.objects.get(pk=pk))
 
@@ -68,7 +68,7 @@ class Desk:
     def _judge_secrecy(self, petition: Petition) -> None:
         if petition.secret or Priority.DOMESTIC_VIOLENCE in petition.priorities:
             petition.secret_reason = Reason.PERSON
-        elif {petition.clerk_area_id, petition.area_id} & self._secret_areas:
+        elif {petition.clerk_area_id, petition.area_id, *petition.secondary_areas} & self.secret_areas:
             petition.secret_reason = Reason.AREA
         elif petition.state == State.HISTORY:
             petition.secret_reason = Reason.UNSCREENED

@@ -1,22 +1,40 @@
 """Software or anyone may make a petition secret. Only a prosecutor lifts that, or reveals an identity."""
 
 from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import history
-from petitions.intake.models import Petition, Reason
+from petitions.intake.models import Petition, PetitionQuerySet, Reason
 from petitions.office import audit
-from petitions.office.models import Role, User
+from petitions.office.models import Area, Role, User
 
 IMPOSED = audit.action("petition.secrecy_imposed", _("Made secret"))
 LIFTED = audit.action("petition.secrecy_lifted", _("Lifted the secrecy"))
 REVEALED = audit.action("petition.identity_revealed", _("Saw the withheld identity"))
+
+CHUNK = 2000
 
 
 def flag(user: User | None, petition: Petition, reason: Reason) -> None:
     if not petition.secret or petition.secret_reason == Reason.UNSCREENED:
         petition.change(secret=True, secret_reason=reason)
         history.log(user, IMPOSED, petition, reason=reason)
+
+
+def flag_by_area(petitions: PetitionQuerySet) -> None:
+    """Catch up with areas that have become secret, in the caller's transaction. A prosecutor's lifting stands."""
+    codes = Area.objects.always_secret()
+    exposed = petitions.filter(Q(secret=False, secret_reason="") | Q(secret_reason=Reason.UNSCREENED))
+    filed = exposed.filter(Q(area__in=codes) | Q(clerk_area__in=codes) | Q(imported_area__in=codes))
+    # The two databases share no way to look inside a JSON list.
+    secondary = exposed.exclude(secondary_areas=[]).values_list("pk", "secondary_areas")
+    ids = sorted({*filed.values_list("pk", flat=True), *(pk for pk, areas in secondary if codes & set(areas))})
+    for start in range(0, len(ids), CHUNK):
+        chunk = Petition.objects.filter(pk__in=ids[start : start + CHUNK])
+        chunk.update(secret=True, secret_reason=Reason.AREA, updated=timezone.now())
+    audit.record_each(None, IMPOSED, ids, reason=Reason.AREA)
 
 
 @transaction.atomic

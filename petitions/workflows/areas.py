@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.intake import secrecy
 from petitions.intake.models import Petition, State
 from petitions.office import audit
 from petitions.office.errors import Refusal
@@ -27,11 +28,13 @@ def save_area(user: User, area: Area) -> None:
     if area._state.adding:
         audit.save(user, ADDED, area)
         return
-    old_name = Area.objects.get(pk=area.pk).name
-    if key_of(old_name) not in map(key_of, [area.name, *area.synonyms.splitlines()]):
+    stored = Area.objects.get(pk=area.pk)
+    if key_of(stored.name) not in map(key_of, [area.name, *area.synonyms.splitlines()]):
         # Spreadsheets will go on using the old name.
-        area.synonyms = f"{area.synonyms}\n{old_name}".strip()
+        area.synonyms = f"{area.synonyms}\n{stored.name}".strip()
     audit.save(user, CHANGED, area)
+    if area.secret and not stored.secret:
+        secrecy.flag_by_area(Petition.objects.all())
 
 
 @transaction.atomic
@@ -65,6 +68,8 @@ def merge(user: User, code: str, into: str) -> None:
     heir.secret |= area.secret
     heir.protected |= area.protected
     audit.save(user, CHANGED, heir)
+    if heir.secret:
+        secrecy.flag_by_area(Petition.objects.all())
     # Moving a rule beside one of the heir's would start a draw that nobody asked for.
     covered = Rule.objects.filter(area=heir).values("comarca")
     moved = Rule.objects.filter(area=area).exclude(comarca__in=covered).update(area=heir)

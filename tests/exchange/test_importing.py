@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from petitions.exchange.imports.dates import parse_date
+from petitions.exchange.imports.rows import RowReader
 from petitions.exchange.labels import AreaFinder
 from petitions.exchange.models import Import
 from petitions.intake import history
@@ -28,6 +29,18 @@ def test_history_is_searchable_and_secret_and_starts_nothing(run_import, prosecu
     assert (petition.state, petition.source, petition.due) == (State.HISTORY, Source.IMPORTED, None)
     assert (petition.secret, petition.secret_reason, petition.urgent) == (True, Reason.UNSCREENED, False)
     assert not Alert.objects.exists()
+
+
+def test_an_area_made_secret_during_an_import_covers_the_rows_still_to_come(run_import, monkeypatch):
+    read = RowReader.read
+
+    def read_late(reader, row):
+        Area.objects.filter(pk="HEA").update(secret=True)
+        return read(reader, row)
+
+    monkeypatch.setattr(RowReader, "read", read_late)
+    run_import([{"text": "Falta remédio.", "area": "HEA"}])
+    assert Petition.objects.get().secret_reason == Reason.AREA
 
 
 def test_live_rows_join_the_queue_with_alerts_and_a_clock(run_import, prosecutor):

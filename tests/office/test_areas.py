@@ -3,8 +3,9 @@ from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
 from petitions.exchange.labels import AreaFinder
+from petitions.intake import history, secrecy
 from petitions.intake.filters import PetitionFilter
-from petitions.intake.models import Petition
+from petitions.intake.models import Petition, Reason
 from petitions.office.errors import Refusal
 from petitions.office.models import Area, AuditEntry
 from petitions.review.decisions import Choice
@@ -80,9 +81,28 @@ def test_rules_follow_a_merge_unless_the_heir_has_its_own(administrator, unit, o
     assert in_force == {("Maringá", "HUM", other_unit.pk), ("Londrina", "HUM", unit.pk)}
 
 
-def test_a_merge_never_drops_secrecy(administrator):
-    areas.merge(administrator, "DOM", "CRI")
-    assert Area.objects.filter(pk="CRI", secret=True, protected=True).exists()
+def test_an_area_made_secret_takes_its_petitions_along(submit, make_petition, prosecutor, administrator):
+    health, elders, civil = (Area.objects.get(pk=code) for code in ("HEA", "ELD", "CIV"))
+    main, secondary, merged, other = (make_petition() for _ in range(4))
+    choices = [Choice(health), Choice(civil, [health]), Choice(elders), Choice(civil)]
+    for petition, choice in zip((main, secondary, merged, other), choices, strict=True):
+        deciding.decide(prosecutor, petition.pk, 0, choice)
+    areas.merge(administrator, "ELD", "HEA")
+    waiting, lifted = make_petition(clerk_area=health), make_petition(clerk_area=health, secret=True)
+    secrecy.lift_secrecy(prosecutor, lifted.pk, "O fato já é público.")
+
+    submit("area_change", "HEA", name=health.name, secret="on")
+
+    assert set(Petition.objects.filter(secret=True)) == {main, secondary, merged, waiting}
+    assert history.events(main).last().details == {"reason": Reason.AREA}
+
+
+@pytest.mark.parametrize(("area", "heir"), [("DOM", "CRI"), ("CRI", "DOM")])
+def test_a_merge_never_drops_secrecy(administrator, make_petition, area, heir):
+    make_petition(clerk_area_id="CRI")
+    areas.merge(administrator, area, heir)
+    assert Area.objects.filter(pk=heir, secret=True, protected=True).exists()
+    assert Petition.objects.get().secret
 
 
 def test_a_chain_of_merges_ends_at_one_area_and_cannot_loop(administrator):

@@ -17,6 +17,7 @@ from petitions.exchange.imports.uploads import discard_upload
 from petitions.exchange.labels import can_be_area, label_key
 from petitions.exchange.models import Import, RejectedRow
 from petitions.exchange.tables import Row, Table
+from petitions.intake import secrecy
 from petitions.intake.models import Petition, SearchEntry, State
 from petitions.intake.models.petition import draw_lot
 from petitions.intake.registration import Desk, store
@@ -141,7 +142,9 @@ def _store(batch: Import, desk: Desk, repeats: Repeats, chunk: list[_Read]) -> N
         "repeated": batch.repeated + len(chunk) - len(entries) - len(rejected),
     }
     with transaction.atomic():
-        store(batch.user, entries)
+        stored = store(batch.user, entries)
+        if Area.objects.always_secret() - desk.secret_areas:  # an administrator has changed one meanwhile
+            secrecy.flag_by_area(Petition.objects.filter(pk__in=[petition.pk for petition in stored]))
         RejectedRow.objects.bulk_create(rejected)
         _advance(batch, **counts)
 

@@ -6,6 +6,11 @@ class AreaQuerySet(models.QuerySet["Area"]):
     def active(self) -> "AreaQuerySet":
         return self.filter(retired=False)
 
+    def always_secret(self) -> set[str]:
+        """The codes of the secret areas, and of those merged into one."""
+        secret = models.Q(secret=True) | models.Q(merged_into__secret=True)
+        return set(self.filter(secret).values_list("code", flat=True))
+
     def successors(self) -> dict[str, "Area"]:
         """Each code's area today: itself, or the one it was merged into. Other retired codes are absent."""
         areas = self.in_bulk()
