@@ -27,7 +27,7 @@ class Desk:
     def __init__(self) -> None:
         self.office = Office.get()
         self.secret_areas = Area.objects.always_secret()
-        self._municipality = cache(_find_municipality)
+        self._municipality = cache(Municipality.named)
         self._unit = cache(lambda pk: Unit.objects.get(pk=pk))
 
     def complete(self, petition: Petition) -> SearchEntry:
@@ -75,10 +75,6 @@ class Desk:
         elif find_phrase(self.office.secret_phrases, petition.text):
             petition.secret_reason = Reason.PHRASE
         petition.secret = bool(petition.secret_reason)
-
-
-def _find_municipality(name: str) -> Municipality | None:
-    return Municipality.objects.filter(key=Municipality.key_of(name)).first() if name else None
 
 
 @transaction.atomic

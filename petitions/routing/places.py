@@ -1,7 +1,9 @@
 """Municipalities and comarcas. A comarca is only a name that municipalities share, in one spelling."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import chain
+from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import Case, Value, When
@@ -13,13 +15,19 @@ from petitions.intake.models import Petition
 from petitions.office import audit
 from petitions.office.errors import Refusal
 from petitions.office.models import Municipality, Role, User
-from petitions.office.names import key_of
+from petitions.office.names import key_of, place_keys
 from petitions.routing.models import Rule
 
 ADDED = audit.action("municipality.added", _("Added a municipality"))
 CHANGED = audit.action("municipality.changed", _("Changed a municipality"))
 REMOVED = audit.action("municipality.removed", _("Removed a municipality"))
 RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
+
+T = TypeVar("T")
+
+
+def find_place(name: str, by_key: Mapping[str, T]) -> T | None:
+    return next((by_key[key] for key in place_keys(name) if key in by_key), None)
 
 
 def comarcas() -> dict[str, str]:
@@ -69,7 +77,7 @@ def rename_comarca(user: User, old: str, new: str) -> None:
 
 
 def settle() -> None:
-    """Refuse to leave rules that can never apply, and give a comarca to petitions that lacked one."""
+    """Refuse to leave rules that can never apply, and place the petitions whose municipality was not listed."""
     orphans = Rule.objects.in_force().exclude(comarca__in=["", *comarcas().values()])
     if orphan := orphans.first():
         message = gettext(
@@ -78,14 +86,18 @@ def settle() -> None:
         )
         raise Refusal(message % {"name": orphan.comarca})
 
-    listed = dict(Municipality.objects.values_list("key", "comarca"))
+    listed = {place.key: place for place in Municipality.objects.all()}
     unplaced = Petition.objects.filter(comarca="")
     spellings = defaultdict(list)
     for name in unplaced.values_list("municipality", flat=True).distinct():
-        if comarca := listed.get(key_of(name)):
-            spellings[comarca].append(name)
+        if place := find_place(name, listed):
+            spellings[place].append(name)
+
+    def listed_as(field: str) -> Case:
+        whens = (When(municipality__in=names, then=Value(getattr(at, field))) for at, names in spellings.items())
+        return Case(*whens)
+
     if spellings:
-        cases = [When(municipality__in=names, then=Value(comarca)) for comarca, names in spellings.items()]
         unplaced.filter(municipality__in=list(chain(*spellings.values()))).update(
-            comarca=Case(*cases), updated=timezone.now()
+            municipality=listed_as("name"), comarca=listed_as("comarca"), updated=timezone.now()
         )

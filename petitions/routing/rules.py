@@ -10,9 +10,8 @@ from django.utils.translation import gettext as _
 
 from petitions.intake.models import Petition
 from petitions.office.models import Municipality, Unit
-from petitions.office.names import key_of
 from petitions.routing.models import Forwarding, Rule
-from petitions.routing.places import comarcas
+from petitions.routing.places import comarcas, find_place
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,6 @@ def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | No
 def _comarca_of(petition: Petition) -> str:
     """That of its municipality today or, failing that, the one that it was imported with."""
     name = petition.municipality or ("" if petition.comarca else petition.unit.municipality)
-    if listed := Municipality.objects.filter(key=key_of(name)).first():
+    if listed := Municipality.named(name):
         return listed.comarca
-    return comarcas().get(key_of(petition.comarca), "") if petition.comarca else ""
+    return (find_place(petition.comarca, comarcas()) or "") if petition.comarca else ""

@@ -177,7 +177,7 @@ class RuleSheet(Sheet):
     def take(self, values: Values, place: str) -> None:
         comarca = _look_up(
             values["comarca"],
-            lambda name: self._comarcas.get(key_of(name)),
+            lambda name: places.find_place(name, self._comarcas),
             gettext("No municipality belongs to the comarca %(name)s."),
         )
         area = _look_up(

@@ -13,7 +13,7 @@ from petitions.intake import history
 from petitions.intake.models import Alert, Identity, Petition, Reason, Source, State
 from petitions.intake.search import search
 from petitions.office.errors import Refusal
-from petitions.office.models import Area
+from petitions.office.models import Area, Municipality
 
 THREAT = "O ex-marido disse que vai me matar hoje."
 
@@ -145,6 +145,18 @@ def test_dates_with_the_month_first_are_asked_about_before_anything_is_stored(ru
     assert not Petition.objects.exists()
     run_import(file, "--dates", "month-first")
     assert timezone.localdate(Petition.objects.get(text="Um").received).month == 2
+
+
+def test_a_municipality_is_found_with_its_state(run_import):
+    for name in ("Maringá", "Bom Jesus", "Bom Jesus/SC"):
+        Municipality.objects.create(name=name, comarca=name)
+    spelled = {
+        **dict.fromkeys(["Maringá/PR", "Maringá - PR", "Maringá (PR)", "MARINGA-PR", "maringá, pr."], "Maringá"),
+        **{"Bom Jesus - SC": "Bom Jesus/SC", "Maringá do Sul": "", "Sarandi/PR": ""},
+    }
+    run_import([{"text": name, "cidade": name} for name in spelled])
+    assert dict(Petition.objects.values_list("text", "comarca")) == spelled
+    assert Petition.objects.filter(municipality="Maringá").count() == 5
 
 
 def test_personal_columns(run_import):

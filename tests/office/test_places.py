@@ -47,10 +47,11 @@ def test_a_unit_with_staff_cannot_become_an_outside_body(submit, other_unit, mak
 
 
 def test_a_comarca_keeps_one_spelling_and_earlier_petitions_get_theirs(submit, maringa, make_petition):
-    petition = make_petition(municipality="paicandu")
+    petition = make_petition(municipality="paicandu/PR")
     submit("municipality_add", name="Paiçandu", comarca="MARINGA")
     petition.refresh_from_db()
     assert Municipality.objects.get(name="Paiçandu").comarca == petition.comarca == "Maringá"
+    assert petition.municipality == "Paiçandu"
 
 
 def test_rules_follow_a_renamed_comarca(submit, maringa, unit):

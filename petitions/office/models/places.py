@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from petitions.office import names
+from petitions.office.names import key_of, place_keys
 
 
 class Unit(models.Model):
@@ -38,9 +38,10 @@ class Municipality(models.Model):
         return self.name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.key = self.key_of(self.name)
+        self.key = key_of(self.name)
         super().save(*args, **kwargs)
 
-    @staticmethod
-    def key_of(name: str) -> str:
-        return names.key_of(name)
+    @classmethod
+    def named(cls, name: str) -> "Municipality | None":
+        # The longer key sorts last, so an office that lists "Bom Jesus/SC" and "Bom Jesus" tells them apart.
+        return cls.objects.filter(key__in=place_keys(name)).order_by("key").last() if name else None
