@@ -63,6 +63,18 @@ def test_importing_twice_adds_nothing_and_equal_rows_are_all_kept(run_import):
     assert (counts(), Petition.objects.count()) == ((1, 3, 0), 4)
 
 
+def test_rows_without_a_number_are_not_doubled_by_another_area_mapping(run_import):
+    rows = [{"text": "Vide anexo.", "area": label} for label in ("Outros", "Cidadania", "Saúde")]
+    with pytest.raises(Refusal):
+        run_import(rows, "--area", "Cidadania=HUM")
+    assert counts() == (2, 0, 1)
+    with pytest.raises(Refusal):
+        run_import(rows, "--area", "Cidadania=CIV", "--area", "Outros=CON")
+    assert counts() == (1, 1, 1)
+    run_import(rows, "--column", "area=")
+    assert sorted(Petition.objects.values_list("area", flat=True)) == ["CON", "HEA", "HUM"]
+
+
 def test_a_number_that_lost_its_zeros_is_still_a_repeat(run_import):
     run_import("id;text\n000123;Falta luz.\n45;Falta água.\n007;Falta gás.")
     run_import("id;text\n123;Falta luz.\n0045;Falta água.\n7;Outro relato.")

@@ -106,23 +106,23 @@ class RowReader:
             raise BadRow(row.problem)
         cells = self._table.values(row)
         fields: dict[str, Any] = {"text": _account(cells.pop("text")), "channel": Channel.OTHER}
-        for name, cell in cells.items():
-            if (cell := cell.strip()).lower() in _BLANKS:
-                continue
+        filled = {name: cell for name, raw in cells.items() if (cell := raw.strip()).lower() not in _BLANKS}
+        if "received" in filled:
+            fields["received"] = self._received(filled.pop("received"))
+        # Before anything else can reject the row, or correcting it would renumber its equals.
+        if "external_id" not in filled:
+            fields["key"] = self._key(fields["text"], fields.get("received"), filled.get("municipality", ""))
+        for name, cell in filled.items():
             if name in _SHORT_TEXTS:
                 fields[name] = _short_text(name, cell)
             elif name in _WORDS:
                 fields[name] = _word(name, cell)
-            elif name == "received":
-                fields[name] = self._received(cell)
             elif name == "channel":
                 fields[name] = self._channel(cell)
             else:
                 fields |= {"imported_area_id": self._area(cell), "imported_reviewed": self._choices.reviewed}
         if self._exported:
             self._read_export(fields, {name: row.cells[n] for name, n in self._exported.items()})
-        if "external_id" not in fields and "key" not in fields:
-            fields["key"] = self._key(fields)
         return fields
 
     def _area(self, label: str) -> str | None:
@@ -167,10 +167,9 @@ class RowReader:
         elif cells.get("source") in VALIDATED_SOURCES:
             fields["imported_reviewed"] = True
 
-    def _key(self, fields: dict[str, Any]) -> uuid.UUID:
+    def _key(self, text: str, received: datetime | None, municipality: str) -> uuid.UUID:
         """Stands in for a missing number. Equal rows get different keys: two people may send the same words."""
-        parts = (str(fields.get(name, "")) for name in ("received", "municipality", "imported_area_id", "text"))
-        content = uuid.uuid5(uuid.NAMESPACE_OID, "\n".join(parts))
+        content = uuid.uuid5(uuid.NAMESPACE_OID, f"{received}\n{storable(municipality)}\n{text}")
         self._seen[content] += 1
         return uuid.uuid5(content, str(self._seen[content]))
 
