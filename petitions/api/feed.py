@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from petitions.api.models import FeedEnd
+from petitions.exchange.models import Removal
 from petitions.intake.models import Petition
 from petitions.intake.models.petition import AWAITS_FEED
 from petitions.office.models import AuditEntry, User
@@ -29,13 +30,14 @@ class Changes:
 
 
 def changes_for(user: User, *, cursor: int, limit: int, since: datetime | None = None) -> Changes:
-    waiting = Petition.objects.filter(AWAITS_FEED)
-    if waiting.exists():
+    if _is_behind():
         _place_changes()
-    changed = Petition.objects.filter(feed_position__gt=cursor).order_by("feed_position")
+    changed = Petition.objects.filter(feed_position__gt=cursor).values_list("id", "feed_position")
+    removed = Removal.objects.filter(feed_position__gt=cursor).values_list("id", "feed_position")
     if since:
-        changed = changed.filter(updated__gte=since)
-    positions = dict(changed.values_list("pk", "feed_position")[:AT_ONCE])
+        changed, removed = changed.filter(updated__gte=since), removed.filter(removed__gte=since)
+    # In one query, or another reader could place a change between the two.
+    positions = dict(changed.union(removed, all=True).order_by("feed_position")[:AT_ONCE])
     told = _of_concern_to(user, set(positions))
     page = [pk for pk in positions if pk in told][:limit]
     readable = Petition.objects.visible_to(user).in_bulk(page)
@@ -44,7 +46,7 @@ def changes_for(user: User, *, cursor: int, limit: int, since: datetime | None =
         results=[readable[pk] for pk in page if pk in readable],
         gone=[pk for pk in page if pk not in readable],
         cursor=positions[page[-1]] if is_full else max(positions.values(), default=cursor),
-        more=is_full or len(positions) == AT_ONCE or waiting.exists(),
+        more=is_full or len(positions) == AT_ONCE or _is_behind(),
     )
 
 
@@ -56,14 +58,24 @@ def _of_concern_to(user: User, ids: set[int]) -> set[int]:
     return readable | {pk for pk, reader in trail if pk and reader == user.pk}
 
 
+def _is_behind() -> bool:
+    return Petition.objects.filter(AWAITS_FEED).exists() or Removal.objects.filter(feed_position=0).exists()
+
+
 @transaction.atomic
 def _place_changes() -> None:
     end, _ = FeedEnd.objects.select_for_update().get_or_create(pk=1)
+    # Keeping up with the clock means that positions go on rising after a backup is restored.
+    end.position = max(end.position, time.time_ns() // 1000)
+    _place(end, Petition.objects.filter(AWAITS_FEED), feed_updated=F("updated"))
+    _place(end, Removal.objects.filter(feed_position=0))
+    end.save()
+
+
+def _place(end: FeedEnd, waiting: QuerySet, **fields: F) -> None:
     # A row that is being written now stays waiting, for the next reader.
-    waiting = Petition.objects.filter(AWAITS_FEED).select_for_update(skip_locked=True)
-    if ids := list(waiting.order_by("pk").values_list("pk", flat=True)[:AT_ONCE]):
-        # Keeping up with the clock means that positions go on rising after a backup is restored.
-        offset = max(end.position, time.time_ns() // 1000) + 1 - ids[0]
-        Petition.objects.filter(pk__in=ids).update(feed_position=F("pk") + offset, feed_updated=F("updated"))
+    free = waiting.select_for_update(skip_locked=True).order_by("pk")
+    if ids := list(free.values_list("pk", flat=True)[:AT_ONCE]):
+        offset = end.position + 1 - ids[0]
+        waiting.model.objects.filter(pk__in=ids).update(feed_position=F("pk") + offset, **fields)
         end.position = ids[-1] + offset
-        end.save()

@@ -81,3 +81,11 @@ class RejectedRow(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+
+class Removal(models.Model):
+    """What is left of a petition whose import was undone, so that the API's feed can say that it is gone."""
+
+    id = models.BigIntegerField(primary_key=True)  # the petition's, which is never given out again
+    removed = models.DateTimeField()
+    feed_position = models.BigIntegerField(default=0, db_index=True)  # 0 until the feed places it

@@ -8,6 +8,8 @@ from django.utils import timezone
 
 from petitions.api import feed
 from petitions.api.models import FeedEnd
+from petitions.exchange.imports.undoing import undo
+from petitions.exchange.models import Import
 from petitions.intake.models import Petition
 from petitions.office.models import Role
 
@@ -82,6 +84,19 @@ def test_a_petition_that_leaves_the_scope_is_reported_gone(api_for, make_petitio
     make_petition(secret=True)
 
     assert (follower.pull(), follower.gone) == ([], [petition.pk])
+
+
+def test_petitions_removed_by_undoing_an_import_are_reported_gone_once(api_for, make_petition, monkeypatch):
+    monkeypatch.setattr(feed, "AT_ONCE", 2)
+    batch, follower = Import.objects.create(), Follower(api_for(Role.CLERK))
+    seen = [make_petition(batch=batch.pk).pk for _ in range(3)]
+    follower.pull()
+    make_petition(batch=batch.pk)
+
+    undo(batch)
+    later = make_petition()
+
+    assert (follower.pull(), follower.pull(), follower.gone) == ([later.pk], [], seen)
 
 
 def test_since_leaves_out_older_changes(api, make_petition):
