@@ -94,7 +94,8 @@ def test_exports_hold_the_table_with_text_as_text_and_are_audited(history, clien
     assert rows[1][0] == f"'{FORMULA}"
     assert rows[-1] == ["Total", "18", "6", "33,3", "0", ""]
 
-    cells = CalamineWorkbook.from_filelike(io.BytesIO(exported("xlsx"))).get_sheet_by_index(0).to_python()
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(exported("xlsx")))
+    cells = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert cells[1][0] == FORMULA
     assert cells[-1] == ["Total", 18, 6, 33.3, 0, ""]
     assert AuditEntry.objects.filter(user=manager, action="export.statistics").count() == 2
