@@ -32,12 +32,7 @@ class Changes:
 def changes_for(user: User, *, cursor: int, limit: int, since: datetime | None = None) -> Changes:
     if _is_behind():
         _place_changes()
-    changed = Petition.objects.filter(feed_position__gt=cursor).values_list("id", "feed_position")
-    removed = Removal.objects.filter(feed_position__gt=cursor).values_list("id", "feed_position")
-    if since:
-        changed, removed = changed.filter(updated__gte=since), removed.filter(removed__gte=since)
-    # In one query, or another reader could place a change between the two.
-    positions = dict(changed.union(removed, all=True).order_by("feed_position")[:AT_ONCE])
+    positions = _positions_after(cursor, since)
     told = _of_concern_to(user, set(positions))
     page = [pk for pk in positions if pk in told][:limit]
     readable = Petition.objects.visible_to(user).in_bulk(page)
@@ -48,6 +43,18 @@ def changes_for(user: User, *, cursor: int, limit: int, since: datetime | None =
         cursor=positions[page[-1]] if is_full else max(positions.values(), default=cursor),
         more=is_full or len(positions) == AT_ONCE or _is_behind(),
     )
+
+
+def _positions_after(cursor: int, since: datetime | None) -> dict[int, int]:
+    """The next changed or removed petitions' positions, in order, by id."""
+    # Another reader may place more between the two tables' queries, so both stop at the same end.
+    end = FeedEnd.objects.values_list("position", flat=True).first() or 0
+    found: list[tuple[int, int]] = []
+    for model in (Petition, Removal):
+        rows = model.objects.filter(feed_position__gt=cursor, feed_position__lte=end).order_by("feed_position")
+        rows = rows.filter(updated__gte=since) if since else rows
+        found += rows.values_list("feed_position", "pk")[:AT_ONCE]
+    return {pk: position for position, pk in sorted(found)[:AT_ONCE]}
 
 
 def _of_concern_to(user: User, ids: set[int]) -> set[int]:

@@ -87,5 +87,5 @@ class Removal(models.Model):
     """What is left of a petition whose import was undone, so that the API's feed can say that it is gone."""
 
     id = models.BigIntegerField(primary_key=True)  # the petition's, which is never given out again
-    removed = models.DateTimeField()
+    updated = models.DateTimeField()
     feed_position = models.BigIntegerField(default=0, db_index=True)  # 0 until the feed places it

@@ -43,7 +43,7 @@ def undo(batch: Import) -> None:
             untouched = Petition.objects.filter(~worked_on, pk__in=ids[start : start + CHUNK], revision=0)
             locked = list(untouched.select_for_update().order_by("pk").values_list("pk", flat=True))
             Petition.objects.filter(pk__in=locked).only("pk").delete()
-            Removal.objects.bulk_create(Removal(id=pk, removed=timezone.now()) for pk in locked)
+            Removal.objects.bulk_create(Removal(id=pk, updated=timezone.now()) for pk in locked)
             Import.objects.filter(pk=batch.pk).update(seen=timezone.now(), attempts=0)
         time.sleep(PAUSE)
     purge()

@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
             name="Removal",
             fields=[
                 ("id", models.BigIntegerField(primary_key=True, serialize=False)),
-                ("removed", models.DateTimeField()),
+                ("updated", models.DateTimeField()),
                 ("feed_position", models.BigIntegerField(db_index=True, default=0)),
             ],
         ),
