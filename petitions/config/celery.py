@@ -10,8 +10,6 @@ from typing import Any
 from celery import Celery, beat, signals
 from celery.worker import state
 from django.db import Error
-from django.db.models import F
-from django.utils import timezone
 from kombu.transport import TRANSPORT_ALIASES
 
 from petitions.config.logs import describe
@@ -83,6 +81,7 @@ class Scheduler(beat.Scheduler):
         """Results are cleaned up by `tidy_up`."""
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
+        heartbeats.advance()
         job = app.tasks[entry.task]
         try:
             if backlog(job.queue_name) < LONGEST_BACKLOG:
@@ -94,7 +93,6 @@ class Scheduler(beat.Scheduler):
 @signals.task_failure.connect
 def record_failure(sender: Job, exception: Exception, **details: Any) -> None:
     try:
-        failure, _ = Failure.objects.get_or_create(job=sender.name, error=describe(exception))
-        Failure.objects.filter(pk=failure.pk).update(count=F("count") + 1, last=timezone.now())
+        Failure.record(sender.name, describe(exception))
     except Error as error:
         logger.warning("Could not record that %s failed: %s", sender.name, error)

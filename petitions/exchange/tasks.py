@@ -11,6 +11,7 @@ from petitions.exchange.documents import attachments
 from petitions.exchange.imports import loading, undoing, uploads
 from petitions.exchange.models import Import, RejectedRow
 from petitions.intake.models import Attachment
+from petitions.jobs import heartbeats
 from petitions.jobs.queues import LONG, SHORT, job
 from petitions.office.errors import Conflict, Refusal
 
@@ -40,7 +41,7 @@ def _work_on(batch: Import) -> None:
     else:
         try:
             with suppress(Conflict):
-                loading.load(batch, uploads.table_of(batch))
+                loading.load(batch, uploads.table_of(batch), lambda batch: heartbeats.advance())
         except Refusal as refusal:
             _give_up(batch, str(refusal))
 

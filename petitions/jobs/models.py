@@ -34,6 +34,11 @@ class Failure(models.Model):
         ordering = ["-last"]
         constraints = [models.UniqueConstraint(fields=["job", "error"], name="one_row_per_kind_of_failure")]
 
+    @classmethod
+    def record(cls, job: str, error: str) -> None:
+        failure, _ = cls.objects.get_or_create(job=job, error=error)
+        cls.objects.filter(pk=failure.pk).update(count=models.F("count") + 1, last=timezone.now())
+
 
 class FileChunk(models.Model):
     """A piece of a stored file."""

@@ -13,6 +13,7 @@ from petitions.exchange.models import UNDOABLE, Import, Removal
 from petitions.intake.models import Petition
 from petitions.intake.registration import REGISTERED
 from petitions.intake.search.sql import purge
+from petitions.jobs import heartbeats
 from petitions.office import audit
 from petitions.office.models import Area, AuditEntry, Role, User
 from petitions.suggestions.models import ModelVersion
@@ -45,6 +46,7 @@ def undo(batch: Import) -> None:
             Petition.objects.filter(pk__in=locked).only("pk").delete()
             Removal.objects.bulk_create(Removal(id=pk, updated=timezone.now()) for pk in locked)
             Import.objects.filter(pk=batch.pk).update(seen=timezone.now(), attempts=0)
+        heartbeats.advance()
         time.sleep(PAUSE)
     purge()
     _remove_unused_areas(batch.new_areas)

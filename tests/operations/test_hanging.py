@@ -1,0 +1,50 @@
+"""A worker that has stopped advancing must not pass for a healthy one."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from petitions.jobs import heartbeats, tasks
+from petitions.jobs.queues import SHORT
+
+HANGING_WORKER = """
+import datetime, threading
+from petitions.config import cli
+
+cli.set_up(migrating=True)
+from petitions.config import celery
+from petitions.jobs import heartbeats, queues
+
+@queues.job(queues.SHORT, name="hang")
+def hang():
+    threading.Event().wait()
+
+hang.apply_async()
+celery.find_jobs = list
+heartbeats.PATIENCE[queues.SHORT], heartbeats.SILENCE = 1, datetime.timedelta(seconds=1)
+celery.run_worker(queues.SHORT)
+"""
+
+
+@pytest.mark.once
+def test_a_hung_worker_withdraws_its_heartbeat_and_exits(tmp_path):
+    environment = {"TRIAGEM_HOME": str(tmp_path), "DJANGO_SETTINGS_MODULE": "petitions.config.settings"}
+    worker = subprocess.run(
+        [sys.executable, "-c", HANGING_WORKER], env=environment, capture_output=True, text=True, timeout=120
+    )
+    assert worker.returncode == os.EX_SOFTWARE, worker.stderr
+    with closing(sqlite3.connect(tmp_path / "triagem.sqlite3")) as database:
+        assert database.execute("SELECT * FROM jobs_heartbeat").fetchall() == []
+        assert database.execute("SELECT job, error FROM jobs_failure").fetchall() == [("hang", "TimeoutError")]
+
+
+def test_an_idle_worker_is_hung_only_if_tasks_wait_for_it(settings, tmp_path, monkeypatch):
+    settings.QUEUE_FOLDER = tmp_path
+    monkeypatch.setitem(heartbeats.PATIENCE, SHORT, 0)
+    assert not heartbeats._is_hung(SHORT)
+    tasks.tidy_up.apply_async()
+    assert heartbeats._is_hung(SHORT)
