@@ -17,9 +17,10 @@ def execute(run: Run, progress: runs.Progress | None = None) -> Run:
     # Before torch loads. Otherwise its threads spin while they wait for one that the web server has displaced.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     work = checking.check_labels if run.kind == Run.Kind.LABEL_CHECK else training.train_version
+    progress = progress or runs.Progress(run)
     try:
-        with runs.leased(run):
-            work(run, progress or runs.Progress(run))
+        with runs.leased(run, progress):
+            work(run, progress)
     except runs.Stopped:
         pass
     except (ClassifierError, Refusal) as error:

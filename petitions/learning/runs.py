@@ -20,6 +20,7 @@ from petitions.suggestions.models import ModelVersion
 
 LEASE = timedelta(seconds=40)
 REPORT_SECONDS = 0.5
+STALL_SECONDS = 3600  # without a word of progress, after which a run is taken to have hung
 
 STARTED = audit.action("model.run_started", _("Started a training run"))
 CANCELLED = audit.action("model.run_cancelled", _("Cancelled a training run"))
@@ -101,14 +102,16 @@ class Progress:
 
 
 @contextmanager
-def leased(run: Run) -> Iterator[None]:
-    """Renew the lease from a thread, because one step of training can outlast it."""
-    over = threading.Event()
+def leased(run: Run, progress: Progress) -> Iterator[None]:
+    """Renew the lease from a thread, because one step of training can outlast it. End a run that hangs."""
+    over, began = threading.Event(), time.monotonic()
 
     def renew() -> None:
         while not over.wait(LEASE.total_seconds() / 8):
             try:
                 Run.objects.filter(pk=run.pk).update(leased_until=timezone.now() + LEASE)
+                if time.monotonic() - max(began, progress.written) > STALL_SECONDS:
+                    end(run, Run.State.FAILED, error=gettext("The run made no progress for an hour."))
             except Error as error:
                 logger.warning("Could not renew the lease of run %s: %s", run.pk, error)
             finally:

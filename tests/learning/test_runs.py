@@ -35,6 +35,16 @@ def test_one_run_at_a_time(administrator):
     assert runs.start(administrator) == runs.active()
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_run_that_hangs_does_not_keep_its_turn(monkeypatch):
+    run = runs.start(None, claimed=True)
+    monkeypatch.setattr(runs, "LEASE", timedelta(seconds=1))
+    monkeypatch.setattr(runs, "STALL_SECONDS", 0)
+    with runs.leased(run, runs.Progress(run)):
+        wait_for(lambda: Run.objects.get().state == Run.State.FAILED, "the run to be ended")
+    assert runs.active() is None
+
+
 def test_only_an_administrator_retrains(prosecutor):
     with pytest.raises(PermissionDenied):
         runs.start(prosecutor)
