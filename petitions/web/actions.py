@@ -17,7 +17,7 @@ from petitions.intake.models import Petition, State
 from petitions.intake.models.related import MAX_NOTE
 from petitions.office.models import Area, Unit, User
 from petitions.routing import deadlines
-from petitions.web.forms import cleaned
+from petitions.web.forms import cleaned, lines
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.workflows import deciding, receiving
 
@@ -36,10 +36,9 @@ class Action:
 
 
 def writing(label: Any, *, required: bool = True) -> forms.Field:
-    widget = forms.Textarea(attrs={"rows": 3})
     missing = {"required": _("Write a few words first.")}
     return forms.CharField(
-        label=label, max_length=MAX_NOTE, required=required, widget=widget, error_messages=missing
+        label=label, max_length=MAX_NOTE, required=required, widget=lines(3), error_messages=missing
     )
 
 

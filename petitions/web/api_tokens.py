@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 
 from petitions.api import tokens
 from petitions.api.models import Scope, Token
-from petitions.office.errors import Refusal
 from petitions.office.models import Role, User
+from petitions.web.forms import posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
 
 
@@ -41,13 +41,10 @@ class TokenForm(forms.Form):
 
 @for_roles(Role.ADMINISTRATOR)
 def list_tokens(request: StaffRequest) -> HttpResponse:
-    form, secret = TokenForm(request.user, request.POST if request.method == "POST" else None), None
+    form, secret = TokenForm(request.user, posted(request)), None
     if form.is_valid():
-        try:
+        with refusal_on(form):
             secret = tokens.issue(request.user, **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             form = TokenForm(request.user)
     listed = Token.objects.select_related("user").order_by("revoked", "-pk")
     return render(request, "api/tokens.html", {"form": form, "secret": secret, "tokens": listed})

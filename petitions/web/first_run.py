@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.accounts import first_run
 from petitions.accounts.forms import Plain
 from petitions.office.models import User
+from petitions.web.forms import posted
 from petitions.web.users import ROLE_FIELDS, ROLE_HELP
 
 
@@ -28,8 +29,7 @@ def create_first_user(request: HttpRequest, key: str) -> HttpResponse:
         return redirect("account_login")
     if not first_run.is_key(key):
         raise Http404
-    posted = request.POST if request.method == "POST" else None
-    form = FirstUserForm(posted, initial=dict.fromkeys(ROLE_FIELDS, True))
+    form = FirstUserForm(posted(request), initial=dict.fromkeys(ROLE_FIELDS, True))
     form.fields["is_administrator"].disabled = True
     if not form.is_valid():
         return render(request, "account/first_run.html", {"form": form})

@@ -1,8 +1,11 @@
-"""Every form and field is drawn by the same two templates."""
+"""What every page does with a form: draw it, bind it, and show on it why a service refused."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 
 from petitions.office.errors import Refusal
 
@@ -10,6 +13,24 @@ from petitions.office.errors import Refusal
 class Renderer(TemplatesSetting):
     form_template_name = "components/form.html"
     field_template_name = "components/field.html"
+
+
+def lines(rows: int) -> forms.Textarea:
+    return forms.Textarea(attrs={"rows": rows})
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """Unlike `request.POST or None`, it binds a form that was sent with nothing in it."""
+    return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def refusal_on(form: forms.BaseForm) -> Iterator[None]:
+    """A refusal leaves the block and becomes the form's error, so that what was typed is kept."""
+    try:
+        yield
+    except Refusal as refusal:
+        form.add_error(None, str(refusal))
 
 
 def cleaned(form_class: type[forms.BaseForm], data: QueryDict) -> dict:

@@ -18,6 +18,7 @@ from petitions.intake.validators import MAX_CHARACTERS, validate_account
 from petitions.office.models import Area, Municipality, Office
 from petitions.suggestions.live import Unavailable, suggest_now
 from petitions.suggestions.models import Serving
+from petitions.web.forms import posted
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.highlights import advise
 from petitions.web.petition_forms import IntakeForm
@@ -27,7 +28,7 @@ from petitions.workflows.registering import register
 @for_roles(*READERS)
 def intake(request: StaffRequest) -> HttpResponse:
     user = request.user
-    form = IntakeForm(user, request.POST if request.method == "POST" else None)
+    form = IntakeForm(user, posted(request))
     if form.is_valid():
         petition, is_new = register(user, form.petition(), form.cleaned_data["attachments"])
         if not is_new:

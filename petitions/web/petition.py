@@ -10,11 +10,11 @@ from django.views.decorators.http import require_POST
 from petitions.intake import history, secrecy
 from petitions.intake.models import Petition
 from petitions.office import audit
-from petitions.office.errors import Refusal
 from petitions.office.models import Area, Municipality, Role
 from petitions.review import decisions
 from petitions.web import actions, reading
 from petitions.web.events import describe
+from petitions.web.forms import posted, refusal_on
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.petition_forms import CorrectionForm
 from petitions.workflows import deciding, registering
@@ -42,13 +42,10 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
 def correct(request: StaffRequest, pk: int) -> HttpResponse:
     petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
     audit.record(request.user, history.OPENED, pk)
-    form = CorrectionForm(request.POST if request.method == "POST" else None, instance=petition)
+    form = CorrectionForm(posted(request), instance=petition)
     if form.is_valid():
-        try:
+        with refusal_on(form):
             registering.amend(request.user, pk, **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(request, _("Record corrected."))
             return redirect(Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
     municipalities = Municipality.objects.values_list("name", flat=True)

@@ -17,14 +17,14 @@ from django.utils.translation import gettext as _
 from petitions.accounts import staff
 from petitions.office.errors import Refusal
 from petitions.office.models import Role, User
+from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, View, for_roles
 from petitions.web.users import AbsenceForm
 
 
 @for_roles(*Role)
 def profile(request: StaffRequest) -> HttpResponse:
-    posted = request.POST if request.method == "POST" else None
-    form = AbsenceForm(posted, instance=User.objects.get(pk=request.user.pk))
+    form = AbsenceForm(posted(request), instance=User.objects.get(pk=request.user.pk))
     if form.is_valid():
         staff.change_own(request.user, **form.cleaned_data)
         messages.success(request, _("Profile saved."))

@@ -26,6 +26,7 @@ from petitions.accounts.tasks import mail_password_link
 from petitions.jobs.queues import ring
 from petitions.office import audit
 from petitions.office.models import User
+from petitions.web.forms import posted
 
 
 class SignIn(account.LoginView):
@@ -62,7 +63,7 @@ class ForgottenForm(forms.Form):
 
 @login_not_required
 def forgot_password(request: HttpRequest) -> HttpResponse:
-    form = ForgottenForm(request.POST if request.method == "POST" else None)
+    form = ForgottenForm(posted(request))
     if not (settings.MAIL_IS_SET_UP and form.is_valid()):
         return render(request, "account/forgot.html", {"form": form, "by_mail": settings.MAIL_IS_SET_UP})
     for user in passwords.answering_to(form.cleaned_data["login"]):

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 
 from petitions.accounts import single_sign_on
 from petitions.accounts.models import GroupGrant
-from petitions.office.errors import Refusal
 from petitions.office.models import Role, Unit
+from petitions.web.forms import posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
 
 
@@ -30,13 +30,10 @@ class GrantForm(forms.ModelForm):
 
 @for_roles(Role.ADMINISTRATOR)
 def groups(request: StaffRequest) -> HttpResponse:
-    form = GrantForm(request.POST if request.method == "POST" else None)
+    form = GrantForm(posted(request))
     if form.is_valid():
-        try:
+        with refusal_on(form):
             single_sign_on.grant(request.user, **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(request, gettext("Saved. It applies from each person's next sign-in."))
             return redirect("sign_on_groups")
     context = {

@@ -16,8 +16,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from petitions.accounts import passwords, staff
-from petitions.office.errors import Refusal
 from petitions.office.models import Role, Unit, User
+from petitions.web.forms import posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
 
 PAGE_SIZE = 50
@@ -96,14 +96,10 @@ def list_users(request: StaffRequest) -> HttpResponse:
 
 @for_roles(Role.ADMINISTRATOR)
 def add_user(request: StaffRequest) -> HttpResponse:
-    posted = request.POST if request.method == "POST" else None
-    form = UserForm(posted, initial={"is_system": "system" in request.GET})
+    form = UserForm(posted(request), initial={"is_system": "system" in request.GET})
     if form.is_valid():
-        try:
+        with refusal_on(form):
             person = staff.create(request.user, **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             if not person.is_system:
                 return _show_link(request, person, passwords.link_for(person))
             messages.success(request, gettext("Account created. Now give it a token."))
@@ -113,13 +109,10 @@ def add_user(request: StaffRequest) -> HttpResponse:
 
 @for_roles(Role.ADMINISTRATOR)
 def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
-    form = UserForm(request.POST if request.method == "POST" else None, instance=get_object_or_404(User, pk=pk))
+    form = UserForm(posted(request), instance=get_object_or_404(User, pk=pk))
     if form.is_valid():
-        try:
+        with refusal_on(form):
             staff.change(request.user, pk, **form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(request, gettext("Account saved."))
             return redirect("home" if pk == request.user.pk and not form.instance.is_administrator else "users")
     person = User.objects.get(pk=pk)

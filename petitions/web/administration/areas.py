@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 from petitions.office.models import Area, Role
 from petitions.office.names import key_of
 from petitions.suggestions.models import Serving
-from petitions.web.administration.editing import edit, lines, posted
-from petitions.web.forms import cleaned
+from petitions.web.administration.editing import edit
+from petitions.web.forms import cleaned, lines, posted
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.workflows import areas
 

@@ -14,8 +14,7 @@ from petitions.intake.models import Identity, Petition
 from petitions.intake.models.related import MAX_NOTE
 from petitions.intake.validators import validate_account, validate_cpf
 from petitions.office.models import Role
-from petitions.web.administration.editing import accepted, lines, posted
-from petitions.web.forms import cleaned
+from petitions.web.forms import cleaned, lines, posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.workflows import data_requests, disclosing, redacting
 from petitions.workflows.models import DataRequest
@@ -65,9 +64,10 @@ def listing(request: StaffRequest) -> HttpResponse:
 
 @for_roles(*FILERS)
 def file(request: StaffRequest) -> HttpResponse:
-    form, filed = RequestForm(posted(request)), []
-    if accepted(form, lambda: filed.append(data_requests.file(request.user, **form.cleaned_data))):
-        return redirect(filed[0])
+    form = RequestForm(posted(request))
+    if form.is_valid():
+        with refusal_on(form):
+            return redirect(data_requests.file(request.user, **form.cleaned_data))
     return render(request, "administration/data_request_new.html", {"form": form})
 
 
@@ -132,8 +132,10 @@ def rectify(request: StaffRequest, pk: int) -> HttpResponse:
     data_requests.require_own(record)
     data_requests.log_showing(request.user, [record], history.OPENED)
     form = RectifyForm(posted(request), petition=record.petition)
-    if accepted(form, lambda: data_requests.rectify(request.user, pk, **form.cleaned_data)):
-        return _answered(request, record.request)
+    if form.is_valid():
+        with refusal_on(form):
+            data_requests.rectify(request.user, pk, **form.cleaned_data)
+            return _answered(request, record.request)
     title = gettext("Rectify %(protocol)s") % {"protocol": record.petition.protocol}
     context = {"form": form, "title": title, "back": record.get_absolute_url()}
     return render(request, "administration/form.html", context)

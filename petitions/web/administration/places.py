@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST
 
 from petitions.office.models import Municipality, Role, Unit
 from petitions.routing import places, units
-from petitions.web.administration.editing import edit, posted
+from petitions.web.administration.editing import edit
+from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, for_roles
 
 

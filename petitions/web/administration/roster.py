@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from petitions.office import roster
 from petitions.office.models import Role, Shift, User
-from petitions.web.administration.editing import edit, posted
+from petitions.web.administration.editing import edit
+from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, for_roles
 
 _MOMENT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")

@@ -17,7 +17,8 @@ from petitions.office.names import key_of
 from petitions.routing import coverage, editing, places
 from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook
-from petitions.web.administration.editing import edit, posted
+from petitions.web.administration.editing import edit
+from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, for_roles
 
 PAGE_SIZE = 100

@@ -12,8 +12,8 @@ from petitions.intake.phrases import find_phrase
 from petitions.intake.validators import MAX_CHARACTERS
 from petitions.office import configuring, readiness
 from petitions.office.models import Office, Role
-from petitions.web.administration.editing import edit, lines, posted
-from petitions.web.forms import cleaned
+from petitions.web.administration.editing import edit
+from petitions.web.forms import cleaned, lines, posted
 from petitions.web.guards import StaffRequest, for_roles
 
 

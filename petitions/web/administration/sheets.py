@@ -13,7 +13,7 @@ from django.utils.translation import ngettext
 from petitions.exchange.tables.writing import write_xlsx
 from petitions.office.errors import Refusal
 from petitions.office.models import Role
-from petitions.web.administration.editing import posted
+from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.workflows.sheets import SHEETS, BadRows
 
