@@ -10,22 +10,19 @@ from allauth.socialaccount.models import SocialLogin
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.accounts import passwords, staff
-from petitions.accounts.models import GroupGrant
+from petitions.accounts import groups, passwords, staff
 from petitions.office import audit
 from petitions.office.errors import Refusal
-from petitions.office.models import Role, Unit, User
+from petitions.office.models import Role, User
 
 PROVIDER = "oidc"
 FAILED = _("Single sign-on did not work. Try again, or tell an administrator.")
 
 LINKED = audit.action("user.linked", _("Moved the account to single sign-on"))
-GRANTED = audit.action("user.group_granted", _("Gave access to a group"))
-WITHDRAWN = audit.action("user.group_withdrawn", _("Withdrew a group's access"))
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +59,7 @@ def _account_for(login: SocialLogin) -> User:
         "name": str(claims.get("name") or username)[:200],
         "email": str(claims.get("email") or "")[:254],
     }
-    access = _access_of(claims.get(settings.OIDC_GROUPS_CLAIM) or [])
+    access = groups.access_of(claims.get(settings.OIDC_GROUPS_CLAIM) or [])
     if login.is_existing:
         return staff.change(None, login.user.pk, **person, **access)
     if not any(access[f"is_{role}"] for role in Role):
@@ -77,13 +74,6 @@ def _account_for(login: SocialLogin) -> User:
     return user
 
 
-def _access_of(groups: list[str] | str) -> dict[str, Any]:
-    grants = GroupGrant.objects.filter(group__in=[groups] if isinstance(groups, str) else groups)
-    roles = set(grants.values_list("role", flat=True))
-    units = list(Unit.objects.filter(pk__in=grants.values("unit")))
-    return {f"is_{role}": role in roles for role in Role} | {"units": units}
-
-
 def _take_over(user: User, verified_email: str) -> None:
     """A local account keeps its history under single sign-on, if its name and its e-mail both match."""
     if not verified_email or not passwords.local_people().filter(pk=user.pk, email__iexact=verified_email):
@@ -96,28 +86,3 @@ def _take_over(user: User, verified_email: str) -> None:
     user.save(update_fields=["password"])
     Authenticator.objects.filter(user=user).delete()
     audit.record(user, LINKED, person=user.username)
-
-
-@staff.keeping_an_administrator()
-def grant(actor: User, group: str, role: str, unit: Unit | None) -> None:
-    actor.require(Role.ADMINISTRATOR)
-    if not (role or unit):
-        raise Refusal(gettext("Choose a role, a unit, or both."))
-    added, is_new = GroupGrant.objects.get_or_create(group=group, role=role, unit=unit)
-    if is_new:
-        _record(actor, GRANTED, added)
-
-
-@staff.keeping_an_administrator()
-def withdraw(actor: User, grant_id: int) -> None:
-    actor.require(Role.ADMINISTRATOR)
-    removed = get_object_or_404(GroupGrant, pk=grant_id)
-    removed.delete()
-    # Which groups have members is known only to the provider, so only a local account is a sure way back in.
-    if removed.role == Role.ADMINISTRATOR and not staff.administrators().filter(staff.HAS_PASSWORD):
-        raise Refusal(gettext("First make sure that an administrator can sign in with a password."))
-    _record(actor, WITHDRAWN, removed)
-
-
-def _record(actor: User, action: str, given: GroupGrant) -> None:
-    audit.record(actor, action, group=given.group, role=given.role, unit=str(given.unit or ""))

@@ -12,7 +12,7 @@ from petitions.accounts import first_run
 from petitions.accounts.forms import Plain
 from petitions.office.models import User
 from petitions.web.forms import posted
-from petitions.web.users import ROLE_FIELDS, ROLE_HELP
+from petitions.web.user_forms import ROLE_FIELDS, ROLE_HELP
 
 
 class FirstUserForm(Plain, BaseUserCreationForm):

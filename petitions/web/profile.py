@@ -19,7 +19,7 @@ from petitions.office.errors import Refusal
 from petitions.office.models import Role, User
 from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, View, for_roles
-from petitions.web.users import AbsenceForm
+from petitions.web.user_forms import AbsenceForm
 
 
 @for_roles(*Role)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from petitions.accounts import single_sign_on
+from petitions.accounts import groups, single_sign_on
 from petitions.accounts.models import GroupGrant
 from petitions.office.models import Role, Unit
 from petitions.web.forms import posted, refusal_on
@@ -29,11 +29,11 @@ class GrantForm(forms.ModelForm):
 
 
 @for_roles(Role.ADMINISTRATOR)
-def groups(request: StaffRequest) -> HttpResponse:
+def list_groups(request: StaffRequest) -> HttpResponse:
     form = GrantForm(posted(request))
     if form.is_valid():
         with refusal_on(form):
-            single_sign_on.grant(request.user, **form.cleaned_data)
+            groups.grant(request.user, **form.cleaned_data)
             messages.success(request, gettext("Saved. It applies from each person's next sign-in."))
             return redirect("sign_on_groups")
     context = {
@@ -48,12 +48,12 @@ def groups(request: StaffRequest) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 @require_POST
 def withdraw(request: StaffRequest, pk: int) -> HttpResponse:
-    single_sign_on.withdraw(request.user, pk)
+    groups.withdraw(request.user, pk)
     messages.success(request, gettext("Saved. It applies from each person's next sign-in."))
     return redirect("sign_on_groups")
 
 
 urlpatterns = [
-    path("usuarios/grupos/", groups, name="sign_on_groups"),
+    path("usuarios/grupos/", list_groups, name="sign_on_groups"),
     path("usuarios/grupos/<int:pk>/remover/", withdraw, name="sign_on_group_withdraw"),
 ]

@@ -1,0 +1,67 @@
+"""The forms that describe an account, for its owner and for administrators."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.office.models import Unit, User
+
+ROLE_HELP = {
+    "is_clerk": _("Registers petitions, and reads those of their units that are not secret."),
+    "is_prosecutor": _("Validates and forwards their units' petitions, secret ones included."),
+    "is_manager": _("Sees statistics, the roster and the audit trail. Reads no petition."),
+    "is_administrator": _("Manages accounts, areas, rules and models. Reads no petition."),
+}
+ROLE_FIELDS = list(ROLE_HELP)
+
+
+class AbsenceForm(forms.ModelForm):
+    """What people may change for themselves."""
+
+    class Meta:
+        model = User
+        fields = ["phone", "absent_until", "substitute"]
+        widgets = {"absent_until": forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")}
+        help_texts = {
+            "phone": _("Clerks see a prosecutor's number when a petition is urgent."),
+            "absent_until": _("The absence starts as soon as it is saved, and includes this day."),
+            "substitute": _("Meanwhile, this prosecutor reads and decides for the absent one's units."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        prosecutors = User.objects.people().filter(is_prosecutor=True).exclude(pk=self.instance.pk)
+        substitute: Any = self.fields["substitute"]
+        substitute.queryset, substitute.empty_label = prosecutors, gettext("Nobody")
+
+
+class UserForm(AbsenceForm):
+    units = forms.ModelMultipleChoiceField(
+        Unit.objects.filter(outside=False), required=False, label=_("Units"), widget=forms.CheckboxSelectMultiple
+    )
+
+    class Meta(AbsenceForm.Meta):
+        fields = ["name", "username", "email", "is_system", *ROLE_FIELDS, "units", *AbsenceForm.Meta.fields]
+        help_texts = AbsenceForm.Meta.help_texts | ROLE_HELP
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            del self.fields["is_system"]
+            if self.instance.uses_single_sign_on:
+                for name in self.fields.keys() - AbsenceForm.Meta.fields:
+                    self.fields[name].disabled = True
+        elif len(units := Unit.objects.filter(outside=False)[:2]) == 1:
+            self.initial["units"] = list(units)
+
+    def clean(self) -> None:
+        super().clean()
+        chosen = self.cleaned_data
+        if self.fields["units"].disabled:
+            return
+        if not any(chosen.get(role) for role in ROLE_FIELDS):
+            self.add_error(None, gettext("Choose at least one role."))
+        if (chosen.get("is_clerk") or chosen.get("is_prosecutor")) and not chosen.get("units"):
+            self.add_error("units", gettext("Clerks and prosecutors need at least one unit."))
