@@ -10,16 +10,16 @@ from django.utils.translation import gettext as _
 
 from petitions.demo import office
 from petitions.demo.stories import Stories, Story
-from petitions.intake.models import Petition
+from petitions.exchange.backups.restoring import holds_data
 from petitions.office.errors import Refusal
-from petitions.office.models import Municipality, Office, Unit, User
+from petitions.office.models import Office, User
 
 
 @transaction.atomic
 def load() -> dict[User, str]:
     """Load the demonstration unless it is there already, and return new passwords for its users."""
     if not Office.get().demo:
-        if any(model.objects.exists() for model in (User, Petition, Municipality)) or Unit.objects.count() > 1:
+        if holds_data():
             raise Refusal(_("This database holds real data. Give the demonstration an empty TRIAGEM_HOME."))
         office.create_office()
         office.fill_roster()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from classifier.text.folding import fold
-from petitions.exchange.tables.headers import key_of
+from petitions.exchange.tables.headers import loose_key
 from petitions.exchange.tables.objects import SEVERAL
 from petitions.office.models import Area
 
@@ -15,7 +15,7 @@ _LAW_OF = re.compile(r"^\W*direitos?\b")
 
 def label_key(label: str) -> str:
     """The same for "Direito de Família" and "FAMILIA"."""
-    return key_of(_LAW_OF.sub("", fold(label))) or label
+    return loose_key(_LAW_OF.sub("", fold(label))) or label
 
 
 def can_be_area(label: str) -> bool:

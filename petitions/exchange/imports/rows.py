@@ -18,7 +18,7 @@ from petitions.exchange.labels import AreaFinder
 from petitions.exchange.models import Import
 from petitions.exchange.records import PROTOCOL
 from petitions.exchange.tables import Row, Table
-from petitions.exchange.tables.headers import key_of
+from petitions.exchange.tables.headers import loose_key
 from petitions.exchange.tables.objects import SEVERAL
 from petitions.intake.filters import VALIDATED_SOURCES
 from petitions.intake.models import Channel, Identity, Outcome, Petition, Priority, Source
@@ -26,7 +26,7 @@ from petitions.intake.validators import validate_storable
 
 
 def _spelled(words: dict[Any, str]) -> dict[str, Any]:
-    return {key_of(word): value for value, spellings in words.items() for word in spellings.split("; ")}
+    return {loose_key(word): value for value, spellings in words.items() for word in spellings.split("; ")}
 
 
 _BLANKS = frozenset({"", "-", "--", "—", "–", "n/a", "#n/a", "#n/d", "n/d", "null", "none", "nan", "\\n"})
@@ -144,7 +144,7 @@ class RowReader:
         return moment
 
     def _channel(self, cell: str) -> Channel:
-        if (channel := _CHANNELS.get(key_of(cell))) is None:
+        if (channel := _CHANNELS.get(loose_key(cell))) is None:
             self._other_channels.add(_quoted(cell)["label"])
         return channel or Channel.OTHER
 
@@ -161,7 +161,7 @@ class RowReader:
             code for each in lists["secondary_areas"] if each and (code := self._area(each))
         ]
         fields["clerk_area_id"] = self._area(cells["clerk_area"]) if cells.get("clerk_area") else None
-        fields["unsafe_to_contact"] = _WORDS["secret"].get(key_of(cells.get("unsafe_to_contact", "")), False)
+        fields["unsafe_to_contact"] = _WORDS["secret"].get(loose_key(cells.get("unsafe_to_contact", "")), False)
         if cells.get("source") == Source.AUTOMATIC:  # no person gave this label, so it must not be learned
             fields |= {"area_id": fields.pop("imported_area_id", None), "source": Source.AUTOMATIC}
         elif cells.get("source") in VALIDATED_SOURCES:
@@ -199,7 +199,7 @@ def _short_text(name: str, cell: str) -> str:
 
 
 def _word(name: str, cell: str) -> Any:
-    if (value := _WORDS[name].get(key_of(cell))) is None:
+    if (value := _WORDS[name].get(loose_key(cell))) is None:
         message = _("%(column)s: “%(label)s” was not understood. Write “sim” or “não”.")
         raise BadRow(message % {"column": LABELS[name], **_quoted(cell)})
     return value

@@ -16,7 +16,7 @@ from python_calamine import CalamineError, PasswordError
 from petitions.exchange import limits
 from petitions.exchange.tables import escaping
 from petitions.exchange.tables.delimited import read_delimited
-from petitions.exchange.tables.headers import key_of, recognise, table_of
+from petitions.exchange.tables.headers import loose_key, recognise, table_of
 from petitions.exchange.tables.objects import read_objects
 from petitions.exchange.tables.table import Columns, Row, Table
 from petitions.exchange.tables.workbooks import read_web_page, read_workbook
@@ -114,7 +114,7 @@ def _join(sheets: list[Table], columns: Columns, required: Sequence[str]) -> Tab
 
     table = Table(max(sheets, key=promise).header, [])
     for sheet in sheets:
-        if list(map(key_of, sheet.header)) == list(map(key_of, table.header)):
+        if list(map(loose_key, sheet.header)) == list(map(loose_key, table.header)):
             table.rows += sheet.rows
             table.notes += sheet.notes
         elif sheet.rows:

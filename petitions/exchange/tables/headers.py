@@ -17,8 +17,8 @@ _NUMBER_SIGN = re.compile(r"^(?:n|no|nr|nro|num|numero)\b\W*")
 _TOTAL = re.compile(r"(?:sub)?total(?: geral| de \w+)?[\s:.\d]*")
 
 
-def key_of(name: str) -> str:
-    """What every spelling of a name has in common."""
+def loose_key(name: str) -> str:
+    """The same for "Data do Registro" and "DATA DE REGISTRO": little words do not count."""
     return "".join(word for word in re.findall(r"[^\W_]+", fold(name)) if word not in _FILLERS)
 
 
@@ -40,7 +40,7 @@ def recognise(header: Sequence[str], columns: Columns) -> dict[str, int]:
 def _title_key(title: str) -> str:
     """The same for "Nº do Protocolo (opcional)" and "protocolo"."""
     bare = re.sub(r"\(.*\)", "", fold(title)).strip()
-    return bare and key_of(_NUMBER_SIGN.sub("", bare) or "numero")
+    return bare and loose_key(_NUMBER_SIGN.sub("", bare) or "numero")
 
 
 def find_header(rows: Sequence[Row], columns: Columns) -> int:
