@@ -40,7 +40,7 @@ def fill(corpora: str, size: int, password: str) -> None:
     while chunk := list(itertools.islice(rows, 2_000)):
         office.save(
             [
-                office.petition(text, label, first + span * n / size, n >= size - waiting)
+                office.petition(text, label, first + span * (n / size), n >= size - waiting)
                 for n, (text, label) in chunk
             ]
         )

@@ -131,7 +131,7 @@ class Replay(ExitStack):
         return petitions
 
     def _review(self, petition: Petition) -> None:
-        shown = scoring.shown_to(self.prosecutor, petition)
+        shown = scoring.latest(petition) if scoring.may_show(self.prosecutor, petition) else None
         accepted = shown and not self.careful and shown.prediction["suggestions"][0]["label"]
         choice = Choice(Area.objects.get(pk=accepted or self.truth[petition.pk]))
         deciding.decide(self.prosecutor, petition.pk, petition.revision, choice, suggestion_id=shown and shown.pk)

@@ -37,8 +37,8 @@ PAGES = [
     ("rules", "", 9),
     ("models", "", 27),
 ]
-PETITION_PAGES = [("petition", 16), ("review", 18), ("similar", 9)]
-DECISION = 35
+PETITION_PAGES = [("petition", 16), ("review", 20), ("similar", 9)]
+DECISION = 32
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from petitions.api.errors import ErrorSerializer
 from petitions.api.guards import TokenRequest
 from petitions.api.models import Scope
 from petitions.suggestions.live import suggest_now
+from petitions.suggestions.models import Serving
 
 MAX_BATCH = 200
 CHUNK = 8  # texts a task, so that a clerk who is typing never waits behind a whole batch
@@ -56,7 +57,7 @@ class Suggestions(viewsets.ViewSet):
     def create(self, request: TokenRequest) -> Response:
         """Suggest areas for one text, and store nothing."""
         asked = fields.validated(TextSerializer, request.data)
-        [prediction] = suggest_now([asked["text"]], explain=asked["explain"])
+        [prediction] = suggest_now(Serving.get(), [asked["text"]], explain=asked["explain"])
         return Response(PredictionSerializer(prediction).data)
 
     @extend_schema(request=BatchSerializer, responses={200: PredictionsSerializer, 503: ErrorSerializer})
@@ -65,5 +66,6 @@ class Suggestions(viewsets.ViewSet):
         """Suggest areas for several texts, and store nothing."""
         asked = fields.validated(BatchSerializer, request.data)
         chunks = (asked["texts"][start : start + CHUNK] for start in range(0, len(asked["texts"]), CHUNK))
-        results = [one for chunk in chunks for one in suggest_now(chunk, explain=asked["explain"], seconds=20)]
+        serving, explain = Serving.get(), asked["explain"]
+        results = [one for chunk in chunks for one in suggest_now(serving, chunk, explain=explain, seconds=20)]
         return Response(PredictionsSerializer({"results": results}).data)

@@ -112,7 +112,7 @@ class PetitionFilter(filters.FilterSet):
         """Its area or, while it has none, the suggested one. Areas merged into this one count as it."""
         if not isinstance(area, Area):
             return petitions.exclude(_HAS_AREA)
-        codes = [area.code, *Area.objects.filter(merged_into=area).values_list("code", flat=True)]
+        codes = [area.code, *area.merged.order_by().values_list("code", flat=True)]
         return petitions.filter(Q(area__in=codes) | Q(area=None, outcome="", suggested_area__in=codes))
 
     def by_place(self, petitions: PetitionQuerySet, name: str, place: str) -> PetitionQuerySet:

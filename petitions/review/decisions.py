@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -47,7 +48,9 @@ def record(
     *,
     shown: Suggestion | None = None,
     note: str = "",
+    validates: bool = False,
 ) -> Decision:
+    """`validates` marks the decision that ends the petition's wait in the queue."""
     decision = Decision.objects.create(
         petition=petition,
         revision=petition.revision,
@@ -62,7 +65,7 @@ def record(
     if petition.blind:
         best = (suggestion := scoring.latest(petition)) and suggestion.best
         petition.change(blind=False, suggested_area_id=best["label"] if best else None)
-    _relabel(petition, decision)
+    _relabel(petition, decision, validated_at=decision.created if validates else petition.validated_at)
     history.log(user, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source))
     lifted = petition.secret_reason == Reason.PERSON  # a prosecutor's lifting stands
     if not lifted and any(area and area.secret for area in [choice.area, *choice.secondary]):
@@ -76,16 +79,17 @@ def revoke(user: User, petition: Petition, decision: Decision) -> None:
     history.log(user, UNDONE, petition)
 
 
-def _relabel(petition: Petition, decision: Decision | None) -> None:
+def _relabel(petition: Petition, decision: Decision | None, **fields: Any) -> None:
     """The petition's row shows its newest standing decision, or else the label it was imported with."""
     if decision is None:
         imported = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
         source = imported if petition.imported_area_id else ""
         decision = Decision(area_id=petition.imported_area_id, source=source)
     petition.change(
-        area_id=decision.area_id,
+        area=decision.area,
         source=decision.source,
         secondary_areas=decision.secondary_areas,
         outcome=decision.outcome,
         revision=petition.revision + 1,
+        **fields,
     )

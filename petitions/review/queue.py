@@ -1,10 +1,8 @@
 """The order of review: urgent, then due or overdue, then legal priority, then oldest."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from petitions.intake.models import Alert, Petition, PetitionQuerySet, State
@@ -14,10 +12,11 @@ from petitions.review import claims
 from petitions.review.models import Skip
 
 SKIP_FOR = timedelta(hours=8)
+TO_REVIEW = (State.WAITING, State.CONFIRMING)
 
 
 def waiting_for(user: User) -> PetitionQuerySet:
-    return Petition.objects.answered_for_by(user).filter(state__in=[State.WAITING, State.CONFIRMING])
+    return Petition.objects.answered_for_by(user).filter(state__in=TO_REVIEW)
 
 
 def skipped_by(user: User) -> PetitionQuerySet:
@@ -33,23 +32,29 @@ def claim_next(user: User) -> Petition | None:
 
 
 def _first(user: User) -> Petition | None:
-    # A query a tier, because each of these can be read off an index and their combined order cannot.
-    free = Petition.objects.answered_for_by(user).filter(claims.free_for(user)).exclude(pk__in=skips(user))
-    waiting = free.filter(state=State.WAITING)
-    foremost = waiting.order_by("-urgent", "-priority", "received", "pk").first()
-    if foremost and foremost.urgent:
-        return foremost
-    return (
-        free.filter(state=State.CONFIRMING).order_by("due", "pk").first()
-        or waiting.filter(due__lte=timezone.localdate() + DUE_SOON).order_by("due", "pk").first()
-        or foremost
-    )
+    # Two queries, because each of these orders can be read off an index and their combination cannot.
+    free = Petition.objects.answered_for_by(user).filter(claims.free_for(user))
+    if skipped := skips(user):
+        free = free.exclude(pk__in=skipped)
+    heads = free.values_list("pk", "revision", "state", "urgent", "due", named=True)
+    head = heads.filter(state=State.WAITING).order_by("-urgent", "-priority", "received", "pk").first()
+    if not (head and head.urgent):
+        pressing = heads.filter(state__in=TO_REVIEW).order_by("state", "due", "pk").first()  # "confirming" leads
+        if pressing and (pressing.state == State.CONFIRMING or pressing.due <= timezone.localdate() + DUE_SOON):
+            head = pressing
+    if head is None:
+        return None
+    unchanged = Petition.objects.filter(pk=head.pk, revision=head.revision).select_related("clerk_area")
+    return next(iter(unchanged), None) or _first(user)
 
 
-def skips(user: User) -> QuerySet[Skip, Any]:
+def skips(user: User) -> list[int]:
     """The ids of the petitions that a person has put off. An alert since then brings one back."""
-    alerted = Alert.objects.filter(petition=OuterRef("petition"), created__gt=OuterRef("until") - SKIP_FOR)
-    return Skip.objects.filter(~Exists(alerted), user=user, until__gt=timezone.now()).values("petition")
+    until = dict(Skip.objects.filter(user=user, until__gt=timezone.now()).values_list("petition", "until"))
+    if not until:
+        return []
+    alerts = Alert.objects.filter(petition__in=until).values_list("petition", "created")
+    return list(until.keys() - {pk for pk, created in alerts if created > until[pk] - SKIP_FOR})
 
 
 @transaction.atomic

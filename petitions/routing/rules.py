@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from petitions.intake.models import Petition
@@ -58,10 +57,14 @@ class RuleBook:
 def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | None]:
     """Where the petition would go under each area. It never goes back to a unit that returned it."""
     comarca = _comarca_of(petition)
-    book = RuleBook(Rule.objects.filter(Q(comarca=comarca) | Q(comarca="")).select_related("unit"))
-    returned = Forwarding.objects.filter(petition=petition, status=Forwarding.Status.RETURNED)
-    avoid = set(returned.values_list("destination", flat=True)) if petition.returns else set()
+    book = RuleBook(Rule.objects.filter(comarca__in=[comarca, ""]).select_related("unit"))
+    avoid = _returners(petition) if petition.returns else set()
     return {area: book.route(comarca, area, lot=petition.lot, avoid=avoid) for area in areas}
+
+
+def _returners(petition: Petition) -> set[int]:
+    returned = Forwarding.objects.filter(petition=petition, status=Forwarding.Status.RETURNED)
+    return set(returned.values_list("destination", flat=True))
 
 
 def _comarca_of(petition: Petition) -> str:

@@ -15,8 +15,9 @@ class Unavailable(Refusal):
     """There are no suggestions just now. Everything else still works."""
 
 
-def suggest_now(texts: list[str], *, explain: bool = True, seconds: float = 8) -> list[dict[str, Any]]:
-    serving = Serving.get()
+def suggest_now(
+    serving: Serving, texts: list[str], *, explain: bool = True, seconds: float = 8
+) -> list[dict[str, Any]]:
     if not serving.enabled:
         raise Unavailable(_("Suggestions are switched off."))
     if serving.version is None:

@@ -32,7 +32,11 @@ class Serving(models.Model):
 
     @classmethod
     def get(cls) -> "Serving":
-        return cls.objects.select_related("version").first() or cls(pk=1)
+        return next(iter(cls.objects.select_related("version")), None) or cls(pk=1)
+
+    @classmethod
+    def is_enabled(cls) -> bool:
+        return all(cls.objects.values_list("enabled", flat=True))
 
     @property
     def is_on(self) -> bool:

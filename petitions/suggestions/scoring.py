@@ -47,6 +47,6 @@ def latest(petition: Petition) -> Suggestion | None:
     return matching.select_related("version").order_by("-pk").first()
 
 
-def shown_to(user: User | None, petition: Petition) -> Suggestion | None:
-    """The suggestion that a page or the API may show."""
-    return None if petition.is_blind_for(user) or not Serving.get().enabled else latest(petition)
+def may_show(user: User | None, petition: Petition) -> bool:
+    """Whether a page may show the petition's suggestion."""
+    return not petition.is_blind_for(user) and Serving.is_enabled()

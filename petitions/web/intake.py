@@ -55,9 +55,9 @@ def suggestions(request: StaffRequest) -> HttpResponse:
     try:
         if text.strip():
             validate_account(text)
-            (prediction,) = suggest_now([text])
-            version = Serving.get().version
-            starter = bool(version and version.is_starter)
+            serving = Serving.get()
+            (prediction,) = suggest_now(serving, [text])
+            starter = bool(serving.version and serving.version.is_starter)
             context["advice"] = advise(text, prediction, list(Area.objects.active()), from_starter=starter)
     except ValidationError as error:
         context["problem"] = " ".join(error.messages)

@@ -12,6 +12,12 @@ from petitions.web.tags import thousands
 
 PAGE_SIZE = 25
 COUNTED = 999
+# What petitions/table.html reads.
+_NAMED = ("area", "suggested_area", "unit", "destination")
+_COLUMNS = (
+    "created", "received", "due", "state", "outcome", "urgent", "secret", "priority", "priorities", "returns",
+    "text", "identity", "name", "cpf", "contact",
+)  # fmt: skip
 
 
 @dataclass
@@ -38,10 +44,12 @@ class Page:
 def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE_SIZE) -> Page:
     number = _page_number(request)
     start = (number - 1) * size
-    ids = list(petitions.values_list("pk", flat=True)[start : start + size + 1])
-    rows = Petition.objects.select_related("area", "suggested_area", "unit", "destination").in_bulk(ids[:size])
-    audit.record_each(request.user, history.LISTED, rows)
-    return Page([rows[pk] for pk in ids if pk in rows], number, has_next=len(ids) > size)
+    # The inner query reads an index alone, and only the page's own rows are then fetched.
+    ids = petitions.values("pk")[start : start + size + 1]
+    shown = Petition.objects.select_related(*_NAMED).only(*_COLUMNS, *(f"{other}__name" for other in _NAMED))
+    rows = list(shown.filter(pk__in=ids).order_by(*petitions.query.order_by))
+    audit.record_each(request.user, history.LISTED, (petition.pk for petition in rows[:size]))
+    return Page(rows[:size], number, has_next=len(rows) > size)
 
 
 def rough_count(petitions: PetitionQuerySet) -> str:

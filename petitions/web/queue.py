@@ -19,7 +19,6 @@ from petitions.office.errors import Conflict
 from petitions.office.models import Area, Role
 from petitions.review import claims, decisions, queue
 from petitions.routing.rules import routes_for
-from petitions.suggestions.models import Serving
 from petitions.web import reading
 from petitions.web.forms import cleaned
 from petitions.web.guards import StaffRequest, for_roles
@@ -46,7 +45,7 @@ def next_petition(request: StaffRequest) -> HttpResponse:
 def review(request: StaffRequest, pk: int) -> HttpResponse:
     """One petition out of turn."""
     petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
-    if petition.state not in (State.WAITING, State.CONFIRMING):
+    if petition.state not in queue.TO_REVIEW:
         return redirect(petition)
     if claims.claim(request.user, petition):
         claims.release(request.user, keep=pk)
@@ -138,8 +137,7 @@ def _screen(request: StaffRequest, petition: Petition | None, **context: Any) ->
     else:
         context |= _with_routes(reading.read(user, petition))
         context["outcomes"] = Outcome.choices
-        context["awaits_model"] = not (context["suggestion"] or context["blind"]) and Serving.get().enabled
-        context["notes"] = petition.notes.select_related("entry__user").order_by("pk")
+        context["notes"] = petition.notes.prefetch_related("entry__user").order_by("pk")
         if petition.state == State.CONFIRMING:
             context["decision"] = decisions.standing(petition)
     if request.htmx:

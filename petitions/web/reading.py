@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from classifier.text.folding import fold
 from petitions.intake import history
 from petitions.intake.models import Petition
 from petitions.office import audit
@@ -18,8 +17,9 @@ def read(user: User, petition: Petition) -> dict[str, Any]:
 
 
 def advice_on(user: User, petition: Petition) -> dict[str, Any]:
-    areas = sorted(Area.objects.active(), key=lambda area: fold(area.name))  # SQLite puts accents last
-    suggestion = scoring.shown_to(user, petition)
+    areas = list(Area.objects.active())
+    expected = scoring.may_show(user, petition)
+    suggestion = scoring.latest(petition) if expected else None
     advice = advise(
         petition.readable_text,
         suggestion.prediction if suggestion else None,
@@ -31,5 +31,6 @@ def advice_on(user: User, petition: Petition) -> dict[str, Any]:
         "blind": petition.is_blind_for(user),
         "areas": areas,
         "suggestion": suggestion,
+        "awaits_model": expected and suggestion is None,
         "advice": advice,
     }

@@ -75,8 +75,6 @@ def _forward(rule: AutoRule, petition_id: int) -> None:
         fate = Pick.Fate.LEFT if claims.holder(petition) else Pick.Fate.FORWARDED
     Pick.objects.create(petition=petition, area=rule.area, fate=fate)
     if fate == Pick.Fate.FORWARDED:
-        decision = decisions.record(
-            None, petition, decisions.Choice(rule.area), Source.AUTOMATIC, shown=suggestion
-        )
-        petition.change(validated_at=decision.created)
+        choice = decisions.Choice(rule.area)
+        decisions.record(None, petition, choice, Source.AUTOMATIC, shown=suggestion, validates=True)
         forwarding.dispatch(None, petition)

@@ -33,10 +33,11 @@ def decide(
 ) -> Decision:
     """`revision` and `suggestion_id` are those that were on the screen. A repeat returns the first decision."""
     user.require(Role.PROSECUTOR)
-    petition = Petition.objects.lock(petition_id)
+    own = Petition.objects.answered_for_by(user).lock_if_any(petition_id)
+    petition = own or Petition.objects.lock(petition_id)
     if petition.revision != revision and (repeat := _own_decision(user, petition, revision, choice)):
         return repeat
-    if not Petition.objects.answered_for_by(user).filter(pk=petition_id).exists():
+    if own is None:
         _refuse_outsider(user, petition, revision)
     if petition.state != State.WAITING or petition.revision != revision:
         raise Conflict(what_happened(petition))
@@ -45,8 +46,7 @@ def decide(
     blind = petition.is_blind_for(user)
     shown = None if blind else Suggestion.objects.filter(petition=petition, pk=suggestion_id or 0).first()
     source = Source.BLIND if blind else Source.SEEN
-    decision = decisions.record(user, petition, choice, source, shown=shown, note=note)
-    petition.change(validated_at=decision.created)
+    decision = decisions.record(user, petition, choice, source, shown=shown, note=note, validates=True)
     alerts.silence(petition)
     if choice.outcome:
         petition.move(State.CLOSED)
@@ -134,16 +134,16 @@ def _own_decision(user: User, petition: Petition, revision: int, choice: Choice)
 
 def _refuse_outsider(user: User, petition: Petition, revision: int) -> None:
     """A petition may leave the unit while a page is open on it. Only then may its reader learn what happened."""
-    opened = AuditEntry.objects.filter(petition_id=petition.pk, user=user, action=history.OPENED)
-    if petition.revision != revision and not petition.secret and opened.exists():
+    # By petition alone: given the user too, SQLite would read through all that they ever did.
+    trail = AuditEntry.objects.filter(petition_id=petition.pk).values_list("user", "action")
+    if petition.revision != revision and not petition.secret and (user.pk, history.OPENED) in trail:
         raise Conflict(what_happened(petition))
     Petition.objects.visible_to(user).lock(petition.pk)
     raise Refusal(_("Only the prosecutors of %(unit)s can decide this petition.") % {"unit": petition.unit})
 
 
 def _require_unclaimed(user: User, petition: Petition) -> None:
-    rival = claims.holder(petition)
-    if rival and rival != user:
+    if petition.claimed_by_id != user.pk and (rival := claims.holder(petition)):
         raise Conflict(_("%(who)s is reviewing this petition now.") % {"who": rival})
 
 

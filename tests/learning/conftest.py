@@ -68,7 +68,7 @@ def perform(office):
 def decide(prosecutor):
     def as_area(petition, code, by=prosecutor):
         petition.refresh_from_db()
-        shown, choice = scoring.shown_to(by, petition), Choice(Area.objects.get(pk=code))
+        shown, choice = scoring.latest(petition), Choice(Area.objects.get(pk=code))
         decision = deciding.decide(by, petition.pk, petition.revision, choice, suggestion_id=shown and shown.pk)
         petition.refresh_from_db()
         return decision

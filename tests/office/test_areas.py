@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.db.models import F
 from django.urls import reverse
 
 from petitions.exchange.labels import AreaFinder
@@ -123,3 +124,10 @@ def test_the_last_area_stays(administrator):
 def test_only_an_administrator_changes_areas(manager):
     with pytest.raises(PermissionDenied):
         areas.retire(manager, "HEA")
+
+
+def test_areas_are_listed_without_regard_to_accents_or_case(db):
+    for name in ("Zoonoses", "Água", "acessibilidade", "Ônibus"):
+        Area.objects.create(code=name, name=name)
+    names = Area.objects.filter(code=F("name")).values_list("name", flat=True)
+    assert list(names) == ["acessibilidade", "Água", "Ônibus", "Zoonoses"]

@@ -52,14 +52,14 @@ def test_without_a_model_it_is_screened_now_and_scored_later(version, make_petit
 
 def test_a_blind_petition_is_scored_but_shows_nothing(version, make_petition, prosecutor):
     petition = read(make_petition("A escola está sem professor.", blind=True))
-    assert scoring.latest(petition) and not petition.suggested_area and not scoring.shown_to(prosecutor, petition)
+    assert scoring.latest(petition) and not petition.suggested_area and not scoring.may_show(prosecutor, petition)
 
 
 def test_nothing_is_shown_while_suggestions_are_off(version, make_petition, prosecutor):
     petition = read(make_petition())
     versions.serve(version, enabled=False)
     petition.refresh_from_db()
-    assert scoring.shown_to(prosecutor, petition) is None and petition.suggested_area is None
+    assert not scoring.may_show(prosecutor, petition) and petition.suggested_area is None
 
 
 def test_an_edit_made_while_scoring_is_not_given_the_old_texts_answer(version, make_petition, clerk):

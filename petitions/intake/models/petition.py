@@ -128,6 +128,10 @@ class Petition(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("petition", args=[self.pk])
 
+    def get_state_display(self) -> str:
+        """Django's own translates every choice, for each row of a list."""
+        return str(State(self.state).label)
+
     @property
     def protocol(self) -> str:
         return f"{timezone.localtime(self.created, timezone.get_default_timezone()).year}-{self.pk:06d}"
@@ -156,7 +160,9 @@ class Petition(models.Model):
     @property
     def days_left(self) -> int | None:
         """None once the clock has stopped."""
-        return (self.due - timezone.localdate()).days if self.due and self.is_open else None
+        if not (self.due and self.is_open):
+            return None
+        return (self.due - timezone.localdate(timezone=timezone.get_default_timezone())).days
 
     @property
     def days_late(self) -> int:
@@ -164,7 +170,7 @@ class Petition(models.Model):
 
     @property
     def is_due_soon(self) -> bool:
-        return self.days_left is not None and self.days_left <= DUE_SOON.days
+        return (days := self.days_left) is not None and days <= DUE_SOON.days
 
     @property
     def priority_labels(self) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Self
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.http import Http404
 
 from petitions.intake.models.choices import OPEN, State
@@ -36,10 +37,12 @@ class PetitionQuerySet(QuerySet["Petition"]):
 
     def lock(self, pk: int) -> "Petition":
         """Fetch a petition and keep other writers off it until the transaction ends."""
-        petition = self.select_for_update(of=["self"]).filter(pk=pk).first()
-        if petition is None:
+        if (petition := self.lock_if_any(pk)) is None:
             raise Http404
         return petition
+
+    def lock_if_any(self, pk: int) -> "Petition | None":
+        return next(iter(self.select_for_update(of=["self"]).filter(pk=pk)), None)
 
 
 def _readable(user: User) -> Q:
@@ -52,5 +55,6 @@ def _readable(user: User) -> Q:
 
 
 def _called_to(user: User) -> Q:
-    calls = user.alerts.filter(gives_access=True)
-    return Q(pk__in=calls.values("petition"), urgent=True, state__in=OPEN)
+    # In SQL because nearly every query carries it, and the ORM takes longer to build it than to run the rest.
+    calls = RawSQL("SELECT petition_id FROM intake_alert WHERE user_id = %s AND gives_access", [user.pk])
+    return Q(pk__in=calls, urgent=True, state__in=OPEN)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import petitions.office.models.office
+import petitions.office.models.ordering
 
 
 class Migration(migrations.Migration):
@@ -150,7 +151,7 @@ class Migration(migrations.Migration):
                 ("active", models.BooleanField(default=True, verbose_name="active")),
             ],
             options={
-                "ordering": ["name"],
+                "ordering": [petitions.office.models.ordering.Folded("name")],
             },
         ),
         migrations.CreateModel(
@@ -207,7 +208,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["name"],
+                "ordering": [petitions.office.models.ordering.Folded("name")],
             },
         ),
         migrations.CreateModel(
@@ -254,7 +255,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["name"],
+                "ordering": [petitions.office.models.ordering.Folded("name")],
             },
         ),
         migrations.CreateModel(

@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from petitions.office.models.ordering import Folded
+
 
 class AreaQuerySet(models.QuerySet["Area"]):
     def active(self) -> "AreaQuerySet":
@@ -40,7 +42,7 @@ class Area(models.Model):
     objects = AreaQuerySet.as_manager()
 
     class Meta:
-        ordering = ["name"]
+        ordering = [Folded("name")]
 
     def __str__(self) -> str:
         return self.name

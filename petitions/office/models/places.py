@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from petitions.office.models.ordering import Folded
 from petitions.office.names import key_of, place_keys
 
 
@@ -20,7 +21,7 @@ class Unit(models.Model):
     active = models.BooleanField(_("active"), default=True)
 
     class Meta:
-        ordering = ["name"]
+        ordering = [Folded("name")]
 
     def __str__(self) -> str:
         return self.name

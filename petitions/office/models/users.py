@@ -8,6 +8,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from petitions.office.models.ordering import Folded
 from petitions.office.models.places import Unit
 
 
@@ -59,7 +60,7 @@ class User(AbstractBaseUser):
     EMAIL_FIELD = "email"
 
     class Meta:
-        ordering = ["name"]
+        ordering = [Folded("name")]
 
     def __str__(self) -> str:
         return self.name or self.username
