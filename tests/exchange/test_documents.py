@@ -30,6 +30,10 @@ def pdf(*pages):
             f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {font} /Contents {4 + 2 * n} 0 R>>"
         )
         objects.append(f"<</Length {len(drawing)}>>\nstream\n{drawing}\nendstream")
+    return pdf_of(objects)
+
+
+def pdf_of(objects):
     body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, start=1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode("cp1252")
 
@@ -65,6 +69,19 @@ def test_a_pdf_gives_its_text_and_says_which_pages_have_none():
     found = extract(pdf("Falta remédio.", "", "Peço ajuda."), "a.pdf")
     assert found.text == "Falta remédio.\n\nPeço ajuda."
     assert found.warnings == ["Páginas sem texto, talvez digitalizadas: 2."]
+
+
+def test_a_pdf_form_gives_what_was_typed_into_it():
+    font = "<</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding>> >> >>"
+    form = pdf_of(
+        [
+            f"<</Type /Catalog /Pages 2 0 R /AcroForm <</Fields [4 0 R] /DR {font} /DA (/F 12 Tf)>> >>",
+            "<</Type /Pages /Kids [3 0 R] /Count 1>>",
+            "<</Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Annots [4 0 R]>>",
+            "<</Type /Annot /Subtype /Widget /FT /Tx /T (relato) /V (Falta remédio.) /Rect [50 600 500 700]>>",
+        ]
+    )
+    assert extract(form, "a.pdf").text == "Falta remédio."
 
 
 def test_a_scan_says_so_and_is_still_attached(drop):

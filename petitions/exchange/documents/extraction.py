@@ -65,10 +65,9 @@ def _from_pdf(data: bytes) -> Extract:
     with _PDFIUM:
         try:
             with pypdfium2.PdfDocument(data) as pdf:
+                pdf.init_forms()
                 count = len(pdf)
-                pages = [
-                    pdf[n].get_textpage().get_text_bounded() for n in range(min(count, limits.DOCUMENT_PAGES))
-                ]
+                pages = [_page_text(pdf, n) for n in range(min(count, limits.DOCUMENT_PAGES))]
         except pypdfium2.PdfiumError as error:
             if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
                 return Extract("", [_("This PDF has a password, so its text could not be read.")])
@@ -82,6 +81,12 @@ def _from_pdf(data: bytes) -> Extract:
     if count > len(pages):
         found.warnings.append(_("Only the first %(count)s pages were read.") % {"count": len(pages)})
     return found
+
+
+def _page_text(pdf: pypdfium2.PdfDocument, index: int) -> str:
+    if pdf.formenv:  # what was typed into a form is no part of its page until then
+        pdf[index].flatten()
+    return pdf[index].get_textpage().get_text_bounded()
 
 
 def _from_docx(data: bytes) -> Extract:
