@@ -183,6 +183,11 @@ def test_personal_columns(run_import):
     assert not search(Petition.objects.all(), "Zuleica").exists()
 
 
+def test_what_a_spreadsheet_did_to_a_number_is_not_stored(run_import):
+    run_import("Protocolo;Relato;CPF\n#REF!;Falta luz.;1.234.567.890\n#REF!;Falta água.;#VALOR!")
+    assert set(Petition.objects.values_list("external_id", "cpf")) == {(None, "012.345.678-90"), (None, "")}
+
+
 def test_columns_and_unit_can_be_named(run_import, other_unit):
     file = "O que houve;Assunto\nFalta luz.;Poste\n"
     with pytest.raises(Refusal, match=other_unit.name):

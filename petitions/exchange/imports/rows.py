@@ -11,6 +11,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from stdnum.br import cpf
 
 from petitions.exchange.imports import dates
 from petitions.exchange.imports.columns import LABELS
@@ -29,7 +30,11 @@ def _spelled(words: dict[Any, str]) -> dict[str, Any]:
     return {loose_key(word): value for value, spellings in words.items() for word in spellings.split("; ")}
 
 
-_BLANKS = frozenset({"", "-", "--", "—", "–", "n/a", "#n/a", "#n/d", "n/d", "null", "none", "nan", "\\n"})
+_BLANKS = frozenset({
+    "", "-", "--", "—", "–", "n/a", "n/d", "null", "none", "nan", "\\n",
+    # A formula's errors, which XLSX and XLS give as empty cells and other formats as text.
+    "#n/a", "#n/d", "#div/0!", "#ref!", "#value!", "#valor!", "#name?", "#nome?", "#num!", "#núm!",
+})  # fmt: skip
 _YES, _NO = "sim; s; x; 1; true; verdadeiro; yes", "não; n; 0; false; falso; no"
 _WORDS = {
     "secret": _spelled({
@@ -187,8 +192,9 @@ def _account(text: str) -> str:
 
 
 def _short_text(name: str, cell: str) -> str:
-    if name == "cpf" and cell.isdigit():
-        cell = cell.zfill(11)  # spreadsheets drop the zeros
+    if name == "cpf":  # a spreadsheet takes it for a number: it drops the zeros, and may group the thousands
+        digits = re.sub(r"[.,\s]", "", cell).zfill(11)
+        cell = digits if cell.isdigit() or cpf.is_valid(digits) else cell
     if len(cell) > _SHORT_TEXTS[name] or _UNSTORABLE.search(cell):
         message = _("%(column)s must be plain text of up to %(limit)s characters.")
         raise BadRow(message % {"column": LABELS[name], "limit": _SHORT_TEXTS[name]})
