@@ -41,7 +41,6 @@ class Command(FileCommand):
         add("--rejected", type=Path, metavar="CSV", help="write the rejected rows here, to correct and import")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        table = open_table(options["file"], COLUMNS, options["column"])
         batch = Import(
             filename=storable(options["file"].name),
             unit=_unit(options["unit"]),
@@ -50,8 +49,9 @@ class Command(FileCommand):
             create_areas=options["create_areas"],
             month_first=options["dates"] and options["dates"] == "month-first",
             labels={label: _code(name) for label, name in map(pair, options["area"])},
-            seen=timezone.now(),  # after the reading, which may take longer than a command may be silent
         )
+        table = open_table(options["file"], COLUMNS, options["column"])
+        batch.seen = timezone.now()  # only now: the reading may take longer than a command may be silent
         try:
             loading.begin(batch, table)
         except loading.DateOrder as refusal:
