@@ -44,3 +44,7 @@ def test_pages_are_in_portuguese_until_a_person_chooses_english(client_for, cler
     client.post(reverse("preferences"), {"language": "en"})
 
     assert "New petition" in client.get("/").text
+
+    client.post(reverse("preferences"), {"language": "pt-br"})
+
+    assert "Novo atendimento" in client.get("/").text
