@@ -1,6 +1,7 @@
 """The `triagem` command. Django is imported late, since each command first has a say in the environment."""
 
 import argparse
+import gc
 import logging
 import os
 import runpy
@@ -21,6 +22,7 @@ WITHOUT_MIGRATING = {
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "petitions.config.settings")
+    gc.set_threshold(20_000)  # at Python's 700, collecting takes a sixth of the time that a model takes to load
     try:
         match arguments:
             case ["classifier", *rest]:
@@ -80,6 +82,8 @@ def run(options: argparse.Namespace) -> None:
         os.environ.setdefault("TRIAGEM_URL", f"http://127.0.0.1:{options.port}")
     if options.command == "worker" and options.queue != "long":
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # single texts gain nothing from more
+    if options.command == "worker" and options.queue == "short":
+        os.nice(5)  # pages and live suggestions, which people wait for, go first
 
     set_up(migrating=not options.supervised)
     sys.excepthook = lambda kind, error, trace: logging.critical("Stopped by an error", exc_info=error)

@@ -51,12 +51,12 @@ def current() -> list[Label]:
     return labels
 
 
-def changes_since(moment: datetime) -> int:
-    """How many labels were given, taken back or redacted."""
-    decisions = Decision.objects.exclude(source=Source.AUTOMATIC)
-    return (
-        decisions.filter(created__gt=moment).count()
-        + Undo.objects.filter(created__gt=moment).count()
-        + Petition.objects.filter(created__gt=moment, imported_area__isnull=False).count()
-        + Petition.objects.filter(updated__gt=moment, redacted=True).count()
-    )
+def changes_since(moment: datetime, enough: int) -> int:
+    """How many labels were given, taken back or redacted. Counting stops at `enough`."""
+    kinds = [
+        Decision.objects.exclude(source=Source.AUTOMATIC).filter(created__gt=moment),
+        Undo.objects.filter(created__gt=moment),
+        Petition.objects.filter(created__gt=moment, imported_area__isnull=False),
+        Petition.objects.filter(updated__gt=moment, redacted=True),
+    ]
+    return min(enough, sum(changes.values("pk")[:enough].count() for changes in kinds))

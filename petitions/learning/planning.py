@@ -33,10 +33,10 @@ def next_kind(*, is_fetching: bool = False) -> Run.Kind | None:
     return None
 
 
-def unlearned_changes() -> int:
+def unlearned_changes(enough: int) -> int:
     """Changes to the labels since the last retraining read them."""
     last = Run.objects.filter(kind=Run.Kind.TRAINING, state=Run.State.DONE).first()
-    return labels.changes_since(last.created if last else LONG_AGO)
+    return labels.changes_since(last.created if last else LONG_AGO, enough)
 
 
 @transaction.atomic
@@ -71,4 +71,4 @@ def _take_turn() -> bool:
     if schedule.next_turn is None or schedule.next_turn > now:
         return False
     taken = Schedule.objects.filter(looked=schedule.looked).update(looked=now)
-    return bool(taken) and unlearned_changes() >= schedule.least_changes
+    return bool(taken) and unlearned_changes(schedule.least_changes) >= schedule.least_changes

@@ -21,6 +21,10 @@ class Decision(AppendOnly):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["petition", "revision"], name="one_decision_a_revision")]
+        indexes = [
+            models.Index(fields=["created"], name="decisions_by_date"),
+            models.Index(fields=["id"], name="blind_decisions", condition=models.Q(source="blind")),
+        ]
 
     @property
     def choice(self) -> str:

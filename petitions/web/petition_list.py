@@ -10,6 +10,7 @@ from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of
 
 IN_VIEW = ("q", "state", "area", "only")  # with any that are in use; the others load when they are asked for
+TOTALLED = 1000
 
 
 @for_roles(*READERS)
@@ -28,8 +29,14 @@ def petition_list(request: StaffRequest) -> HttpResponse:
 
 @for_roles(*READERS)
 def count(request: StaffRequest) -> HttpResponse:
-    """Asked for after the page has appeared, because counting reads every match."""
-    return render(request, "petitions/list.html#count", {"count": _found(request).qs.count()})
+    """Asked for after the page has appeared. A long list is counted to its end only on request."""
+    found = _found(request)
+    if "all" in request.GET:
+        return render(request, "petitions/list.html#count", {"count": found.qs.count()})
+    # Words are read off their own index. Otherwise the newest come first, or the oldest would all be read in vain.
+    matches = found.qs if found.data.get("q") else found.qs.order_by("-received")
+    count = matches.values("pk")[: TOTALLED + 1].count()
+    return render(request, "petitions/list.html#count", {"count": min(count, TOTALLED), "more": count > TOTALLED})
 
 
 @for_roles(*READERS)

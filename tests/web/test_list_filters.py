@@ -1,6 +1,7 @@
 from django.urls import reverse
 
 from petitions.office.models import Unit
+from petitions.web import petition_list
 
 
 def test_the_folded_filters_load_when_opened_and_one_in_use_stays_in_view(page_for, clerk, make_petition):
@@ -17,3 +18,15 @@ def test_the_folded_filters_load_when_opened_and_one_in_use_stays_in_view(page_f
 
     page.get_by_text("1 atendimento", exact=True).wait_for()
     assert page.get_by_label("Forma de atendimento").input_value() == "phone"
+
+
+def test_a_long_list_is_counted_to_its_end_on_request(client_for, clerk, make_petition, monkeypatch):
+    monkeypatch.setattr(petition_list, "TOTALLED", 2)
+    client, url = client_for(clerk), reverse("petition_count")
+    for channel in ("phone", "phone", "letter"):
+        make_petition(channel=channel)
+
+    assert ">2 atendimentos<" in client.get(url, {"channel": "phone"}).text
+    bounded = client.get(url).text
+    assert ">mais de 2 atendimentos<" in bounded and f'hx-get="{url}?all=1"' in bounded
+    assert ">3 atendimentos<" in client.get(url, {"all": 1}).text

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, repeat
 
 from django.db.models import Max
 from stdnum.br import cpf as cpf_number
@@ -15,23 +15,25 @@ from petitions.intake.search.terms import terms_in
 
 SHOWN = 3
 CANDIDATES = 200
-SAMPLE = 2000  # recent petitions from which a term's rarity is estimated
+RECENT = 100_000  # the latest petitions stored, among which a text's likes are sought
+SAMPLE = 2000  # the latest of those, from which a term's rarity is estimated
+STEP = 500  # petitions, between one estimate and the next
 DUPLICATE = 0.7
 SIMILAR = 0.2
 
 
 def similar(petitions: PetitionQuerySet, text: str) -> list[Petition]:
-    terms, counts = terms_in(text), _counts()
-    rare = sorted((term for term in terms if counts[term] > 1), key=counts.__getitem__)[:12]
-    return _closest(petitions, terms, list(combinations(rare, 2)), SIMILAR)
+    terms, recent = terms_in(text), _recent()
+    rare = [term for term in recent.rarest_first(terms) if recent.counts[term] > 1][:12]
+    return _closest(petitions, recent, terms, list(combinations(rare, 2)), SIMILAR)
 
 
 def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
-    terms = terms_in(text)
+    terms, recent = terms_in(text), _recent()
     # A few changed words cannot spoil all of these groups, and rare terms are the cheapest to look up.
-    rare = sorted(terms, key=_counts().__getitem__)[:32]
+    rare = recent.rarest_first(terms)[:32]
     groups = [rare[start : start + 4] for start in range(0, len(rare) - 3, 4)]
-    return _closest(petitions, terms, groups, DUPLICATE)
+    return _closest(petitions, recent, terms, groups, DUPLICATE)
 
 
 def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[Petition]:
@@ -49,31 +51,41 @@ def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[P
     ]
 
 
+class _Recent:
+    """The ids of the petitions to look among, and how rare each term is in the latest of them."""
+
+    def __init__(self, newest: int) -> None:
+        self.ids = range(max(0, newest - RECENT), newest + STEP)
+        sample = SearchEntry.objects.filter(pk__lte=newest).order_by("-pk")[:SAMPLE]
+        self.counts = Counter(term for terms in sample.values_list("terms", flat=True) for term in terms.split())
+        self._weights = {term: math.log(2 * SAMPLE / (1 + count)) for term, count in self.counts.items()}
+
+    def rarest_first(self, terms: list[str]) -> list[str]:
+        return sorted(terms, key=self.counts.__getitem__)
+
+    def weight(self, terms: set[str]) -> float:
+        return sum(map(self._weights.get, terms, repeat(math.log(2 * SAMPLE))))
+
+
+_recent_up_to = lru_cache(maxsize=1)(_Recent)
+
+
+def _recent() -> _Recent:
+    newest = SearchEntry.objects.aggregate(newest=Max("pk", default=0))["newest"]
+    return _recent_up_to(newest if newest < SAMPLE else newest - newest % STEP)
+
+
 def _closest(
-    petitions: PetitionQuerySet, terms: list[str], groups: Sequence[Sequence[str]], least: float
+    petitions: PetitionQuerySet, recent: _Recent, terms: list[str], groups: Sequence[Sequence[str]], least: float
 ) -> list[Petition]:
     if not groups:
         return []
-    counts, mine = _counts(), set(terms)
-
-    def weight(some: set[str]) -> float:
-        return sum(math.log(2 * SAMPLE / (1 + counts[term])) for term in some)
-
-    candidates = petitions.filter(pk__in=sql.ids_matching(groups)).order_by("-pk")
-    scores, my_weight = {}, weight(mine)
-    for pk, stored in candidates.values_list("pk", "search_entry__terms")[:CANDIDATES]:
+    candidates = petitions.filter(pk__in=sql.ids_matching(groups, among=recent.ids)).order_by("-pk")
+    entries = SearchEntry.objects.filter(pk__in=candidates.values("pk")[:CANDIDATES]).order_by("-pk")
+    mine, scores = set(terms), {}
+    my_weight = recent.weight(mine)
+    for pk, stored in entries.values_list("pk", "terms"):
         theirs = set(stored.split())
-        scores[pk] = weight(mine & theirs) / math.sqrt(my_weight * weight(theirs))
+        scores[pk] = recent.weight(mine & theirs) / math.sqrt(my_weight * recent.weight(theirs))
     best = sorted((pk for pk in scores if scores[pk] >= least), key=lambda pk: -scores[pk])[:SHOWN]
-    return sorted(petitions.filter(pk__in=best), key=lambda petition: -scores[petition.pk])
-
-
-def _counts() -> Counter[str]:
-    newest = SearchEntry.objects.aggregate(newest=Max("pk", default=0))["newest"]
-    return _counts_up_to(newest if newest < SAMPLE else newest - newest % 500)
-
-
-@lru_cache(maxsize=1)
-def _counts_up_to(newest: int) -> Counter[str]:
-    sample = SearchEntry.objects.filter(pk__lte=newest).order_by("-pk")[:SAMPLE]
-    return Counter(term for terms in sample.values_list("terms", flat=True) for term in terms.split())
+    return sorted(petitions.filter(pk__in=best), key=lambda petition: best.index(petition.pk)) if best else []

@@ -1,6 +1,8 @@
 """The SQL that differs by database: FTS5 on SQLite, a GIN index on Postgres."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection, transaction
@@ -8,6 +10,9 @@ from django.db.models.expressions import RawSQL
 
 _FORGET = "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
 _LEARN = "INSERT INTO intake_search(rowid, terms) VALUES (new.petition_id, new.terms);"
+
+_ERA = 10_000  # petitions
+_ERA_OF_ROW = f"ARRAY[petition_id / {_ERA}]"
 
 _CREATE = {
     "sqlite": [
@@ -23,7 +28,8 @@ _CREATE = {
         " GENERATED ALWAYS AS (array_to_tsvector(string_to_array(terms, ' '))) STORED",
         # So that it can tell a rare word, found through the index, from one met soon by reading in date order.
         "ALTER TABLE intake_searchentry ALTER vector SET STATISTICS 500",
-        "CREATE INDEX intake_search ON intake_searchentry USING gin (vector)",
+        # With the era, a search among the newest petitions skips all that the index holds on older ones.
+        f"CREATE INDEX intake_search ON intake_searchentry USING gin (vector, ({_ERA_OF_ROW}))",
     ],
 }
 
@@ -45,10 +51,28 @@ def _execute(statement: str) -> None:
         cursor.execute(statement)
 
 
-def ids_matching(groups: Sequence[Sequence[str]]) -> RawSQL:
+def ids_matching(groups: Sequence[Sequence[str]], among: range | None = None) -> RawSQL:
     """The ids of petitions with every term of any one group. Terms hold only letters and digits."""
     if connection.vendor == "sqlite":
-        query = " OR ".join("(" + " ".join(f'"{term}"' for term in group) + ")" for group in groups)
-        return RawSQL("SELECT rowid FROM intake_search WHERE intake_search MATCH %s", [query])
-    query = " | ".join(" & ".join(f"'{term}'" for term in group) for group in groups)
-    return RawSQL("SELECT petition_id FROM intake_searchentry WHERE vector @@ %s::tsquery", [query])
+        query = _any_of(groups, '"{}"', " AND ", " OR ")
+        select = "SELECT rowid FROM intake_search WHERE intake_search MATCH %s"
+        if among is None:
+            return RawSQL(select, [query])
+        return RawSQL(f"{select} AND rowid >= %s AND rowid < %s", [query, among.start, among.stop])
+    query = _any_of(groups, "'{}'", " & ", " | ")
+    select = "SELECT petition_id FROM intake_searchentry WHERE vector @@ %s::tsquery"
+    if among is None:
+        return RawSQL(select, [query])
+    eras = list(range(among.start // _ERA, among.stop // _ERA + 1))
+    # The outer query hides the range and any LIMIT from the planner, which would test the texts one by one.
+    found = f"SELECT id FROM unnest(ARRAY({select} AND {_ERA_OF_ROW} && %s::bigint[])) AS id"
+    return RawSQL(f"{found} WHERE id >= %s AND id < %s", [query, eras, among.start, among.stop])
+
+
+def _any_of(groups: Sequence[Sequence[str]], quoted: str, both: str, either: str) -> str:
+    """Neighbouring groups that start alike become "a and (b or c)", which takes fewer tests for each text."""
+    clauses = []
+    for first, alike in groupby(groups, itemgetter(0)):
+        rests = [both.join(map(quoted.format, group[1:])) for group in alike]
+        clauses.append(quoted.format(first) + (f"{both}({either.join(rests)})" if all(rests) else ""))
+    return either.join(clauses)

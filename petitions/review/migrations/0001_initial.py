@@ -143,6 +143,14 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["created"], name="decisions_by_date"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(condition=models.Q(("source", "blind")), fields=["id"], name="blind_decisions"),
+        ),
         migrations.AddConstraint(
             model_name="decision",
             constraint=models.UniqueConstraint(fields=("petition", "revision"), name="one_decision_a_revision"),

@@ -21,6 +21,7 @@ from petitions.web.guards import StaffRequest, for_roles
 
 OVERSEERS = (Role.PROSECUTOR, Role.MANAGER, Role.ADMINISTRATOR)
 PAGE = 15
+MOST_CHANGES = 10_000  # that are counted
 
 
 class ScheduleForm(forms.ModelForm):
@@ -56,7 +57,8 @@ def _page(request: StaffRequest, schedule_form: ScheduleForm) -> HttpResponse:
         "blind_percent": Office.get().blind_percent,
         "agreement": accuracy.agreement(),
         "stopped_rules": AutoRule.objects.exclude(stopped="").select_related("area"),
-        "changes": planning.unlearned_changes(),
+        "changes": planning.unlearned_changes(MOST_CHANGES + 1),
+        "most_changes": MOST_CHANGES,
         "schedule": schedule,
         "schedule_form": schedule_form,
         "page": Paginator(reports, PAGE).get_page(request.GET.get("page")),
