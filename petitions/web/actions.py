@@ -45,7 +45,7 @@ def writing(label: Any, *, required: bool = True) -> forms.Field:
 _right_area = forms.ModelChoiceField(
     Area.objects.active(), label=_("If the area is wrong, the right one"), required=False, empty_label="–"
 )
-_destination = forms.ModelChoiceField(Unit.objects.filter(active=True), label=_("Destination"), empty_label="–")
+_destination = forms.ModelChoiceField(Unit.objects.filter(active=True), label=_("Destination"))
 
 ACTIONS = {
     "receive": Action(_("Receive"), _("Petition received."), receiving.acknowledge, {"area": _right_area}, True),

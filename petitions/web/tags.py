@@ -8,9 +8,12 @@ from django.templatetags.static import static
 from django.utils.formats import number_format
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext_lazy
 
 from petitions.intake.models import Petition
 from petitions.office import audit
+
+_UNCHOSEN, _CHOOSE = "---------", gettext_lazy("Choose…")  # Django's label for no choice, and ours
 
 register = template.Library()
 
@@ -31,7 +34,7 @@ def options(groups: list[tuple[Any, list[dict[str, Any]], int]]) -> SafeString:
     for group, choices, _ in groups:
         listed = "".join(
             f'<option value="{escape(choice["value"])}"{" selected" * choice["selected"]}>'
-            f"{conditional_escape(choice['label'])}</option>"
+            f"{conditional_escape(_CHOOSE if choice['label'] == _UNCHOSEN else choice['label'])}</option>"
             for choice in choices
         )
         parts.append(f'<optgroup label="{escape(group)}">{listed}</optgroup>' if group else listed)

@@ -32,6 +32,12 @@ document.addEventListener("click", ({ target }) => {
   expander?.setAttribute("aria-expanded", expander.getAttribute("aria-expanded") !== "true");
 });
 
+// A complaint about a field is out of date once the field changes.
+document.addEventListener("input", ({ target }) => {
+  target.removeAttribute("aria-invalid");
+  target.closest(".field")?.querySelector(".field-error")?.remove();
+});
+
 document.addEventListener("change", ({ target }) => target.closest("form[data-autosubmit]")?.requestSubmit());
 
 document.addEventListener("submit", (event) => {

@@ -46,7 +46,7 @@ def test_the_schedule_is_editable(administrator, client_for):
 def test_rollback_and_the_switch_are_one_click(two_versions, administrator, client_for):
     first, second = two_versions
     client = client_for(administrator)
-    assert f"Voltar ao {first}" in client.get("/modelos/").text
+    assert f"Voltar ao modelo {first}" in client.get("/modelos/").text
     client.post("/modelos/voltar/", {"live": second.pk})
     client.post("/modelos/sugestoes/")
     assert (Serving.get().version, Serving.get().enabled) == (first, False)
