@@ -29,6 +29,7 @@ def test_a_clerks_day(page_for, clerk, prosecutor, make_petition):
     expect(page.get_by_label("Relato")).to_have_value(ACCOUNT)
 
     page.get_by_label("Forma de atendimento").select_option("Telefone")
+    expect(page.get_by_text("Informe como o atendimento chegou")).to_be_hidden()
     page.get_by_label("Área", exact=True).select_option("Saúde")
     page.get_by_role("button", name="Registrar atendimento").dblclick()
     expect(page.locator("#protocol")).to_be_visible()
