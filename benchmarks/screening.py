@@ -98,7 +98,7 @@ def cross_validate() -> None:
 def measure(rows: Sequence[Row]) -> None:
     texts = [row["text"] for row in rows]
     started = time.perf_counter()
-    model = RiskModel.load()
+    model = RiskModel(cases(), cached())
     loaded = time.perf_counter()
     risks = model.assess(texts)
     assessed = time.perf_counter()

@@ -8,7 +8,8 @@ import numpy as np
 from classifier.data import Example
 from classifier.evaluation import f1_by_frequency, measure
 from classifier.model import Classifier
-from classifier.text.tokens import blank, tokenize
+from classifier.text.spans import erase
+from classifier.text.tokens import tokenize
 
 DELETED = 3
 MOST_EXPLAINED = 200
@@ -42,7 +43,7 @@ def deletion_test(model: Classifier, texts: Sequence[str], member: str | None = 
         best, document = prediction.suggestions[0], tokenize(text, model.language)
         heaviest = [(keyword.start, keyword.end) for keyword in best.keywords[:DELETED]]
         drawn = [(document.starts[i], document.ends[i]) for i in random.permutation(len(document.words))[:DELETED]]
-        after = model.probabilities([blank(text, sorted(spans)) for spans in (heaviest, drawn)], member)
+        after = model.probabilities([erase(text, sorted(spans)) for spans in (heaviest, drawn)], member)
         drops.append(best.probability - after[:, model.labels.index(best.label)])
     keyword_drop, random_drop = np.mean(drops, axis=0)
     return {"texts": len(sample), "drop": float(keyword_drop), "random_drop": float(random_drop)}

@@ -4,7 +4,9 @@ Importing the package loads nothing heavy.
 """
 
 import hashlib
+import logging
 import os
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -22,27 +24,34 @@ DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Raise it when the converted files change, so that they are made again.
 FORMAT = 3
 
+logger = logging.getLogger(__name__)
+
 
 def fetch(name: str | None = None) -> "Encoder | None":
     """Download and convert the encoder, unless that was done before. None if it is switched off."""
     if (name := _chosen(name)) is None:
         return None
-    folder = _folder(name)
-    if not folder.is_dir():
-        try:
-            _install(name, folder)
-        except ClassifierError:
-            raise
-        except Exception as error:  # The hub, its HTTP client and the file formats each have their own.
-            raise ClassifierError(f"Could not fetch the encoder {name}: {error}") from error
-    return _open(folder)
+    if ready := cached(name):
+        return ready
+    try:
+        _install(name, _folder(name))
+        return _open(_folder(name))
+    except ClassifierError:
+        raise
+    except Exception as error:  # The hub, its HTTP client and the file formats each have their own.
+        raise ClassifierError(f"Could not fetch the encoder {name}: {error}") from error
 
 
 def cached(name: str | None = None) -> "Encoder | None":
     """The encoder if it has been fetched, else None. Without a name, TRIAGEM_ENCODER or the default."""
     if (name := _chosen(name)) is None or not _folder(name).is_dir():
         return None
-    return _open(_folder(name))
+    try:
+        return _open(_folder(name))
+    except Exception as error:
+        logger.warning("The encoder in %s is damaged, and must be fetched again: %s", _folder(name), error)
+        shutil.rmtree(_folder(name), ignore_errors=True)
+        return None
 
 
 def _chosen(name: str | None) -> str | None:
@@ -82,9 +91,4 @@ def _install(name: str, folder: Path) -> None:
 def _open(folder: Path) -> "Encoder":
     from classifier.encoder.runtime import Encoder
 
-    try:
-        return Encoder(folder)
-    except Exception as error:
-        raise ClassifierError(
-            f"The encoder in {folder} is damaged. Delete the folder to fetch it again."
-        ) from error
+    return Encoder(folder)

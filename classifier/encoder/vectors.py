@@ -20,10 +20,10 @@ def remembered(
     """A vector for each text. Those of other texts are forgotten, so that a redacted text leaves no trace."""
     keys = [hashlib.sha256(text.encode()).digest() for text in texts]
     wanted = dict(zip(keys, texts, strict=True))
+    known = _read(path)
     with closing(sqlite3.connect(path, timeout=60)) as database:
         database.execute("PRAGMA secure_delete = ON")
         database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-        known = dict(database.execute("SELECT * FROM vectors"))
         with database:
             database.executemany("DELETE FROM vectors WHERE key = ?", zip(known.keys() - wanted.keys()))
         missing = [key for key in wanted if key not in known]
@@ -35,3 +35,13 @@ def remembered(
                 database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", new.items())
             known |= new
     return [np.frombuffer(known[key], np.float32) for key in keys]
+
+
+def _read(path: Path) -> dict[bytes, bytes]:
+    """A file that is new or damaged holds nothing."""
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            return dict(database.execute("SELECT * FROM vectors"))
+    except sqlite3.DatabaseError:
+        path.unlink(missing_ok=True)
+        return {}

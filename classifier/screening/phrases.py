@@ -29,12 +29,8 @@ def defaults() -> dict[str, list[str]]:
     }
 
 
-def validate(phrase: str) -> None:
-    """Raise ValueError, worded for the administrator, if the phrase is unusable."""
-    _parse(phrase)
-
-
 def _parse(phrase: str) -> list[Part]:
+    """Raise ValueError, worded for the administrator, if the phrase is unusable."""
     if len(phrase) > MAX_LENGTH:
         raise ValueError(f"Uma expressão pode ter até {MAX_LENGTH} caracteres. Escreva uma por linha.")
     folded = fold(phrase)

@@ -13,8 +13,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from classifier.encoder import cached
-from classifier.screening.examples import Case, cases
+from classifier.screening.examples import Case
 from classifier.screening.features import vectoriser
 from classifier.screening.passages import Passage, passages
 from classifier.text.masking import blank
@@ -51,11 +50,6 @@ class RiskModel:
         self._by_words = _Scorer(features, labels)
         if encoder:
             self._by_meaning = _Scorer(_join(features, encoder.encode_cached(texts, purpose="risk")), labels)
-
-    @classmethod
-    def load(cls, encoder: "Encoder | None" = None) -> "RiskModel":
-        """Fit the bundled examples. Without an encoder given, use the default one if it has been fetched."""
-        return cls(cases(), encoder or cached())
 
     def assess(self, texts: Sequence[str]) -> list[Risk]:
         risks = []

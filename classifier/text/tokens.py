@@ -7,7 +7,7 @@ personal identifiers blanked out first. Everything that a model sees passes thro
 import re
 import unicodedata
 from array import array
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -19,7 +19,8 @@ import spacy
 
 from classifier.data import LANGUAGES
 from classifier.errors import ClassifierError
-from classifier.text.masking import find_identifiers
+from classifier.text.masking import blank
+from classifier.text.spans import erase
 
 URL, NUMBER = "URL", "0"
 
@@ -45,7 +46,7 @@ class Document:
     def without(self, positions: Collection[int]) -> "Document":
         """The document as if those words had never been written."""
         kept = [i for i in range(len(self.words)) if i not in positions]
-        text = blank(self.text, [(self.starts[i], self.ends[i]) for i in sorted(positions)])
+        text = erase(self.text, [(self.starts[i], self.ends[i]) for i in sorted(positions)])
         words = [self.words[i] for i in kept]
         return Document(text, words, [self.starts[i] for i in kept], [self.ends[i] for i in kept])
 
@@ -53,8 +54,7 @@ class Document:
 def tokenize(text: str, language: str) -> Document:
     if language not in LANGUAGES:
         raise ClassifierError(f"Unknown language {language!r}. Choose one of {', '.join(LANGUAGES)}.")
-    text = UNPRINTABLE.sub(" ", text)
-    text = blank(text, find_identifiers(text))
+    text = blank(UNPRINTABLE.sub(" ", text))
     words, starts, ends = [], array("i"), array("i")
     if language == "zh":
         for token, start, end in rjieba.tokenize(text):
@@ -88,15 +88,6 @@ def particles(language: str) -> frozenset[str]:
     longest = 1 if language == "zh" else 3
     stop_words = spacy.util.get_lang_class(language).Defaults.stop_words
     return frozenset({NUMBER, "para", *(normalise(word) for word in stop_words if len(word) <= longest)})
-
-
-def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """The text with spaces in place of those sorted, disjoint spans."""
-    parts, position = [], 0
-    for start, end in spans:
-        parts += [text[position:start], " " * (end - start)]
-        position = end
-    return "".join([*parts, text[position:]])
 
 
 @lru_cache(maxsize=100_000)

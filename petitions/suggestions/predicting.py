@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from classifier import encoder
+from classifier.screening.examples import cases
 from petitions.office.models import Area
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
@@ -43,4 +44,4 @@ def risk_model() -> "RiskModel":
 def _risk_model(pretrained: "Encoder | None") -> "RiskModel":
     from classifier.screening.risk import RiskModel
 
-    return RiskModel.load(pretrained)
+    return RiskModel(cases(), pretrained)

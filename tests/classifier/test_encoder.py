@@ -50,3 +50,18 @@ def test_vectors_are_kept_only_for_the_last_runs_texts(tmp_path):
         assert [vector[0] for vector in vectors] == [len(text) for text in texts]
 
     assert computed == ["a", "bb", "ccc", "a"]
+
+
+def test_damaged_vectors_are_computed_again(encoder):
+    before = encoder.encode_cached(["falta remédio"], purpose="damaged")
+    (encoder.folder / "vectors-damaged.sqlite3").write_bytes(b"half a file" * 99)
+
+    assert np.array_equal(encoder.encode_cached(["falta remédio"], purpose="damaged"), before)
+
+
+def test_a_damaged_encoder_counts_as_missing_until_it_is_fetched_again(empty_cache, checkpoint):
+    (encoders.fetch(str(checkpoint)).folder / "encoder.onnx").write_bytes(b"half a file")
+    encoders._open.cache_clear()  # as in a new process
+
+    assert encoders.cached(str(checkpoint)) is None
+    assert encoders.fetch(str(checkpoint)).encode(["falta remédio"]).shape == (1, 32)

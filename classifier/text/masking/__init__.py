@@ -1,11 +1,10 @@
 """Finds and masks personal identifiers in Portuguese text, in any letter case and with or without accents."""
 
-from collections.abc import Callable
-
 from classifier.text.masking.addresses import find_addresses
 from classifier.text.masking.codes import find_codes
 from classifier.text.masking.names import find_names
 from classifier.text.masking.words import Identifier, Words
+from classifier.text.spans import erase, replace_spans
 
 __all__ = ["blank", "find_identifiers", "mask"]
 
@@ -17,20 +16,12 @@ def find_identifiers(text: str) -> list[tuple[int, int]]:
 
 def mask(text: str) -> str:
     """Return the text with each identifier replaced by a placeholder such as [NOME] or [CPF]."""
-    return _replace(text, lambda found: f"[{found.kind}]")
+    return replace_spans(text, ((start, end, f"[{kind}]") for start, end, kind in _find(text)))
 
 
 def blank(text: str) -> str:
     """Return the text with each identifier overwritten by spaces, so that offsets hold for both."""
-    return _replace(text, lambda found: " " * (found.end - found.start))
-
-
-def _replace(text: str, replacement: Callable[[Identifier], str]) -> str:
-    pieces, position = [], 0
-    for found in _find(text):
-        pieces += [text[position : found.start], replacement(found)]
-        position = found.end
-    return "".join(pieces) + text[position:]
+    return erase(text, find_identifiers(text))
 
 
 def _find(text: str) -> list[Identifier]:
