@@ -12,9 +12,11 @@ import sys
 import time
 from collections import defaultdict
 from itertools import pairwise
+from operator import sub
 
 from classifier import encoder, starter
 from classifier.data import Example
+from classifier.recipe import Recipe
 from classifier.training import train
 
 
@@ -29,20 +31,23 @@ def petitions(count: int) -> list[Example]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int)
-    examples, pretrained = petitions(parser.parse_args().count), encoder.fetch()
+    parser.add_argument("--epochs", type=int, help="fewer for the networks, to shorten a very large run")
+    options = parser.parse_args()
+    examples, pretrained = petitions(options.count), encoder.fetch()
+    recipe = Recipe(options={"epochs": options.epochs} if options.epochs else {})
     print(f"{len(examples)} petitions of {sum(len(e.text.split()) for e in examples) / len(examples):.0f} words")
-    began: dict[str, float] = {}
+    began: dict[str, tuple[float, float]] = {}
 
     def note(stage: str, _: float) -> None:
-        began.setdefault(stage, time.perf_counter())
+        began.setdefault(stage, (time.perf_counter(), time.process_time()))
 
-    train(examples, attributes=starter.attributes(), encoder=pretrained, progress=note)
+    train(examples, attributes=starter.attributes(), encoder=pretrained, progress=note, recipe=recipe)
     note("end", 1)
-    for stage, following in pairwise(began):
-        print(f"{stage}: {began[following] - began[stage]:.0f} s")
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"In all: {began['end'] - began['reading']:.0f} s, {usage.ru_utime:.0f} s of CPU, peak {peak:.0f} MB")
+    spans = {stage: (stage, following) for stage, following in pairwise(began)} | {"in all": ("reading", "end")}
+    for name, (first, last) in spans.items():
+        print("{}: {:.0f} s, {:.0f} s of CPU".format(name, *map(sub, began[last], began[first])))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"Peak memory: {peak:.0f} MB")
 
 
 if __name__ == "__main__":
