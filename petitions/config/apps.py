@@ -10,10 +10,10 @@ class ProjectConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("petitions.config.celery")  # the app through which every job is sent
-        connection_created.connect(_without_jit)
+        connection_created.connect(_plan_for_short_queries)
 
 
-def _without_jit(connection: Any, **details: Any) -> None:
-    """Postgres would spend a third of a second compiling a query that then runs in milliseconds."""
+def _plan_for_short_queries(connection: Any, **details: Any) -> None:
+    """Postgres would compile queries, and start helper processes for them, that take milliseconds without."""
     if connection.vendor == "postgresql":
-        connection.connection.execute("SET jit = off")
+        connection.connection.execute("SET jit = off; SET parallel_setup_cost = 10000")

@@ -82,7 +82,7 @@ def run(options: argparse.Namespace) -> None:
         os.environ.setdefault("TRIAGEM_URL", f"http://127.0.0.1:{options.port}")
     if options.command == "worker" and options.queue != "long":
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # single texts gain nothing from more
-    if options.command == "worker" and options.queue == "short":
+    if options.command == "worker" and options.queue != "live":
         os.nice(5)  # pages and live suggestions, which people wait for, go first
 
     set_up(migrating=not options.supervised)

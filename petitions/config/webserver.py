@@ -23,6 +23,7 @@ class WebServer(BaseApplication):
             "workers": env.int("TRIAGEM_WEB_PROCESSES", default=min(os.cpu_count() or 1, 4)),
             "worker_class": "gthread",
             "threads": 8,
+            "keepalive": 10,  # seconds. At 2, a click would now and then meet a connection that is closing.
             "preload_app": True,
             "graceful_timeout": 3,
             "limit_request_line": 8190,

@@ -18,5 +18,5 @@ class Command(BaseCommand):
     def handle(self, *, run: int, **options: Any) -> None:
         if not (claimed := Run.objects.filter(pk=run, state=Run.State.RUNNING).first()):
             raise CommandError(f"Run {run} is not under way.")
-        os.nice(10)
+        os.nice(5)  # on top of the worker's own
         execute(claimed)
