@@ -1,5 +1,6 @@
-"""Reading the JSON Lines files that the command line takes."""
+"""Reading files: the JSON Lines that the command line takes, and any file's hash."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -51,3 +52,8 @@ def read_examples(path: Path) -> tuple[list[Example], list[str]]:
     if not examples:
         raise ClassifierError(f'{path} has no row with a "label".')
     return examples, unlabelled
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()

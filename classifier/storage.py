@@ -1,6 +1,5 @@
 """A model's folder: flat files of safetensors, JSON and ONNX, whose hashes the manifest lists."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Mapping
@@ -12,6 +11,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from classifier.errors import ClassifierError
+from classifier.files import sha256
 
 MANIFEST = "model.json"
 FORMAT = 1
@@ -75,8 +75,3 @@ def _write_json(path: Path, content: Any) -> None:
 
 def _read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

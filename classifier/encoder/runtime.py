@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, normalizers
 
 from classifier.encoder.files import FILES, GRAPH, PIECES, TOKENIZER
 from classifier.encoder.vectors import remembered
-from classifier.storage import sha256
+from classifier.files import sha256
 
 # A longer text is read by its beginning and its ending.
 FIRST_PIECES, LAST_PIECES = 96, 32

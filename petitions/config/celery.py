@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 from datetime import UTC, datetime
-from importlib import import_module
 from typing import Any
 
 from celery import Celery, beat, signals
@@ -13,7 +12,6 @@ from django.db import Error
 from kombu.transport import TRANSPORT_ALIASES
 
 from petitions.config.logs import describe
-from petitions.config.paths import PACKAGE
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure
 from petitions.jobs.queues import LIVE, Job, backlog
@@ -31,10 +29,7 @@ TRANSPORT_ALIASES["folders"] = "petitions.jobs.folders:Transport"
 
 
 def find_jobs() -> list[Job]:
-    """Import the modules that declare a job, and no others: beat should not load torch or the pages."""
-    for path in sorted(PACKAGE.rglob("*.py")):
-        if b"\n@job(" in path.read_bytes():
-            import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts))
+    app.loader.import_default_modules()
     return [task for task in app.tasks.values() if isinstance(task, Job)]
 
 

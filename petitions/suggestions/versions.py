@@ -1,6 +1,5 @@
 """Model files go to storage under their own hash, and workers keep a local copy of the one in use."""
 
-import hashlib
 import shutil
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -12,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from classifier.errors import ClassifierError
+from classifier.files import sha256
 from petitions.intake.models import Petition, State
 from petitions.suggestions.models import ModelVersion, Serving
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def store_files(folder: Path) -> dict[str, str]:
     """Store a saved classifier, and return the value for `ModelVersion.files`."""
-    files = {path.name: _sha256(path) for path in folder.iterdir()}
+    files = {path.name: sha256(path) for path in folder.iterdir()}
     for name, digest in files.items():
         if not default_storage.exists(f"models/{digest}"):
             with (folder / name).open("rb") as content:
@@ -40,7 +40,7 @@ def load(version: ModelVersion) -> "Classifier":
             shutil.rmtree(other, ignore_errors=True)  # another worker may be removing it too
     for name, digest in version.files.items():
         path = folder / name
-        if not path.exists() or _sha256(path) != digest:
+        if not path.exists() or sha256(path) != digest:
             if not default_storage.exists(f"models/{digest}"):
                 raise ClassifierError(f"The stored copy of {name} in model {version} is missing.")
             with (
@@ -49,7 +49,7 @@ def load(version: ModelVersion) -> "Classifier":
             ):
                 shutil.copyfileobj(stored, copy)
             Path(copy.name).replace(path)
-            if _sha256(path) != digest:
+            if sha256(path) != digest:
                 raise ClassifierError(f"The stored copy of {name} in model {version} is damaged.")
     return Classifier.load(folder)
 
@@ -60,8 +60,3 @@ def serve(version: ModelVersion | None, *, member: str = "", enabled: bool = Tru
     Serving(pk=1, version=version, member=member, enabled=enabled).save()
     scored = Petition.objects.filter(state=State.WAITING, scored=True)
     scored.update(scored=False, suggested_area=None)
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -12,6 +12,8 @@ from petitions.office.models import Role, User
 View = Callable[..., HttpResponseBase]
 
 READERS = (Role.CLERK, Role.PROSECUTOR)
+MANAGEMENT = (Role.MANAGER, Role.ADMINISTRATOR)
+OVERSEERS = (Role.PROSECUTOR, *MANAGEMENT)
 
 
 class StaffRequest(HttpRequest):

@@ -8,12 +8,11 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import alerts
 from petitions.office.models import Role, User
-from petitions.web.guards import READERS
+from petitions.web.guards import MANAGEMENT, OVERSEERS, READERS
 
 THEMES = {"auto": _("Automatic theme"), "light": _("Light theme"), "dark": _("Dark theme")}
 
 _PROSECUTOR = (Role.PROSECUTOR,)
-_OVERSEERS = (Role.MANAGER, Role.ADMINISTRATOR)
 _ADMINISTRATOR = (Role.ADMINISTRATOR,)
 
 
@@ -38,11 +37,11 @@ SECTIONS: list[tuple[Any, list[Link]]] = [
     (
         _("Oversight"),
         [
-            Link("statistics", _("Statistics"), (Role.PROSECUTOR, *_OVERSEERS)),
-            Link("models", _("Models"), (Role.PROSECUTOR, *_OVERSEERS)),
+            Link("statistics", _("Statistics"), OVERSEERS),
+            Link("models", _("Models"), OVERSEERS),
             Link("label_review", _("Review of history"), _PROSECUTOR),
-            Link("roster", _("Duty roster"), _OVERSEERS),
-            Link("audit", _("Audit trail"), _OVERSEERS),
+            Link("roster", _("Duty roster"), MANAGEMENT),
+            Link("audit", _("Audit trail"), MANAGEMENT),
             Link("data_requests", _("Data-subject requests"), (Role.PROSECUTOR, Role.ADMINISTRATOR)),
         ],
     ),

@@ -7,6 +7,7 @@ from celery import current_app
 from django.conf import settings as django_settings
 
 from petitions.config.celery import LONGEST_BACKLOG, Scheduler, find_jobs
+from petitions.config.paths import PACKAGE
 from petitions.jobs import tasks
 from petitions.jobs.models import Failure
 from petitions.jobs.queues import LIVE, QUEUES, SHORT, ask, backlog, job, ring
@@ -49,10 +50,11 @@ def deliver(task, message):
         task.pop_request()
 
 
-def test_jobs_are_found_outside_tasks_modules_and_all_have_a_worker():
-    jobs = {job.name: job for job in find_jobs()}
-    assert jobs["petitions.intake.alerts.escalate_alerts"].every
-    assert {job.queue_name for job in jobs.values()} == set(QUEUES)
+def test_workers_import_every_job_and_each_has_a_worker():
+    declaring = [path for path in PACKAGE.rglob("*.py") if b"\n@job(" in path.read_bytes()]
+    modules = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in declaring}
+    assert modules == set(django_settings.CELERY_IMPORTS)
+    assert {job.queue_name for job in find_jobs()} == set(QUEUES)
 
 
 def test_competing_workers_take_each_message_once_and_leave_no_file(queues):

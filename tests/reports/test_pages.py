@@ -87,7 +87,7 @@ def test_a_clerk_is_kept_out(client_for, clerk, name):
 def test_exports_hold_the_table_with_text_as_text_and_are_audited(history, client_for, manager):
     def exported(format):
         query = {"report": "corrections", "by": "comarca", "format": format}
-        return client_for(manager).get(reverse("statistics_export"), query).content
+        return client_for(manager).get(reverse("statistics_export"), query).getvalue()
 
     rows = list(csv.reader(io.StringIO(exported("csv").decode("utf-8-sig")), delimiter=";"))
     assert rows[0][:4] == ["Comarca", "Comparados", "Corrigidos", "Taxa de correção (%)"]

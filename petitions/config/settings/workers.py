@@ -15,6 +15,16 @@ else:
     CELERY_BROKER_URL = "folders://localhost"
     CELERY_RESULT_BACKEND = "petitions.jobs.folders:Results"
 
+CELERY_IMPORTS = [
+    "petitions.accounts.tasks",
+    "petitions.exchange.tasks",
+    "petitions.intake.alerts",
+    "petitions.jobs.tasks",
+    "petitions.learning.tasks",
+    "petitions.suggestions.tasks",
+    "petitions.workflows.auto_forwarding",
+    "petitions.workflows.digest",
+]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # workers wait for Redis to come back
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_RESULT_EXPIRES = 60

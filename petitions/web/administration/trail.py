@@ -1,6 +1,6 @@
 """The audit trail, and "who saw this?". Neither shows anything of what a petition says."""
 
-from datetime import date, datetime, time
+from datetime import date, time
 from typing import Any, NamedTuple
 
 from django import forms
@@ -10,7 +10,6 @@ from django.db.models import Count, Max, Min, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -18,17 +17,17 @@ from django.utils.translation import gettext_lazy as _
 from petitions.exchange.backups import restoring, saving  # noqa: F401
 from petitions.exchange.management.commands import triage  # noqa: F401
 from petitions.intake import history, secrecy
+from petitions.intake.filters import local
 from petitions.intake.models import Identity, Petition
 from petitions.intake.search import by_number
 from petitions.office import audit
-from petitions.office.models import AuditEntry, Role, User
+from petitions.office.models import AuditEntry, User
 from petitions.web.administration.details import describe
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.guards import MANAGEMENT, OVERSEERS, StaffRequest, for_roles
 from petitions.workflows import disclosing
 
 TRACED = audit.action("trail.traced", _("Checked who saw it"))
 
-OVERSEERS = (Role.MANAGER, Role.ADMINISTRATOR)
 PAGE_SIZE = 100
 
 _SEEING = (secrecy.REVEALED, disclosing.DISCLOSED)  # in a petition's history, and yet they are reads
@@ -74,13 +73,13 @@ class TrailFilter(forms.Form):
         if action := chosen["action"]:
             entries = entries.filter(_KINDS[action][1] if action in _KINDS else Q(action=action))
         if chosen["since"]:
-            entries = entries.filter(created__gte=timezone.make_aware(datetime.combine(chosen["since"], time.min)))
+            entries = entries.filter(created__gte=local(chosen["since"], time.min))
         if chosen["until"]:
-            entries = entries.filter(created__lte=timezone.make_aware(datetime.combine(chosen["until"], time.max)))
+            entries = entries.filter(created__lte=local(chosen["until"], time.max))
         return entries
 
 
-@for_roles(*OVERSEERS)
+@for_roles(*MANAGEMENT)
 def listing(request: StaffRequest) -> HttpResponse:
     form = TrailFilter(request.GET)
     entries, older = _page(request, form.entries())
@@ -96,7 +95,7 @@ def listing(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/trail.html", {"form": form, "lines": lines, "older": older})
 
 
-@for_roles(*OVERSEERS)
+@for_roles(*MANAGEMENT)
 def find(request: StaffRequest) -> HttpResponse:
     number = request.GET.get("protocol", "").replace("\x00", "")
     if pk := Petition.objects.filter(by_number(number)).values_list("pk", flat=True).first():
@@ -105,11 +104,11 @@ def find(request: StaffRequest) -> HttpResponse:
     return redirect("audit")
 
 
-@for_roles(Role.PROSECUTOR, *OVERSEERS)
+@for_roles(*OVERSEERS)
 def readers(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     readable = Petition.objects.visible_to(user)
-    petition = get_object_or_404(Petition.objects.all() if user.has_role(*OVERSEERS) else readable, pk=pk)
+    petition = get_object_or_404(Petition.objects.all() if user.has_role(*MANAGEMENT) else readable, pk=pk)
     audit.record(user, TRACED, pk)
     may_read = readable.filter(pk=pk).exists()
     trail = AuditEntry.objects.filter(petition_id=pk)

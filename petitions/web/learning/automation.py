@@ -15,8 +15,7 @@ from petitions.office.models import Area, Office, Role
 from petitions.routing.models import Rule
 from petitions.suggestions.models import Serving
 from petitions.web.forms import cleaned
-from petitions.web.guards import StaffRequest, for_roles
-from petitions.web.learning.overview import OVERSEERS
+from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
 
 USUAL_TARGET = 95
 

@@ -17,9 +17,8 @@ from petitions.learning.models import AutoRule, Report, Run, Schedule
 from petitions.office.models import Area, Office, Role
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web.forms import cleaned
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
 
-OVERSEERS = (Role.PROSECUTOR, Role.MANAGER, Role.ADMINISTRATOR)
 PAGE = 15
 MOST_CHANGES = 10_000  # that are counted
 

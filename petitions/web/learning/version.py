@@ -20,8 +20,7 @@ from petitions.office import audit
 from petitions.office.models import Area, Role
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web import charts
-from petitions.web.guards import StaffRequest, for_roles
-from petitions.web.learning.overview import OVERSEERS
+from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
 from petitions.web.tags import percent
 
 MATRIX_AREAS = 40  # beyond which the matrix keeps the largest

@@ -2,30 +2,27 @@
 
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from petitions.exchange.exporting import CONTENT_TYPES
 from petitions.office.errors import Refusal
-from petitions.office.models import Role
 from petitions.reports import exporting
 from petitions.reports.dimensions import DIMENSIONS, PERIOD
 from petitions.reports.measures import MEASURES
 from petitions.reports.reports import report
 from petitions.reports.selection import Selection
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.files import download
+from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
 from petitions.web.statistics.display import Display, report_url
 
-ROLES = (Role.PROSECUTOR, Role.MANAGER, Role.ADMINISTRATOR)
 IN_FORM = ("since", "until", "area", "comarca", "channel", "unit")  # the others are set by drilling down
 RECENT_MONTHS = 3
 
 
-@for_roles(*ROLES)
+@for_roles(*OVERSEERS)
 def statistics(request: StaffRequest) -> HttpResponse:
     selection = Selection(request.user, request.GET)
     selection.offer_comarcas()
@@ -59,8 +56,8 @@ def statistics(request: StaffRequest) -> HttpResponse:
     return render(request, "statistics/report.html", context)
 
 
-@for_roles(*ROLES)
-def export(request: StaffRequest) -> HttpResponse:
+@for_roles(*OVERSEERS)
+def export(request: StaffRequest) -> StreamingHttpResponse:
     selection = Selection(request.user, request.GET)
     by, format = _dimension(request), request.GET.get("format", "")
     if format not in exporting.WRITERS:
@@ -68,10 +65,8 @@ def export(request: StaffRequest) -> HttpResponse:
     if not selection.is_valid():
         raise Refusal(_("One of the filters is not valid."))
     made = report(selection, MEASURES[request.GET["report"]], by)
-    response = HttpResponse(exporting.export(request.user, made, format), content_type=CONTENT_TYPES[format])
-    filename = f"{slugify(f'{made.measure.tab} {made.heading}')}-{made.first}-{made.last}.{format}"
-    response["Content-Disposition"] = content_disposition_header(True, filename) or ""
-    return response
+    name = f"{slugify(f'{made.measure.tab} {made.heading}')}-{made.first}-{made.last}"
+    return download(exporting.export(request.user, made, format), name, format)
 
 
 def _dimension(request: StaffRequest) -> str:
