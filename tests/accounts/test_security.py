@@ -52,6 +52,12 @@ def test_an_unusable_address_is_refused_at_start(monkeypatch, url):
         settings_for(monkeypatch, url)
 
 
+def test_a_placeholder_key_is_refused_at_start(monkeypatch):
+    monkeypatch.setenv("SECRET_KEY", "changeme")
+    with pytest.raises(ImproperlyConfigured, match="SECRET_KEY"):
+        settings_for(monkeypatch, "https://triagem.mp.example")
+
+
 def test_pages_are_never_stored_and_load_nothing_from_outside(client_for, clerk):
     page = client_for(clerk).get("/perfil/")
     assert page["Cache-Control"] == "no-store"

@@ -17,7 +17,7 @@ def test_workers_share_no_folder_and_outlast_postgres_and_redis(tmp_path, postgr
     variables = {
         "DATABASE_URL": postgres.new_database(),
         "CELERY_BROKER_URL": redis.url,
-        "SECRET_KEY": "the same everywhere",
+        "SECRET_KEY": "the same in every process, and long enough",
         "TRIAGEM_MODEL": "linear",
     }
     with ExitStack() as running:

@@ -28,6 +28,8 @@ def _address(variable: str, value: str) -> SplitResult:
 
 
 SECRET_KEY = env.str("SECRET_KEY", default="") or _stored_key(HOME / "secret.key")
+if len(SECRET_KEY) < 32:  # whoever guesses it can make the link to the first account
+    raise ImproperlyConfigured("SECRET_KEY is under 32 characters long. Make one with: openssl rand -hex 32")
 
 _site = _address("TRIAGEM_URL", SITE_URL)
 if _site.path:
