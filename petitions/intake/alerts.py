@@ -72,10 +72,10 @@ def _tell(petition: Petition, people: list[User]) -> None:
 
 @job(SHORT, every=30)
 def escalate_alerts() -> None:
-    for pk in list(Petition.objects.filter(escalate_at__lte=timezone.now()).values_list("pk", flat=True)):
+    due = Petition.objects.filter(escalate_at__lte=timezone.now())
+    for pk in list(due.values_list("pk", flat=True)):
         with transaction.atomic():
-            petition = Petition.objects.lock(pk)
-            if petition.escalate_at and petition.escalate_at <= timezone.now():
+            if petition := due.select_for_update().filter(pk=pk).first():
                 told = set(petition.alerts.filter(pending=True).values_list("user", flat=True))
                 on_duty, others = (
                     [person for person in people if person.pk not in told]

@@ -1,5 +1,6 @@
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -74,5 +75,11 @@ def _work_through(pending: PetitionQuerySet, size: int, work: Callable[[list[Pet
     while time.monotonic() < end:
         if not (batch := list(pending.only("text")[:size])):
             return False
-        work(batch)
+        try:
+            work(batch)
+        except Exception:
+            for petition in batch:  # or one that cannot be read would hold up all behind it for ever
+                with suppress(Exception):
+                    work([petition])
+            raise
     return True

@@ -105,3 +105,17 @@ def test_only_the_live_version_is_kept_on_disk(version, tmp_path):
     versions.serve(newer := ModelVersion.objects.create(files=version.files))
     versions.load(newer)
     assert [folder.name for folder in (tmp_path / "models").iterdir()] == [str(newer)]
+
+
+def test_a_text_that_breaks_the_model_does_not_hold_up_the_others(version, make_petition, monkeypatch):
+    broken, behind = make_petition(text="Quebra o modelo."), make_petition()
+
+    def predict(serving, texts, explain):
+        assert broken.text not in texts, "cannot read it"
+        return predicting.predict(serving, texts, explain=explain)
+
+    monkeypatch.setattr(scoring, "predict", predict)
+    with pytest.raises(AssertionError, match="cannot read it"):
+        tasks.score_waiting_petitions()
+
+    assert Suggestion.objects.get().petition == behind
