@@ -11,7 +11,7 @@ from petitions.office.errors import Refusal
 from petitions.office.models import Area, AuditEntry
 from petitions.review.decisions import Choice
 from petitions.routing.models import Rule
-from petitions.workflows import areas, deciding
+from petitions.workflows import areas, deciding, registering
 
 
 def test_a_new_area_is_in_use_at_once_and_marked_as_not_learned(submit, make_petition, give_suggestion):
@@ -96,6 +96,13 @@ def test_an_area_made_secret_takes_its_petitions_along(submit, make_petition, pr
 
     assert set(Petition.objects.filter(secret=True)) == {main, secondary, merged, waiting}
     assert history.events(main).last().details == {"reason": Reason.AREA}
+
+
+def test_a_new_text_in_a_secret_area_is_secret_again(make_petition, prosecutor):
+    petition = make_petition(clerk_area_id="DOM")
+    secrecy.lift_secrecy(prosecutor, petition.pk, "O fato já é público.")
+
+    assert registering.amend(prosecutor, petition.pk, 0, text="Há fatos novos.").secret
 
 
 @pytest.mark.parametrize(("area", "heir"), [("DOM", "CRI"), ("CRI", "DOM")])
