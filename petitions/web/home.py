@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
@@ -11,6 +12,7 @@ from petitions.intake.filters import conditions
 from petitions.intake.models import Petition
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
+from petitions.learning.models import Run
 from petitions.office import readiness
 from petitions.office.models import Role, Shift
 from petitions.review import queue
@@ -35,7 +37,7 @@ def home(request: StaffRequest) -> HttpResponse:
         ),
         "on_duty": Shift.on_duty()[:1],
         "workers_are_up": Heartbeat.is_up(SHORT),
-        "problems": readiness.warnings() if user.is_administrator else [],
+        "problems": [*readiness.warnings(), *_failed_retraining()] if user.is_administrator else [],
     }
     if user.has_role(*READERS):
         context |= {
@@ -47,6 +49,12 @@ def home(request: StaffRequest) -> HttpResponse:
             "overdue": rough_count(visible.filter(conditions()["overdue"])),
         }
     return render(request, "home.html", context)
+
+
+def _failed_retraining() -> list[readiness.Problem]:
+    last = Run.objects.filter(kind=Run.Kind.TRAINING, active=False).first()
+    text = _("The last retraining failed, so the model has not learned from recent decisions.")
+    return [readiness.Problem(text, "models")] if last and last.error else []
 
 
 @for_roles(*Role)

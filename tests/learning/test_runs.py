@@ -45,6 +45,16 @@ def test_a_run_that_hangs_does_not_keep_its_turn(monkeypatch):
     assert runs.active() is None
 
 
+def test_administrators_are_told_of_a_failed_retraining_until_one_ends_well(administrator, client_for):
+    def is_told():
+        return "O último retreinamento falhou" in client_for(administrator).get("/").text
+
+    runs.end(runs.start(administrator, Run.Kind.TRAINING), Run.State.FAILED, error="Sem memória.")
+    assert is_told()
+    runs.end(runs.start(administrator, Run.Kind.TRAINING), Run.State.DONE)
+    assert not is_told()
+
+
 def test_only_an_administrator_retrains(prosecutor):
     with pytest.raises(PermissionDenied):
         runs.start(prosecutor)
