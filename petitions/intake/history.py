@@ -18,6 +18,7 @@ from petitions.office.models import AuditEntry, User
 # Actions under "read." answer "who saw this?"; those under "petition." make up the history.
 OPENED = audit.action("read.opened", _("Opened the petition"))
 LISTED = audit.action("read.listed", _("Saw it in a list"))
+LOCATED = audit.action("read.located", _("Looked up where it is"))
 NOTED = audit.action("petition.noted", _("Added a note"))
 
 RESENT_WITHIN = timedelta(minutes=2)  # the same note again so soon is a double click or a retry
@@ -45,6 +46,14 @@ def add_note(user: User, petition_id: int, text: str) -> None:
     recent = petition.notes.filter(entry__created__gte=timezone.now() - RESENT_WITHIN)
     if not recent.filter(entry__user=user, entry__action=NOTED, text=text).exists():
         log(user, NOTED, petition, text)
+
+
+def note_located(user: User, petitions: list[Petition]) -> None:
+    """The form asks again at every pause in typing, and that counts as one look."""
+    ids = {petition.pk for petition in petitions}
+    recent = AuditEntry.objects.filter(petition_id__in=ids, created__gte=timezone.now() - RESENT_WITHIN)
+    seen = recent.filter(action=LOCATED, user=user).values_list("petition_id", flat=True)
+    audit.record_each(user, LOCATED, sorted(ids - set(seen)))
 
 
 def events(petition: Petition) -> QuerySet[AuditEntry]:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from petitions.exchange.limits import DOCUMENT_BYTES
-from petitions.intake import alerts
+from petitions.intake import alerts, history
 from petitions.intake.models import Petition
 from petitions.intake.phrases import find_phrase
 from petitions.intake.search import likeness
@@ -71,10 +71,12 @@ def suggestions(request: StaffRequest) -> HttpResponse:
 def warnings(request: StaffRequest) -> HttpResponse:
     text, name, cpf = (request.POST.get(field, "")[:MAX_CHARACTERS] for field in ("text", "name", "cpf"))
     visible = Petition.objects.visible_to(request.user)
+    earlier = likeness.from_same_person(visible, name[:200], cpf)[: likeness.SHOWN]
+    history.note_located(request.user, earlier)
     context = {
         "phrase": find_phrase(Office.get().urgent_phrases, text),
         "duplicates": likeness.near_duplicates(visible, text),
-        "earlier": likeness.from_same_person(visible, name[:200], cpf)[: likeness.SHOWN],
+        "earlier": earlier,
     }
     return render(request, "intake/warnings.html", context)
 

@@ -3,14 +3,11 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
-from django.utils.translation import gettext_lazy as _
 
+from petitions.intake import history
 from petitions.intake.models import Petition
 from petitions.intake.search import by_number, likeness
-from petitions.office import audit
 from petitions.web.guards import READERS, StaffRequest, for_roles
-
-LOCATED = audit.action("read.located", _("Looked up where it is"))
 
 
 @for_roles(*READERS)
@@ -20,7 +17,7 @@ def lookup(request: StaffRequest) -> HttpResponse:
     if query:
         petitions = Petition.objects.countable_by(request.user).select_related("unit", "destination")
         found = list(petitions.filter(by_number(query))) or likeness.from_same_person(petitions, query, query)
-        audit.record_each(request.user, LOCATED, (petition.pk for petition in found))
+        history.note_located(request.user, found)
     return render(request, "petitions/lookup.html", {"query": query, "found": found})
 
 

@@ -1,6 +1,8 @@
 import pytest
 from django.urls import reverse
 
+from petitions.office.models import AuditEntry
+
 CPF = "529.982.247-25"
 
 
@@ -27,6 +29,8 @@ def test_all_of_a_persons_petitions_are_found(query, make_petition, look_up):
 def test_a_returning_person_is_known_by_name_unless_the_cpf_differs(make_petition, client_for, clerk):
     without_cpf, namesake = make_petition(name="Ana Prado"), make_petition(name="Ana Prado", cpf="111.444.777-35")
 
-    page = client_for(clerk).post(reverse("intake_warnings"), {"name": "Ana Prado", "cpf": CPF}).text
+    for _ in range(2):
+        page = client_for(clerk).post(reverse("intake_warnings"), {"name": "Ana Prado", "cpf": CPF}).text
 
     assert [petition.protocol in page for petition in (without_cpf, namesake)] == [True, False]
+    assert AuditEntry.objects.get(action="read.located").petition_id == without_cpf.pk
