@@ -19,7 +19,7 @@ from petitions.workflows import deciding
 PAGES = [
     ("home", "", 18),
     ("intake", "", 8),
-    ("queue", "", 20),
+    ("queue", "", 22),
     ("inbox", "tab=sent", 10),
     ("petitions", "", 8),
     ("petitions", "area=HEA&channel=in_person", 10),
@@ -38,7 +38,7 @@ PAGES = [
     ("models", "", 27),
 ]
 PETITION_PAGES = [("petition", 16), ("review", 20), ("similar", 9)]
-DECISION = 32
+DECISION = 34
 
 
 @pytest.fixture

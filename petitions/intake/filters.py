@@ -1,5 +1,6 @@
 """The one list of filters, shared by pages, statistics, exports and the API."""
 
+from collections.abc import Collection
 from datetime import date, datetime, time
 from typing import Any
 
@@ -104,6 +105,12 @@ class PetitionFilter(filters.FilterSet):
     class Meta:
         model = Petition
         fields: list[str] = []
+
+    def __init__(self, *args: Any, names: Collection[str] | None = None, **kwargs: Any) -> None:
+        """Given `names`, it has only those filters, which makes it quicker to set up."""
+        if names is not None:
+            self.base_filters = {name: each for name, each in type(self).base_filters.items() if name in names}
+        super().__init__(*args, **kwargs)
 
     def by_words(self, petitions: PetitionQuerySet, name: str, query: str) -> PetitionQuerySet:
         return search(petitions, query)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import models, transaction
+from django.db import models
 from django.utils import timezone
 from django.utils.functional import Promise
 
@@ -37,8 +37,7 @@ def record_each(user: User | None, action: str, petition_ids: Iterable[int], **d
     """One entry per petition, so that "who saw this?" also covers lists and exports."""
     same = (timezone.now(), user and user.pk, action, details)
     if rows := [(pk, *same) for pk in petition_ids]:
-        with transaction.atomic(savepoint=False):
-            bulk.insert(AuditEntry, ["petition_id", "created", "user", "action", "details"], rows)
+        bulk.insert(AuditEntry, ["petition_id", "created", "user", "action", "details"], rows)
 
 
 def save(user: User | None, action: str, row: models.Model) -> None:

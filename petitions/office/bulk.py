@@ -6,7 +6,7 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=models.Model)
@@ -36,7 +36,7 @@ def create(objects: Sequence[models.Model]) -> None:
 
 
 def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Insert a row for each sequence of the named fields' values. The caller holds a transaction."""
+    """Insert a row for each sequence of the named fields' values: all of them, or none."""
     connection = connections[DEFAULT_DB_ALIAS]
     fields: list[Any] = [model._meta.get_field(name) for name in names]
     adapted = [
@@ -63,9 +63,10 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
             # Many rows a statement, because the full-text index is written out after each one.
             size = 8 if any(isinstance(field, models.BinaryField) for field in fields) else _VALUES // len(fields)
             marks, prepared = f"({', '.join(['%s'] * len(fields))})", map(prepare, rows)
-            while some := list(islice(prepared, size)):
-                statement = f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}"
-                cursor.execute(statement, list(chain.from_iterable(some)))
+            with transaction.atomic(savepoint=False):
+                while some := list(islice(prepared, size)):
+                    statement = f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}"
+                    cursor.execute(statement, list(chain.from_iterable(some)))
             return
         with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:

@@ -26,7 +26,7 @@ def holder(petition: Petition) -> User | None:
 
 def claim(user: User, petition: Petition) -> bool:
     """Take or renew the claim in one conditional UPDATE, so that of two rivals exactly one wins."""
-    until = timezone.now() + timedelta(minutes=Office.get().claim_minutes)
+    until = timezone.now() + timedelta(minutes=Office.objects.values_list("claim_minutes", flat=True).get())
     unchanged = Petition.objects.filter(pk=petition.pk, revision=petition.revision)
     if not unchanged.filter(free_for(user)).update(claimed_by=user, claimed_until=until):
         return False

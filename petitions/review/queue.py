@@ -5,8 +5,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from petitions.intake import history
 from petitions.intake.models import Alert, Petition, PetitionQuerySet, State
 from petitions.intake.models.petition import DUE_SOON
+from petitions.office import audit
 from petitions.office.models import User
 from petitions.review import claims
 from petitions.review.models import Skip
@@ -24,10 +26,13 @@ def skipped_by(user: User) -> PetitionQuerySet:
 
 
 def claim_next(user: User) -> Petition | None:
+    """Hand a person their next petition. That counts as opening it, and one commit stores both."""
     while petition := _first(user):
-        if claims.claim(user, petition):
-            claims.release(user, keep=petition.pk)
-            return petition
+        with transaction.atomic():
+            if claims.claim(user, petition):
+                claims.release(user, keep=petition.pk)
+                audit.record(user, history.OPENED, petition.pk)
+                return petition
     return None
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.db.models import F
 from django.http import HttpRequest
 
 from petitions.intake import history
@@ -13,7 +14,7 @@ from petitions.web.tags import thousands
 PAGE_SIZE = 25
 COUNTED = 999
 # What petitions/table.html reads.
-_NAMED = ("area", "suggested_area", "unit", "destination")
+_NAMES = {f"{other}_name": F(f"{other}__name") for other in ("area", "suggested_area", "unit", "destination")}
 _COLUMNS = (
     "created", "received", "due", "state", "outcome", "urgent", "secret", "priority", "priorities", "returns",
     "text", "identity", "name", "cpf", "contact",
@@ -46,7 +47,7 @@ def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE
     start = (number - 1) * size
     # The inner query reads an index alone, and only the page's own rows are then fetched.
     ids = petitions.values("pk")[start : start + size + 1]
-    shown = Petition.objects.select_related(*_NAMED).only(*_COLUMNS, *(f"{other}__name" for other in _NAMED))
+    shown = Petition.objects.only(*_COLUMNS).annotate(**_NAMES)
     rows = list(shown.filter(pk__in=ids).order_by(*petitions.query.order_by))
     audit.record_each(request.user, history.LISTED, (petition.pk for petition in rows[:size]))
     return Page(rows[:size], number, has_next=len(rows) > size)

@@ -27,7 +27,8 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     answers_for_it = Petition.objects.answered_for_by(user).filter(pk=pk).exists()
     areas = Area.objects.in_bulk()
     undoable = answers_for_it and petition.state in deciding.UNDOABLE and not petition.acknowledged_at
-    context = reading.read(user, petition) | {
+    audit.record(user, history.OPENED, pk)
+    context = reading.advice_on(user, petition) | {
         "answers_for_it": answers_for_it,
         "actions": actions.offered(user, petition, answers_for_it=answers_for_it),
         "undoable": decisions.standing(petition) if undoable else None,

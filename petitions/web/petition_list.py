@@ -1,5 +1,7 @@
 """Searching and filtering. Everything is in the URL, so a list can be bookmarked, shared and exported."""
 
+from collections.abc import Collection
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -15,7 +17,7 @@ TOTALLED = 1000
 
 @for_roles(*READERS)
 def petition_list(request: StaffRequest) -> HttpResponse:
-    found = _found(request)
+    found = _found(request, [*IN_VIEW, *request.GET])
     form = found.form
     in_use = [field for field in form.visible_fields() if field.data and field.name not in IN_VIEW]
     context = {
@@ -30,7 +32,7 @@ def petition_list(request: StaffRequest) -> HttpResponse:
 @for_roles(*READERS)
 def count(request: StaffRequest) -> HttpResponse:
     """Asked for after the page has appeared. A long list is counted to its end only on request."""
-    found = _found(request)
+    found = _found(request, request.GET)
     if "all" in request.GET:
         return render(request, "petitions/list.html#count", {"count": found.qs.count()})
     # Words are read off their own index. Otherwise the newest come first, or the oldest would all be read in vain.
@@ -45,8 +47,8 @@ def more_filters(request: StaffRequest) -> HttpResponse:
     return render(request, "petitions/list.html#more", {"fields": fields})
 
 
-def _found(request: StaffRequest) -> PetitionFilter:
-    return PetitionFilter(request.GET, Petition.objects.visible_to(request.user))
+def _found(request: StaffRequest, names: Collection[str] | None = None) -> PetitionFilter:
+    return PetitionFilter(request.GET, Petition.objects.visible_to(request.user), names=names)
 
 
 urlpatterns = [

@@ -38,7 +38,7 @@ class DecisionForm(forms.Form):
 
 @for_roles(Role.PROSECUTOR)
 def next_petition(request: StaffRequest) -> HttpResponse:
-    return _screen(request, queue.claim_next(request.user))
+    return _next(request)
 
 
 @for_roles(Role.PROSECUTOR)
@@ -49,8 +49,8 @@ def review(request: StaffRequest, pk: int) -> HttpResponse:
         return redirect(petition)
     if claims.claim(request.user, petition):
         claims.release(request.user, keep=pk)
-        return _screen(request, petition)
-    return _screen(request, petition, rival=claims.holder(petition))
+        return _open(request, petition)
+    return _open(request, petition, rival=claims.holder(petition))
 
 
 @for_roles(Role.PROSECUTOR)
@@ -63,10 +63,10 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
             request.user, pk, values["revision"], choice, suggestion_id=values["suggestion"], note=values["note"]
         )
     except Conflict as conflict:
-        return _screen(request, queue.claim_next(request.user), conflict=conflict, unsaved_note=values["note"])
+        return _next(request, conflict=conflict, unsaved_note=values["note"])
     if decision.petition.state == State.CONFIRMING:
-        return _screen(request, decision.petition)
-    response = _screen(request, queue.claim_next(request.user), last=decision)
+        return _open(request, decision.petition)
+    response = _next(request, last=decision)
     return trigger_client_event(response, "answered") if decision.petition.urgent else response
 
 
@@ -74,7 +74,7 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
 @require_POST
 def confirm(request: StaffRequest, pk: int) -> HttpResponse:
     last = decisions.standing(deciding.confirm_destination(request.user, pk))
-    return _screen(request, queue.claim_next(request.user), last=last)
+    return _next(request, last=last)
 
 
 @for_roles(Role.PROSECUTOR)
@@ -83,7 +83,7 @@ def skip(request: StaffRequest, pk: int) -> HttpResponse:
     if note := request.POST.get("note", "").strip():
         history.add_note(request.user, pk, note)
     queue.skip(request.user, pk)
-    return _screen(request, queue.claim_next(request.user))
+    return _next(request)
 
 
 @for_roles(Role.PROSECUTOR)
@@ -98,7 +98,7 @@ def unskip(request: StaffRequest) -> HttpResponse:
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
     petition = deciding.undo(request.user, pk, decision_id)
     claims.release(request.user, keep=pk)
-    return _screen(request, petition, undone=True) if request.htmx else redirect("review", pk)
+    return _open(request, petition, undone=True) if request.htmx else redirect("review", pk)
 
 
 @for_roles(Role.PROSECUTOR)
@@ -129,13 +129,22 @@ def similar(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "queue/similar.html", {"cases": cases})
 
 
+def _next(request: StaffRequest, **context: Any) -> HttpResponse:
+    return _screen(request, queue.claim_next(request.user), **context)
+
+
+def _open(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
+    audit.record(request.user, history.OPENED, petition.pk)
+    return _screen(request, petition, **context)
+
+
 def _screen(request: StaffRequest, petition: Petition | None, **context: Any) -> HttpResponse:
     user = request.user
     context["waiting"] = rough_count(queue.waiting_for(user))
     if petition is None:
         context["skipped"] = rough_count(queue.skipped_by(user))
     else:
-        context |= _with_routes(reading.read(user, petition))
+        context |= _with_routes(reading.advice_on(user, petition))
         context["outcomes"] = Outcome.choices
         context["notes"] = petition.notes.prefetch_related("entry__user").order_by("pk")
         if petition.state == State.CONFIRMING:

@@ -2,18 +2,10 @@
 
 from typing import Any
 
-from petitions.intake import history
 from petitions.intake.models import Petition
-from petitions.office import audit
 from petitions.office.models import Area, User
 from petitions.suggestions import scoring
 from petitions.web.highlights import advise
-
-
-def read(user: User, petition: Petition) -> dict[str, Any]:
-    """Audit the reading, and return the template's context."""
-    audit.record(user, history.OPENED, petition.pk)
-    return advice_on(user, petition)
 
 
 def advice_on(user: User, petition: Petition) -> dict[str, Any]:

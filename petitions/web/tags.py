@@ -1,16 +1,19 @@
 """Tags and filters that every template has."""
 
-from functools import cache
+from datetime import date, datetime
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
+from django.template.loader import render_to_string
 from django.templatetags.static import static
-from django.utils.formats import number_format
+from django.utils.formats import date_format, number_format
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import gettext_lazy
+from django.utils.translation import get_language, gettext_lazy
 
 from petitions.intake.models import Petition
+from petitions.intake.models.petition import DUE_SOON
 from petitions.office import audit
 
 _UNCHOSEN, _CHOOSE = "---------", gettext_lazy("Choose…")  # Django's label for no choice, and ours
@@ -25,6 +28,29 @@ register.filter("readable", Petition.readable)
 @cache
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
+
+
+@register.simple_tag
+def deadline(days: int | None) -> str:
+    return "" if days is None else _deadline(days, get_language())
+
+
+@register.filter(expects_localtime=True)
+def day(moment: datetime) -> str:
+    return _day(moment.date(), get_language())
+
+
+# The rows of a list repeat a few dates and deadlines, and writing each one anew took a tenth of the page's time.
+@lru_cache(maxsize=1000)
+def _deadline(days: int, language: str) -> str:
+    return render_to_string(
+        "components/deadline.html", {"days": days, "late": -days, "soon": days <= DUE_SOON.days}
+    )
+
+
+@lru_cache(maxsize=1000)
+def _day(when: date, language: str) -> str:
+    return date_format(when, "SHORT_DATE_FORMAT")
 
 
 @register.simple_tag

@@ -15,7 +15,6 @@ from petitions.review.decisions import Choice
 from petitions.review.models import Decision
 from petitions.routing import forwarding
 from petitions.routing.models import Forwarding
-from petitions.suggestions.models import Suggestion
 
 FORWARDABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.RECEIVED)
 UNDOABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.CLOSED)
@@ -44,7 +43,7 @@ def decide(
     _require_unclaimed(user, petition)
 
     blind = petition.is_blind_for(user)
-    shown = None if blind else Suggestion.objects.filter(petition=petition, pk=suggestion_id or 0).first()
+    shown = None if blind else petition.suggestions.filter(pk=suggestion_id or 0).only("petition").first()
     source = Source.BLIND if blind else Source.SEEN
     decision = decisions.record(user, petition, choice, source, shown=shown, note=note, validates=True)
     alerts.silence(petition)

@@ -165,14 +165,6 @@ class Petition(models.Model):
         return (self.due - timezone.localdate(timezone=timezone.get_default_timezone())).days
 
     @property
-    def days_late(self) -> int:
-        return max(0, -(self.days_left or 0))
-
-    @property
-    def is_due_soon(self) -> bool:
-        return (days := self.days_left) is not None and days <= DUE_SOON.days
-
-    @property
     def priority_labels(self) -> list[str]:
         return [str(priority.label) for priority in Priority if priority in self.priorities]
 

@@ -44,5 +44,6 @@ class Municipality(models.Model):
 
     @classmethod
     def named(cls, name: str) -> "Municipality | None":
-        # The longer key sorts last, so an office that lists "Bom Jesus/SC" and "Bom Jesus" tells them apart.
-        return cls.objects.filter(key__in=place_keys(name)).order_by("key").last() if name else None
+        # The longer key wins, so an office that lists "Bom Jesus/SC" and "Bom Jesus" tells them apart.
+        listed = cls.objects.filter(key__in=place_keys(name)).order_by() if name else []
+        return max(listed, key=lambda place: place.key, default=None)

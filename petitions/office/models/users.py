@@ -4,7 +4,7 @@ from functools import cached_property
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import PermissionDenied
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -86,15 +86,15 @@ class User(AbstractBaseUser):
     @cached_property
     def unit_ids(self) -> list[int]:
         """The person's own units, and those of the absent prosecutors whom they stand in for."""
-        people = models.Q(user=self)
-        if self.is_prosecutor:
-            people |= models.Q(
-                user__substitute=self,
-                user__is_active=True,
-                user__is_prosecutor=True,
-                user__absent_until__gte=timezone.localdate(),
+        # In SQL because every request asks, and the ORM takes three times as long to build it as to run it.
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT DISTINCT unit_id FROM office_user_units JOIN office_user ON office_user.id = user_id"
+                " WHERE user_id = %s"
+                " OR (%s AND substitute_id = %s AND is_active AND is_prosecutor AND absent_until >= %s)",
+                [self.pk, self.is_prosecutor, self.pk, timezone.localdate().isoformat()],
             )
-        return sorted(set(User.units.through.objects.filter(people).values_list("unit_id", flat=True)))
+            return sorted(unit_id for (unit_id,) in cursor.fetchall())
 
     @classmethod
     def prosecutors_of(cls, unit_id: int) -> models.QuerySet["User"]:
