@@ -14,8 +14,8 @@ from classifier.text.tokens import Document
 
 class Linear(Method):
     # Likeness to a label's description counts too. It holds up best on texts unlike the examples.
-    DEFAULTS = {"c": 0.3, "likeness": 0.7}
-    SEARCH = {"c": [0.1, 0.2, 0.3, 0.5, 1.0, 3.0]}
+    DEFAULTS = {"c": 0.7, "likeness": 0.7}
+    SEARCH = {"c": [0.1, 0.3, 0.7, 1.5, 3.0]}
     TRUST = 6.0
 
     def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:

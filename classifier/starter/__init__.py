@@ -22,16 +22,16 @@ def descriptions() -> dict[str, str]:
 
 
 def examples() -> list[Example]:
-    return [*petitions(), *oblique_petitions(), *topics()]
+    return [*petitions(), *harder_petitions(), *topics()]
 
 
 def petitions() -> list[Example]:
     return [Example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
 
 
-def oblique_petitions() -> list[Example]:
-    """Petitions that lack their area's usual words, or mention another's in passing."""
-    return _lines_by_area("oblique")
+def harder_petitions() -> list[Example]:
+    """Petitions that lack their area's usual words, mention another's in passing, or are on a rare subject."""
+    return _lines_by_area("harder")
 
 
 def topics() -> list[Example]:
