@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from benchmarks import corpus
 from petitions.api import tokens
-from petitions.intake.models import Channel, Petition, Priority, Source, State
+from petitions.intake.models import Channel, Petition, Priority, SearchEntry, Source, State
 from petitions.intake.models.petition import DUE_SOON
 from petitions.intake.registration import REGISTERED, Desk
 from petitions.office import bulk
@@ -109,9 +109,7 @@ class _Office:
     def save(self, petitions: list[Petition]) -> None:
         entries = [self.desk.complete(petition) for petition in petitions]
         bulk.create(petitions)
-        for entry in entries:
-            entry.petition_id = entry.petition.pk
-        bulk.create(entries)
+        bulk.insert(SearchEntry, ["petition", "terms"], ((petition.pk, terms) for petition, terms in entries))
         decided = [(petition, self.random.choice(self.prosecutors)) for petition in petitions if petition.area_id]
         bulk.create(
             [

@@ -57,6 +57,8 @@ def _date_filter(label: Any, method: str) -> filters.DateFilter:
 
 
 class PetitionFilter(filters.FilterSet):
+    base_filters: dict[str, filters.Filter] = {}  # django-filter fills it with those below
+
     q = filters.CharFilter(label=_("Search"), method="by_words", max_length=500)
     state = filters.ChoiceFilter(label=_("Status"), choices=State.choices, empty_label=_("Any"))
     area = filters.ModelChoiceFilter(
@@ -109,7 +111,7 @@ class PetitionFilter(filters.FilterSet):
     def __init__(self, *args: Any, names: Collection[str] | None = None, **kwargs: Any) -> None:
         """Given `names`, it has only those filters, which makes it quicker to set up."""
         if names is not None:
-            self.base_filters = {name: each for name, each in type(self).base_filters.items() if name in names}
+            self.base_filters = {name: each for name, each in self.base_filters.items() if name in names}
         super().__init__(*args, **kwargs)
 
     def by_words(self, petitions: PetitionQuerySet, name: str, query: str) -> PetitionQuerySet:

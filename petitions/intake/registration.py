@@ -4,6 +4,7 @@ import random
 import uuid
 from datetime import timedelta
 from functools import cache
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -21,6 +22,13 @@ REGISTERED = audit.action("petition.registered", _("Registered the petition"))
 lottery: random.Random = random.SystemRandom()
 
 
+class Entry(NamedTuple):
+    """A petition that is ready to be stored, and the words by which it will be found."""
+
+    petition: Petition
+    terms: str
+
+
 class Desk:
     """Reads the office's settings once, to complete any number of petitions."""
 
@@ -30,7 +38,7 @@ class Desk:
         self._municipality = cache(Municipality.named)
         self._unit = cache(lambda pk: Unit.objects.get(pk=pk))
 
-    def complete(self, petition: Petition) -> SearchEntry:
+    def complete(self, petition: Petition) -> Entry:
         """Fill in what follows from an unsaved petition's fields. This is the slow part, and writes nothing."""
         if petition.state != State.HISTORY and not petition.comarca:
             petition.municipality = petition.municipality or self._unit(petition.unit_id).municipality
@@ -47,7 +55,7 @@ class Desk:
             drawn = lottery.random() * 100 < self.office.blind_percent
             # An imported label is shown in lists, so a petition that has one cannot be reviewed blind.
             petition.blind = drawn and not petition.urgent and not petition.area_id
-        return SearchEntry(petition=petition, terms=search.terms_of(petition))
+        return Entry(petition, search.terms_of(petition))
 
     def tidy(self, petition: Petition) -> None:
         if petition.identity == Identity.ANONYMOUS:
@@ -78,7 +86,7 @@ class Desk:
 
 
 @transaction.atomic
-def store(user: User | None, entries: list[SearchEntry]) -> list[Petition]:
+def store(user: User | None, entries: list[Entry]) -> list[Petition]:
     """Save what `Desk.complete` returned. History is audited by its import as a whole, and alerts nobody."""
     petitions = [entry.petition for entry in entries]
     bulk.create(petitions)

@@ -45,7 +45,8 @@ def _first(user: User) -> Petition | None:
     head = heads.filter(state=State.WAITING).order_by("-urgent", "-priority", "received", "pk").first()
     if not (head and head.urgent):
         pressing = heads.filter(state__in=TO_REVIEW).order_by("state", "due", "pk").first()  # "confirming" leads
-        if pressing and (pressing.state == State.CONFIRMING or pressing.due <= timezone.localdate() + DUE_SOON):
+        soon = timezone.localdate() + DUE_SOON
+        if pressing and (pressing.state == State.CONFIRMING or (pressing.due and pressing.due <= soon)):
             head = pressing
     if head is None:
         return None

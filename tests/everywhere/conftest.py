@@ -5,6 +5,7 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from petitions.exchange.models import Import
+from petitions.intake import search
 from petitions.intake.models import Attachment, Channel, Petition
 from petitions.intake.registration import Desk
 from petitions.learning.models import Report, Run
@@ -22,10 +23,10 @@ def plant(furnished, give_suggestion, unit, clerk, prosecutor):
 
     def plant_(text=ACCOUNT, *, filename="laudo.pdf", blind=False, **fields):
         petition = Petition(pk=KEY, text=text, channel=Channel.PHONE, unit=unit, registered_by=clerk, **fields)
-        entry = Desk().complete(petition)
+        Desk().complete(petition)
         petition.blind = blind
         petition.save()
-        entry.save()
+        search.index([petition])
         give_suggestion(petition)
         content = ContentFile(petition.text.encode(), name=filename)
         Attachment.objects.create(

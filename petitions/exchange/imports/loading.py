@@ -18,9 +18,9 @@ from petitions.exchange.labels import can_be_area, label_key
 from petitions.exchange.models import Import, RejectedRow
 from petitions.exchange.tables import Row, Table
 from petitions.intake import secrecy
-from petitions.intake.models import Petition, SearchEntry, State
+from petitions.intake.models import Petition, State
 from petitions.intake.models.petition import draw_lot
-from petitions.intake.registration import Desk, store
+from petitions.intake.registration import Desk, Entry, store
 from petitions.office import audit, bulk
 from petitions.office.errors import Conflict, Refusal
 from petitions.office.models import Area
@@ -119,7 +119,7 @@ def _read(table: Table, reader: RowReader) -> Iterator[_Read]:
 
 def _store(batch: Import, desk: Desk, repeats: Repeats, chunk: list[_Read]) -> None:
     repeats.look_up([fields for _, fields in chunk if isinstance(fields, dict)])
-    entries: list[SearchEntry] = []
+    entries: list[Entry] = []
     rejected: list[RejectedRow] = []
     now = timezone.now()
     state = State.WAITING if batch.live else State.HISTORY

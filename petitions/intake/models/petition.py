@@ -128,7 +128,7 @@ class Petition(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("petition", args=[self.pk])
 
-    def get_state_display(self) -> str:
+    def get_state_display(self) -> str:  # type: ignore[no-redef]
         """Django's own translates every choice, for each row of a list."""
         return str(State(self.state).label)
 
