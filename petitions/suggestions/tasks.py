@@ -1,10 +1,15 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.db.models import Q
+from django.utils import timezone
+
 from petitions.intake.models import Petition, PetitionQuerySet, State
+from petitions.intake.models.choices import OPEN
 from petitions.jobs.queues import LIVE, LONG, SHORT, job, ring
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict, risk_model
@@ -62,8 +67,11 @@ def score_waiting_petitions() -> None:
 @job(LONG, every=5)
 def read_history() -> None:
     """Screening comes first, because imported history stays secret until it is done."""
+    # The short worker is about to read what has just come in. Racing it would load the models here for nothing.
+    just_in = Q(state__in=OPEN, created__gt=timezone.now() - timedelta(minutes=1))
+    unscreened = Petition.objects.filter(screened=False).exclude(just_in)
     unscored = Petition.objects.filter(scored=False).exclude(state=State.WAITING)
-    if _work_through(Petition.objects.filter(screened=False), 250, screen) or (
+    if _work_through(unscreened, 250, screen) or (
         Serving.get().is_on and _work_through(unscored, 250, partial(score, explain=False))
     ):
         ring(read_history)
