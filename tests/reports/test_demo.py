@@ -10,6 +10,7 @@ from classifier import starter
 from petitions.demo.loading import load
 from petitions.intake.filters import conditions
 from petitions.intake.models import Identity, Petition, State
+from petitions.intake.search import likeness
 from petitions.office.errors import Refusal
 from petitions.office.models import AuditEntry, Office, Role, Shift, Unit, User
 from petitions.review import queue
@@ -38,6 +39,8 @@ def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db):
         assert waiting.filter(conditions()[condition]).exists(), condition
     assert waiting.filter(blind=True).exists()
     assert waiting.filter(identity=Identity.WITHHELD).exists()
+    precedents = Petition.objects.visible_to(users["promotora"]).exclude(area=None)
+    assert any(likeness.similar(precedents, petition.text) for petition in waiting)
     assert queue.claim_next(users["promotora"]).urgent
     assert receiving.incoming(users["promotor"]).exists()
     assert receiving.to_hand_off(users["atendente"]).exists()
