@@ -16,7 +16,8 @@ from petitions.api.models import FeedEnd
 from petitions.exchange.models import Removal
 from petitions.intake.models import Petition
 from petitions.intake.models.petition import AWAITS_FEED
-from petitions.office.models import AuditEntry, User
+from petitions.office import audit
+from petitions.office.models import User
 
 AT_ONCE = 500  # changes that one request places, and looks through, however large an import was
 
@@ -60,9 +61,8 @@ def _positions_after(cursor: int, since: datetime | None) -> dict[int, int]:
 def _of_concern_to(user: User, ids: set[int]) -> set[int]:
     """Those that the account can read, or has dealt with before."""
     readable = set(Petition.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True))
-    # Given the user too, SQLite would go through all that the account has ever read.
-    trail = AuditEntry.objects.filter(petition_id__in=ids - readable).values_list("petition_id", "user").distinct()
-    return readable | {pk for pk, reader in trail if pk and reader == user.pk}
+    known = audit.entries_by(user, ids - readable).values_list("petition_id", flat=True).distinct()
+    return readable | {pk for pk in known if pk}
 
 
 def _is_behind() -> bool:

@@ -51,9 +51,8 @@ def add_note(user: User, petition_id: int, text: str) -> None:
 def note_located(user: User, petitions: list[Petition]) -> None:
     """The form asks again at every pause in typing, and that counts as one look."""
     ids = {petition.pk for petition in petitions}
-    recent = AuditEntry.objects.filter(petition_id__in=ids, created__gte=timezone.now() - RESENT_WITHIN)
-    seen = recent.filter(action=LOCATED, user=user).values_list("petition_id", flat=True)
-    audit.record_each(user, LOCATED, sorted(ids - set(seen)))
+    recent = audit.entries_by(user, ids, LOCATED).filter(created__gte=timezone.now() - RESENT_WITHIN)
+    audit.record_each(user, LOCATED, sorted(ids - set(recent.values_list("petition_id", flat=True))))
 
 
 def events(petition: Petition) -> QuerySet[AuditEntry]:

@@ -5,6 +5,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models import F, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 from django.utils.functional import Promise
 
@@ -38,6 +40,15 @@ def record_each(user: User | None, action: str, petition_ids: Iterable[int], **d
     same = (timezone.now(), user and user.pk, action, details)
     if rows := [(pk, *same) for pk in petition_ids]:
         bulk.insert(AuditEntry, ["petition_id", "created", "user", "action", "details"], rows)
+
+
+def entries_by(user: User, petition_ids: Iterable[int], action: str = "") -> models.QuerySet[AuditEntry]:
+    """What one person did with those petitions."""
+    # The sum and the concatenation keep SQLite on the index by petition. It would read all of a person's entries,
+    # or all of an action's.
+    entries = AuditEntry.objects.alias(who=F("user") + 0, what=Concat("action", Value("")))
+    entries = entries.filter(petition_id__in=petition_ids, who=user.pk)
+    return entries.filter(what=action) if action else entries
 
 
 def save(user: User | None, action: str, row: models.Model) -> None:

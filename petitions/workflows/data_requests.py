@@ -15,7 +15,7 @@ from petitions.intake.models import Identity, Petition
 from petitions.intake.withholding import blank_out
 from petitions.office import audit
 from petitions.office.errors import Refusal
-from petitions.office.models import AuditEntry, Role, User
+from petitions.office.models import Role, User
 from petitions.workflows import registering
 from petitions.workflows.finding import Person, records_of, words_of
 from petitions.workflows.models import DataRequest, RequestedRecord
@@ -91,8 +91,8 @@ def log_showing(user: User, records: Iterable[RequestedRecord], action: str) -> 
         audit.record(user, action, record.petition_id)
         if record.own and record.petition.identity == Identity.WITHHELD:
             number = record.request_id
-            earlier = AuditEntry.objects.filter(user=user, petition_id=record.petition_id)
-            if not earlier.filter(action=secrecy.REVEALED, details__request=number).exists():
+            earlier = audit.entries_by(user, [record.petition_id], secrecy.REVEALED)
+            if not earlier.filter(details__request=number).exists():
                 reason = gettext("Data-subject request %(number)s") % {"number": number}
                 history.log(user, secrecy.REVEALED, record.petition, reason, request=number)
 

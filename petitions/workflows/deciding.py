@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from petitions.intake import alerts, history
 from petitions.intake.models import Petition, Source, State
+from petitions.office import audit
 from petitions.office.errors import Conflict, Refusal
-from petitions.office.models import AuditEntry, Role, Unit, User
+from petitions.office.models import Role, Unit, User
 from petitions.review import claims, decisions
 from petitions.review.decisions import Choice
 from petitions.review.models import Decision
@@ -133,9 +134,8 @@ def _own_decision(user: User, petition: Petition, revision: int, choice: Choice)
 
 def _refuse_outsider(user: User, petition: Petition, revision: int) -> None:
     """A petition may leave the unit while a page is open on it. Only then may its reader learn what happened."""
-    # By petition alone: given the user too, SQLite would read through all that they ever did.
-    trail = AuditEntry.objects.filter(petition_id=petition.pk).values_list("user", "action")
-    if petition.revision != revision and not petition.secret and (user.pk, history.OPENED) in trail:
+    opened = audit.entries_by(user, [petition.pk], history.OPENED)
+    if petition.revision != revision and not petition.secret and opened.exists():
         raise Conflict(what_happened(petition))
     Petition.objects.visible_to(user).lock(petition.pk)
     raise Refusal(_("Only the prosecutors of %(unit)s can decide this petition.") % {"unit": petition.unit})
