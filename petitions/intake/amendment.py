@@ -12,7 +12,7 @@ from petitions.intake.phrases import find_phrase
 from petitions.intake.registration import Desk
 from petitions.office import audit
 from petitions.office.errors import Conflict, Refusal
-from petitions.office.models import Area, User
+from petitions.office.models import User
 
 AMENDED = audit.action("petition.amended", _("Corrected the record"))
 EDITABLE = (
@@ -66,5 +66,5 @@ def _screen_again(petition: Petition, desk: Desk) -> None:
         urgency.flag(None, petition, Reason.PHRASE, urgent_phrase=phrase)
     if find_phrase(desk.office.secret_phrases, petition.text):
         secrecy.flag(None, petition, Reason.PHRASE)
-    if Area.objects.always_secret() & {petition.area_id, petition.clerk_area_id, *petition.secondary_areas}:
+    if desk.is_in_secret_area(petition):
         secrecy.flag(None, petition, Reason.AREA)

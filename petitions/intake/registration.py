@@ -67,6 +67,9 @@ class Desk:
         if known := self._municipality(petition.municipality):
             petition.municipality, petition.comarca = known.name, known.comarca
 
+    def is_in_secret_area(self, petition: Petition) -> bool:
+        return bool({petition.clerk_area_id, petition.area_id, *petition.secondary_areas} & self.secret_areas)
+
     def _judge_urgency(self, petition: Petition) -> None:
         if petition.urgent:
             petition.urgent_reason = Reason.PERSON
@@ -76,7 +79,7 @@ class Desk:
     def _judge_secrecy(self, petition: Petition) -> None:
         if petition.secret or Priority.DOMESTIC_VIOLENCE in petition.priorities:
             petition.secret_reason = Reason.PERSON
-        elif {petition.clerk_area_id, petition.area_id, *petition.secondary_areas} & self.secret_areas:
+        elif self.is_in_secret_area(petition):
             petition.secret_reason = Reason.AREA
         elif petition.state == State.HISTORY:
             petition.secret_reason = Reason.UNSCREENED
