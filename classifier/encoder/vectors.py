@@ -42,6 +42,8 @@ def _read(path: Path) -> dict[bytes, bytes]:
     try:
         with closing(sqlite3.connect(path, timeout=60)) as database:
             return dict(database.execute("SELECT * FROM vectors"))
+    except sqlite3.OperationalError:  # new or busy, and another process may be writing to it
+        return {}
     except sqlite3.DatabaseError:
         path.unlink(missing_ok=True)
         return {}

@@ -52,6 +52,15 @@ def test_vectors_are_kept_only_for_the_last_runs_texts(tmp_path):
     assert computed == ["a", "bb", "ccc", "a"]
 
 
+def test_a_file_of_vectors_that_another_process_has_just_made_is_kept(tmp_path):
+    (tmp_path / "vectors").touch()
+    (tmp_path / "as the other has it open").hardlink_to(tmp_path / "vectors")
+
+    remembered(tmp_path / "vectors", ["a"], lambda texts: np.ones((1, 1), np.float32), silent)
+
+    assert (tmp_path / "vectors").samefile(tmp_path / "as the other has it open")
+
+
 def test_damaged_vectors_are_computed_again(encoder):
     before = encoder.encode_cached(["falta remédio"], purpose="damaged")
     (encoder.folder / "vectors-damaged.sqlite3").write_bytes(b"half a file" * 99)
