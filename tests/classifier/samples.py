@@ -28,3 +28,22 @@ def accuracy(model, member=None) -> float:
     predictions = model.predict([example.text for example in unseen], member=member)
     hits = [p.suggestions[0].label == e.label for p, e in zip(predictions, unseen, strict=True)]
     return sum(hits) / len(hits)
+
+
+def tiny_bert(folder):
+    """A tiny BERT with random weights, saved as the hub's models are."""
+    import torch
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+    from transformers import BertConfig, BertModel
+
+    words = ["[UNK]", "[CLS]", "[SEP]", *FILLER, *(w for ws in SUBJECTS.values() for w in ws)]
+    tokenizer = Tokenizer(models.WordPiece({word: number for number, word in enumerate(words)}, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    tokenizer.save(str(folder / "tokenizer.json"))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+    bert = BertModel(BertConfig(vocab_size=len(words), initializer_range=0.1, **sizes))
+    bert.embeddings.word_embeddings.weight.data *= 4  # so that a word says more than its position does
+    bert.save_pretrained(folder)
+    return folder

@@ -3,6 +3,7 @@
 import json
 import lzma
 import sqlite3
+import sys
 import tempfile
 import tomllib
 from contextlib import closing
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from classifier import starter
 from tests.installation import ROOT, Installation
+from tests.releases.models import store_models
 
 FOLDER = Path(__file__).parent
 AREAS = {"HEA": "Remédios", "EDU": "Escolas", "ENV": "Natureza"}
@@ -57,9 +59,11 @@ def observe(app, scratch):
     }
 
 
-def store(scratch):
-    target = FOLDER / tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    target.mkdir(exist_ok=True)
+def store(target, scratch):
+    if target.exists():
+        sys.exit(f"{target.name} is already stored, and a release's files never change. Raise the version first.")
+    target.mkdir()
+    store_models(target, scratch)
     app, examples = Installation(scratch), starter.examples()
     rows = [
         {"text": text, "label": name}
@@ -78,5 +82,6 @@ def store(scratch):
 
 
 if __name__ == "__main__":
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     with tempfile.TemporaryDirectory() as folder:
-        store(Path(folder))
+        store(FOLDER / version, Path(folder))

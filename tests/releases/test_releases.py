@@ -2,11 +2,14 @@
 
 import json
 import lzma
+import tarfile
 
 import pytest
 
+from classifier.models import METHODS
 from tests.installation import Installation
-from tests.releases.store import CONTENTS, FOLDER, observe
+from tests.releases.models import VARIANTS, predict
+from tests.releases.store import CONTENTS, FOLDER, observe, store
 
 every_release = pytest.mark.parametrize(
     "release", [path.parent for path in sorted(FOLDER.glob("*/observed.json"))], ids=lambda path: path.name
@@ -35,3 +38,36 @@ def test_its_backup_restores_into_postgres(release, postgres, tmp_path):
     app.manage("restore", release / "backup.zip")
 
     assert json.loads(app.shell(CONTENTS)) == observed(release)["contents"]
+
+
+@every_release
+def test_each_kind_of_model_predicts_as_it_did(release, tmp_path, subtests):
+    with tarfile.open(release / "models.tar.xz") as archive:
+        archive.extractall(tmp_path)
+
+    for name, rows in json.loads((release / "predictions.json").read_text()).items():
+        with subtests.test(name):
+            for then, now in zip(rows, predict(tmp_path / name, tmp_path), strict=True):
+                assert now["abstain"] == then["abstain"]
+                assert numbers(now) == pytest.approx(numbers(then), abs=0.01)
+
+
+def numbers(prediction):
+    """Each label's probability, and the weight of each keyword of the best one."""
+    suggestions = prediction["suggestions"]
+    weights = {(word["start"], word["end"]): word["weight"] for word in suggestions[0]["keywords"]}
+    return weights | {suggestion["label"]: suggestion["probability"] for suggestion in suggestions}
+
+
+def test_a_release_stores_every_kind_of_model():
+    assert set(VARIANTS) == {"blend", *METHODS}
+
+
+@every_release
+def test_its_files_are_never_stored_again(release, tmp_path):
+    before = {path: path.read_bytes() for path in release.iterdir()}
+
+    with pytest.raises(SystemExit, match="already stored"):
+        store(release, tmp_path)
+
+    assert {path: path.read_bytes() for path in release.iterdir()} == before
