@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
+import smart_open
 
 from classifier.errors import ClassifierError
+from classifier.features.word2vec import word2vec
 from classifier.progress import Step
 from classifier.text.tokens import normalise
 
@@ -26,52 +29,49 @@ class WordVectors:
 def train_vectors(
     sentences: Sequence[list[str]], step: Step, *, architecture: str, width: int, min_count: int, seed: int
 ) -> WordVectors:
-    # Here, so that a worker that only predicts never loads gensim.
-    from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
-
     counts = Counter(word for sentence in sentences for word in sentence)
-    epochs = int(np.clip(WORDS_TO_SEE // counts.total(), 3, 15))
-
-    class Reporter(CallbackAny2Vec):
-        done = 0
-
-        def on_epoch_end(self, model: Any) -> None:
-            self.done += 1
-            step(self.done / epochs)
-
-    model = Word2Vec(
-        sentences,
-        vector_size=width,
-        sg=architecture == "skipgram",
-        window=10,
-        min_count=min(min_count, max(counts.values())),
-        max_final_vocab=MAX_WORDS,
-        sample=3e-4,
-        alpha=0.05,
-        epochs=epochs,
+    min_count = min(min_count, max(counts.values()))
+    words = [word for word, count in counts.most_common(MAX_WORDS) if count >= min_count]
+    numbers = {word: number for number, word in enumerate(words)}
+    table = word2vec(
+        [[numbers[word] for word in sentence if word in numbers] for sentence in sentences],
+        step,
+        skipgram=architecture == "skipgram",
+        width=width,
+        epochs=int(np.clip(WORDS_TO_SEE // counts.total(), 3, 15)),
         seed=seed,
-        workers=1,  # more would make a run unrepeatable
-        callbacks=[Reporter()],
     )
-    return _standardised(model.wv.index_to_key, model.wv.vectors)
+    return _standardised(words, table.numpy())
 
 
 def read_vectors(path: Path) -> WordVectors:
     """Read the first words of a file in word2vec format: binary if it is named .bin, else text."""
-    from gensim.models import KeyedVectors
-
+    vectors: dict[str, np.ndarray] = {}
     try:
-        vectors = KeyedVectors.load_word2vec_format(path, binary=".bin" in path.suffixes, limit=MAX_WORDS)
+        with smart_open.open(path, "rb") as file:  # which also unpacks .gz, .bz2 and .xz
+            count, width = map(int, file.readline().split())
+            read = _binary_entry if ".bin" in path.suffixes else _text_entry
+            for _ in range(min(count, MAX_WORDS)):
+                word, vector = read(file, width)
+                if len(vector) != width or not np.isfinite(vector).all():
+                    raise ValueError(f"it ends early, or {word!r} does not have {width} numbers")
+                vectors.setdefault(normalise(word), vector)
     except (OSError, ValueError, EOFError) as error:
         raise ClassifierError(f"Cannot read {path} as word2vec vectors: {error}") from error
-    rows: dict[str, int] = {}
-    for row, word in enumerate(vectors.index_to_key):
-        rows.setdefault(normalise(word or ""), row)
-    rows.pop("", None)
-    if not rows:
+    vectors.pop("", None)
+    if not vectors:
         raise ClassifierError(f"{path} holds no words.")
-    return _standardised(list(rows), vectors.vectors[list(rows.values())])
+    return _standardised(list(vectors), np.stack(list(vectors.values())))
+
+
+def _text_entry(file: BinaryIO, width: int) -> tuple[str, np.ndarray]:
+    word, *numbers = file.readline().decode().rstrip().split(" ")
+    return word, np.array(numbers, np.float32)
+
+
+def _binary_entry(file: BinaryIO, width: int) -> tuple[str, np.ndarray]:
+    word = b"".join(takewhile(lambda byte: byte != b" ", iter(lambda: file.read(1), b"")))
+    return word.decode().strip(), np.frombuffer(file.read(4 * width), "<f4")
 
 
 def _standardised(words: list[str], table: np.ndarray) -> WordVectors:
