@@ -45,7 +45,7 @@ def main() -> None:
     note("end", 1)
     spans = {stage: (stage, following) for stage, following in pairwise(began)} | {"in all": ("reading", "end")}
     for name, (first, last) in spans.items():
-        print("{}: {:.0f} s, {:.0f} s of CPU".format(name, *map(sub, began[last], began[first])))
+        print("{}: {:.0f} s, {:.0f} s of CPU".format(name, *map(sub, began[last], began[first], strict=True)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(f"Peak memory: {peak:.0f} MB")
 

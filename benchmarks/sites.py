@@ -27,7 +27,7 @@ class KeptPostgres(Postgres):
             kept = (folder / "password").read_text()
             self.url, self.password = self.url.replace(self.password, kept), kept
 
-    def __enter__(self) -> "KeptPostgres":
+    def __enter__(self) -> KeptPostgres:
         if not self.folder.exists():
             self.folder.mkdir()
             self.prepare()

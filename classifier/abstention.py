@@ -24,7 +24,7 @@ def fit_gate(documents: Sequence[Document], probabilities: np.ndarray, is_real: 
     if min(is_real.sum(), (~is_real).sum()) < 5 * FOLDS:
         return []
     features = _features(documents, probabilities)
-    regression = LogisticRegression(C=3.0, class_weight="balanced", fit_intercept=False, solver="liblinear")
+    regression = LogisticRegression(alpha=1 / 3, class_weight="balanced", fit_intercept=False)
     unseen = cross_val_predict(regression, features, is_real, cv=FOLDS, method="decision_function")
     weights = regression.fit(features, is_real).coef_[0]
     weights[0] -= min(HIGHEST_BAR, np.quantile(unseen[is_real], MOST_REFUSED))

@@ -16,7 +16,7 @@ def with_meanings(documents: Sequence[Document], meanings: np.ndarray) -> list[D
     return [replace(document, meaning=meaning) for document, meaning in zip(documents, meanings, strict=True)]
 
 
-def with_word_meanings(document: Document, encoder: "Encoder") -> Document:
+def with_word_meanings(document: Document, encoder: Encoder) -> Document:
     """The text's vector, and the part of it that each word's pieces make up."""
     vectors, ends = encoder.pieces(document.text)
     words = np.searchsorted(document.starts, ends) - 1

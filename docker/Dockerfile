@@ -1,5 +1,5 @@
 # Build from the repository's root: docker build -f docker/Dockerfile -t triagem .
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 
 RUN python -m venv /opt/triagem
 ENV PATH=/opt/triagem/bin:$PATH PIP_NO_CACHE_DIR=1
@@ -15,7 +15,7 @@ COPY . .
 RUN pip install --no-deps .
 
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 RUN useradd --uid 1000 --create-home triagem && install --directory --owner triagem --mode 700 /data
 COPY --from=build /opt/triagem /opt/triagem

@@ -31,7 +31,7 @@ def tables(results: Sequence[Result]) -> str:
         rows = [["Model", *PERCENTAGES.values(), *SECONDS.values()], *map(_row, group)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
-        lines = ("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+        lines = ("| " + " | ".join(map(str.ljust, row, widths, strict=True)) + " |" for row in rows)
         sections.append(f"## {title}\n\n" + "\n".join(lines))
     failures = dict.fromkeys(f"Not run: {result.failure}" for result in results if result.failure)
     legend = "MP, MR, MF1: macro precision, recall and F1. F1 ≤10: macro F1 of labels with that many examples."

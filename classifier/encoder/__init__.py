@@ -27,7 +27,7 @@ FORMAT = 3
 logger = logging.getLogger(__name__)
 
 
-def fetch(name: str | None = None) -> "Encoder | None":
+def fetch(name: str | None = None) -> Encoder | None:
     """Download and convert the encoder, unless that was done before. None if it is switched off."""
     if (name := _chosen(name)) is None:
         return None
@@ -42,7 +42,7 @@ def fetch(name: str | None = None) -> "Encoder | None":
         raise ClassifierError(f"Could not fetch the encoder {name}: {error}") from error
 
 
-def cached(name: str | None = None) -> "Encoder | None":
+def cached(name: str | None = None) -> Encoder | None:
     """The encoder if it has been fetched, else None. Without a name, TRIAGEM_ENCODER or the default."""
     if (name := _chosen(name)) is None or not _folder(name).is_dir():
         return None
@@ -88,7 +88,7 @@ def _install(name: str, folder: Path) -> None:
 
 
 @cache
-def _open(folder: Path) -> "Encoder":
+def _open(folder: Path) -> Encoder:
     from classifier.encoder.runtime import Encoder
 
     return Encoder(folder)

@@ -52,7 +52,7 @@ class Logistic(Classical):
     def learn(self, features: Any, lesson: Lesson, step: Step) -> State:
         from sklearn.linear_model import LogisticRegression
 
-        regression = LogisticRegression(C=self.options["c"], max_iter=500)
+        regression = LogisticRegression(alpha=1 / self.options["c"], max_iter=500)
         return coefficients(regression.fit(features, lesson.targets, sample_weight=lesson.weights))
 
     def decide(self, features: Any) -> np.ndarray:

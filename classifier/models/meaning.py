@@ -23,7 +23,7 @@ class Meaning(Method):
 
         meanings = np.array([document.meaning for document in lesson.documents])
         centre = meanings.mean(axis=0)
-        regression = LogisticRegression(C=self.options["meaning_c"], tol=5e-4, max_iter=500)
+        regression = LogisticRegression(alpha=1 / self.options["meaning_c"], tol=5e-4, max_iter=500)
         regression.fit(meanings - centre, lesson.targets, sample_weight=lesson.balanced_weights)
         self.state = {**coefficients(regression), "centre": centre}
         described = np.array([document.meaning for document in lesson.descriptions])

@@ -93,7 +93,7 @@ class PhraseList:
             for part, offset in self._candidates(word[: self._longest_anchor + 1]):
                 start = position - offset
                 if 0 <= start <= len(words) - len(part) and all(
-                    map(_fits, part, words[start : start + len(part)])
+                    map(_fits, part, words[start : start + len(part)], strict=True)
                 ):
                     starts[part].add(start)
         return starts

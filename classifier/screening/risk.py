@@ -41,7 +41,7 @@ class Risk:
 
 
 class RiskModel:
-    def __init__(self, examples: Sequence[Case], encoder: "Encoder | None") -> None:
+    def __init__(self, examples: Sequence[Case], encoder: Encoder | None) -> None:
         texts = [_tidy(blank(case.text)) for case in examples]
         labels = np.array([(case.urgent, case.sensitive) for case in examples])
         self._encoder = encoder
@@ -80,7 +80,7 @@ class _Scorer:
     """A logistic regression for each column of the labels."""
 
     def __init__(self, features: sparse.csr_matrix, labels: np.ndarray) -> None:
-        options = {"C": 5, "class_weight": "balanced", "solver": "liblinear", "random_state": 0}
+        options = {"alpha": 0.2, "class_weight": "balanced"}
         fitted = [LogisticRegression(**options).fit(features, column) for column in labels.T]
         self._weights = np.vstack([model.coef_ for model in fitted]).T
         self._biases = np.concatenate([model.intercept_ for model in fitted])

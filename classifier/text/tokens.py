@@ -43,7 +43,7 @@ class Document:
     meaning: np.ndarray | None = None  # the encoder's vector
     word_meanings: np.ndarray | None = None  # each word's part of that vector, to explain it
 
-    def without(self, positions: Collection[int]) -> "Document":
+    def without(self, positions: Collection[int]) -> Document:
         """The document as if those words had never been written."""
         kept = [i for i in range(len(self.words)) if i not in positions]
         text = erase(self.text, [(self.starts[i], self.ends[i]) for i in sorted(positions)])

@@ -14,7 +14,7 @@ class Heartbeat(models.Model):
     seen = models.DateTimeField()
 
     @classmethod
-    def recent(cls) -> models.QuerySet["Heartbeat"]:
+    def recent(cls) -> models.QuerySet[Heartbeat]:
         return cls.objects.filter(seen__gte=timezone.now() - SILENCE)
 
     @classmethod

@@ -25,7 +25,7 @@ KEYWORDS = 8
 logger = logging.getLogger(__name__)
 
 
-def assess(report: Report, model: "Classifier", split: Split, past: Past, serving: Serving) -> list[Trial]:
+def assess(report: Report, model: Classifier, split: Split, past: Past, serving: Serving) -> list[Trial]:
     """Fill in an unsaved report, and return its unsaved trials."""
     report.members = {member: model.weights.get(member, 0.0) for member in model.members}
     report.details = {"curves": model.curves, "keywords": model.strongest_words(KEYWORDS)}
@@ -47,7 +47,7 @@ def assess(report: Report, model: "Classifier", split: Split, past: Past, servin
     return [_trial(report, label, answer) for label, answer in zip(held_out, predictions, strict=True)]
 
 
-def _live_model(serving: Serving) -> "Classifier | None":
+def _live_model(serving: Serving) -> Classifier | None:
     """None also if its files are damaged, when any model is better."""
     try:
         return versions.load(serving.version) if serving.version else None
@@ -57,7 +57,7 @@ def _live_model(serving: Serving) -> "Classifier | None":
 
 
 def _judge(
-    model: "Classifier", live: "Classifier", held_out: Sequence[Label], past: Past, serving: Serving
+    model: Classifier, live: Classifier, held_out: Sequence[Label], past: Past, serving: Serving
 ) -> list[dict]:
     assert serving.version is not None
     hits = zip(_hits(live, held_out, serving.member), _hits(model, held_out, serving.member), strict=True)
@@ -72,7 +72,7 @@ def _judge(
     return gate.objections(cases, protected, live_is_starter=serving.version.is_starter)
 
 
-def _hits(model: "Classifier", held_out: Sequence[Label], member: str) -> list[bool]:
+def _hits(model: Classifier, held_out: Sequence[Label], member: str) -> list[bool]:
     """Whether the model is right about each, answering as it would be served."""
     active = set(Area.objects.active().values_list("code", flat=True))
     probabilities = model.probabilities(

@@ -32,12 +32,12 @@ def supervise(run: Run) -> None:
 
 
 @cache
-def fetch_encoder() -> "subprocess.Popen[bytes]":
+def fetch_encoder() -> subprocess.Popen[bytes]:
     """Start the download, once in the life of this process. It ends at once if it was done before."""
     return _manage("fetch_encoder")
 
 
-def _manage(*arguments: str) -> "subprocess.Popen[bytes]":
+def _manage(*arguments: str) -> subprocess.Popen[bytes]:
     from joblib import cpu_count  # which heeds a container's quota
 
     threads = {"OMP_NUM_THREADS": str(min(MOST_THREADS, cpu_count()))}

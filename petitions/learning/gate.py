@@ -32,7 +32,7 @@ class Tally:
     gained: int
 
     @classmethod
-    def of(cls, cases: Sequence[Case]) -> "Tally":
+    def of(cls, cases: Sequence[Case]) -> Tally:
         lost = sum(case.live and not case.candidate for case in cases)
         gained = sum(case.candidate and not case.live for case in cases)
         return cls(len(cases), sum(case.live for case in cases), lost, gained)

@@ -12,7 +12,7 @@ class Share:
     total: int
 
     @classmethod
-    def of(cls, outcomes: Iterable[bool]) -> "Share":
+    def of(cls, outcomes: Iterable[bool]) -> Share:
         listed = list(outcomes)
         return cls(sum(listed), len(listed))
 

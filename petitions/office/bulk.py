@@ -4,18 +4,16 @@ spends running it."""
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.models.base import ModelState
-
-M = TypeVar("M", bound=models.Model)
 
 _VALUES = 4000  # in one statement
 _STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField, models.TextField)
 
 
-def instance(model: type[M], attributes: dict[str, Any]) -> M:
+def instance[M: models.Model](model: type[M], attributes: dict[str, Any]) -> M:
     """An object that takes this dictionary as its own, several times faster than from the constructor."""
     made = model.__new__(model)
     made.__dict__ = attributes

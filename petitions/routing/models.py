@@ -7,7 +7,7 @@ from petitions.office.models import Area, Unit, User
 
 
 class RuleQuerySet(models.QuerySet["Rule"]):
-    def in_force(self) -> "RuleQuerySet":
+    def in_force(self) -> RuleQuerySet:
         """A retired area's rules are kept for the day it is restored."""
         return self.filter(unit__active=True).exclude(area__retired=True)
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import chain
-from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import Case, Value, When
@@ -23,10 +22,8 @@ CHANGED = audit.action("municipality.changed", _("Changed a municipality"))
 REMOVED = audit.action("municipality.removed", _("Removed a municipality"))
 RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
 
-T = TypeVar("T")
 
-
-def find_place(name: str, by_key: Mapping[str, T]) -> T | None:
+def find_place[T](name: str, by_key: Mapping[str, T]) -> T | None:
     return next((by_key[key] for key in place_keys(name) if key in by_key), None)
 
 

@@ -31,7 +31,7 @@ class Serving(models.Model):
     enabled = models.BooleanField(default=True)
 
     @classmethod
-    def get(cls) -> "Serving":
+    def get(cls) -> Serving:
         return next(iter(cls.objects.select_related("version")), None) or cls(pk=1)
 
     @classmethod

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @lru_cache(maxsize=1)
-def _loaded(version: ModelVersion, created: datetime) -> "Classifier":
+def _loaded(version: ModelVersion, created: datetime) -> Classifier:
     """The time is part of the key, because ids are given out again after a backup is restored."""
     return versions.load(version)
 
@@ -35,13 +35,13 @@ def predict(serving: Serving, texts: Sequence[str], *, explain: bool) -> list[di
     return [prediction.to_json() for prediction in predictions]
 
 
-def risk_model() -> "RiskModel":
+def risk_model() -> RiskModel:
     """It takes up the encoder as soon as that has been fetched."""
     return _risk_model(encoder.cached())
 
 
 @lru_cache(maxsize=1)
-def _risk_model(pretrained: "Encoder | None") -> "RiskModel":
+def _risk_model(pretrained: Encoder | None) -> RiskModel:
     from classifier.screening.risk import RiskModel
 
     return RiskModel(cases(), pretrained)

@@ -29,7 +29,7 @@ def store_files(folder: Path) -> dict[str, str]:
     return files
 
 
-def load(version: ModelVersion) -> "Classifier":
+def load(version: ModelVersion) -> Classifier:
     """Open a version, first replacing any local file that is missing or damaged."""
     from classifier.model import Classifier  # imports torch, which the web process must not
 

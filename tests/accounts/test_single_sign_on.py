@@ -31,7 +31,7 @@ def provider(settings, monkeypatch, administrator, client_for, unit, other_unit)
     for name, value in (variables | {"no_proxy": "127.0.0.1"}).items():
         monkeypatch.setenv(name, value)
     configured = runpy.run_path("petitions/config/settings/security.py")
-    for name in ("OIDC_ISSUER", "SOCIALACCOUNT_PROVIDERS", "CONTENT_SECURITY_POLICY"):
+    for name in ("OIDC_ISSUER", "SOCIALACCOUNT_PROVIDERS", "SECURE_CSP"):
         setattr(settings, name, configured[name])
     for grant in (
         {"group": "/promotores", "role": Role.PROSECUTOR},

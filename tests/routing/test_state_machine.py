@@ -51,7 +51,7 @@ class Triage(RuleBasedStateMachine):
         super().__init__()
         self.units, self.prosecutors, self.make_petition = units, prosecutors, make_petition
         self.opening = opening
-        self.savepoint = transaction.savepoint()
+        self.savepoint = transaction.savepoint_create()
 
     def teardown(self):
         transaction.savepoint_rollback(self.savepoint)
@@ -78,7 +78,7 @@ class Triage(RuleBasedStateMachine):
         before = self.stored()
         try:
             service(user, self.petition.pk, *args)
-        except (Refusal, Http404):
+        except Refusal, Http404:
             assert self.stored() == before
         self.petition.refresh_from_db()
         return self.stored() != before

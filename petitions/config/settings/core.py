@@ -1,4 +1,4 @@
-"""Apps, database, pages, language and mail."""
+"""Apps, database, pages and language."""
 
 from typing import Any
 
@@ -41,7 +41,6 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
-    "template_partials",
 ]
 
 _url = server_url("DATABASE_URL", "postgres", "postgresql", "sqlite")
@@ -58,7 +57,6 @@ if DATABASES["default"]["ENGINE"] == _file["ENGINE"]:
     }
 else:
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 ROOT_URLCONF = "petitions.config.urls"
 FORM_RENDERER = "petitions.web.forms.Renderer"
@@ -72,7 +70,6 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
                 "petitions.web.tags",
-                "template_partials.templatetags.partials",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -101,8 +98,3 @@ LANGUAGE_CODE = "pt-br"
 LANGUAGES = [("pt-br", "Português"), ("en", "English")]
 LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = env.str("TRIAGEM_TIME_ZONE", default="America/Sao_Paulo")
-
-MAIL_IS_SET_UP = bool(env.str("EMAIL_URL", default=""))
-vars().update(env.email("EMAIL_URL", default="dummymail://"))
-EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default="triagem@localhost")

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 
 from petitions.config.settings.environment import HOME, SITE_URL, env
 
@@ -49,7 +50,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "petitions.accounts.middleware.never_stored",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "petitions.web.middleware.ChosenLanguageMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -109,7 +110,7 @@ MFA_RECOVERY_CODES_SHOW_ONCE = True
 OIDC_ISSUER = env.str("OIDC_ISSUER", default="").rstrip("/")
 OIDC_GROUPS_CLAIM = env.str("OIDC_GROUPS_CLAIM", default="groups")
 SOCIALACCOUNT_ADAPTER = "petitions.accounts.single_sign_on.SingleSignOnAdapter"
-_form_targets = ["'self'"]
+_form_targets: list[str] = [CSP.SELF]
 if OIDC_ISSUER:
     # Browsers hold a form's redirects to this rule too.
     _form_targets.append("{0.scheme}://{0.netloc}".format(_address("OIDC_ISSUER", OIDC_ISSUER)))
@@ -125,13 +126,11 @@ if OIDC_ISSUER:
     }
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "base-uri": ["'none'"],
-        "form-action": _form_targets,
-        "frame-ancestors": ["'none'"],
-        "img-src": ["'self'", "data:"],
-        "object-src": ["'none'"],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "base-uri": [CSP.NONE],
+    "form-action": _form_targets,
+    "frame-ancestors": [CSP.NONE],
+    "img-src": [CSP.SELF, "data:"],
+    "object-src": [CSP.NONE],
 }

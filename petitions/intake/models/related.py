@@ -27,7 +27,7 @@ class EarlierText(models.Model):
     text = models.TextField()
 
 
-def attachment_path(attachment: "Attachment", filename: str) -> str:
+def attachment_path(attachment: Attachment, filename: str) -> str:
     return f"attachments/{uuid.uuid4().hex}"
 
 

@@ -35,13 +35,13 @@ class PetitionQuerySet(QuerySet["Petition"]):
         """A filter for rows whose `petition` is one of these. Unlike `petition__in`, it does not list them all."""
         return Exists(self.filter(pk=OuterRef("petition")))
 
-    def lock(self, pk: int) -> "Petition":
+    def lock(self, pk: int) -> Petition:
         """Fetch a petition and keep other writers off it until the transaction ends."""
         if (petition := self.lock_if_any(pk)) is None:
             raise Http404
         return petition
 
-    def lock_if_any(self, pk: int) -> "Petition | None":
+    def lock_if_any(self, pk: int) -> Petition | None:
         return next(iter(self.select_for_update(of=["self"]).filter(pk=pk)), None)
 
 

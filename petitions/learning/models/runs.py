@@ -89,7 +89,7 @@ class Schedule(models.Model):
         return self.get_frequency_display()
 
     @classmethod
-    def get(cls) -> "Schedule":
+    def get(cls) -> Schedule:
         return cls.objects.get_or_create(pk=1)[0]
 
     @property

@@ -5,7 +5,7 @@ from petitions.office.models.ordering import Folded
 
 
 class AreaQuerySet(models.QuerySet["Area"]):
-    def active(self) -> "AreaQuerySet":
+    def active(self) -> AreaQuerySet:
         return self.filter(retired=False)
 
     def always_secret(self) -> set[str]:
@@ -13,7 +13,7 @@ class AreaQuerySet(models.QuerySet["Area"]):
         secret = models.Q(secret=True) | models.Q(merged_into__secret=True)
         return set(self.filter(secret).values_list("code", flat=True))
 
-    def successors(self) -> dict[str, "Area"]:
+    def successors(self) -> dict[str, Area]:
         """Each code's area today: itself, or the one it was merged into. Other retired codes are absent."""
         areas = self.in_bulk()
         current = {code: areas[area.merged_into_id or code] for code, area in areas.items()}

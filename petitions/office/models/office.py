@@ -49,5 +49,5 @@ class Office(models.Model):
         return self.name
 
     @classmethod
-    def get(cls) -> "Office":
+    def get(cls) -> Office:
         return cls.objects.get()

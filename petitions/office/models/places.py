@@ -43,7 +43,7 @@ class Municipality(models.Model):
         super().save(*args, **kwargs)
 
     @classmethod
-    def named(cls, name: str) -> "Municipality | None":
+    def named(cls, name: str) -> Municipality | None:
         # The longer key wins, so an office that lists "Bom Jesus/SC" and "Bom Jesus" tells them apart.
         listed = cls.objects.filter(key__in=place_keys(name)).order_by() if name else []
         return max(listed, key=lambda place: place.key, default=None)

@@ -20,10 +20,10 @@ class Role(models.TextChoices):
 
 
 class StaffManager(BaseUserManager["User"]):
-    def people(self) -> models.QuerySet["User"]:
+    def people(self) -> models.QuerySet[User]:
         return self.filter(is_active=True, is_system=False)
 
-    def named(self, username: str) -> models.QuerySet["User"]:
+    def named(self, username: str) -> models.QuerySet[User]:
         return self.filter(username__iexact=username)
 
 
@@ -97,7 +97,7 @@ class User(AbstractBaseUser):
             return sorted(unit_id for (unit_id,) in cursor.fetchall())
 
     @classmethod
-    def prosecutors_of(cls, unit_id: int) -> models.QuerySet["User"]:
+    def prosecutors_of(cls, unit_id: int) -> models.QuerySet[User]:
         """Those who answer for a unit today: its prosecutors, or their substitutes while they are away."""
         away = models.Q(absent_until__gte=timezone.localdate())
         prosecutors = cls.objects.people().filter(is_prosecutor=True)
