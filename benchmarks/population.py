@@ -17,12 +17,12 @@ from django.utils import timezone
 
 from benchmarks import corpus
 from petitions.api import tokens
-from petitions.intake.models import Channel, Petition, Priority, SearchEntry, Source, State
-from petitions.intake.models.petition import DUE_SOON
-from petitions.intake.registration import REGISTERED, Desk
-from petitions.office import bulk
+from petitions.intake.registration import REGISTERED, Registrar
+from petitions.lib import bulk
 from petitions.office.models import Area, AuditEntry, Municipality, Unit, User
-from petitions.review.decisions import DECIDED
+from petitions.records.models import Channel, Petition, Priority, SearchEntry, Source, State
+from petitions.records.models.petition import DUE_SOON
+from petitions.review.labelling import DECIDED
 from petitions.review.models import Decision
 from petitions.routing.models import Forwarding, Rule
 
@@ -73,7 +73,7 @@ class _Office:
         hire("local", "prosecutor", self.units[0])
         hire("manager", "manager", self.central)
         hire("administrator", "administrator", self.central)
-        self.desk = Desk()
+        self.desk = Registrar()
 
     def petition(self, text: str, label: str, received: datetime, waits: bool) -> Petition:
         draw = self.random

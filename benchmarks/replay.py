@@ -20,20 +20,23 @@ import time_machine
 from django.core.management import call_command
 from django.utils import timezone
 
+from petitions.automation import rules
+from petitions.automation.forwarding import forward_automatically
+from petitions.automation.models import AutoRule
 from petitions.intake import registration
-from petitions.intake.models import Channel, Petition, Source, State
-from petitions.learning import accuracy, automation, foreground
-from petitions.learning.models import AutoRule, Run
+from petitions.intake.registration import register
+from petitions.learning import accuracy, foreground
+from petitions.learning.models import Run
 from petitions.learning.statistics import Share
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.office.models import Area, Office, Unit, User
-from petitions.review.decisions import Choice
+from petitions.records.models import Channel, Petition, Source, State
+from petitions.review import decisions
+from petitions.review.labelling import Choice
 from petitions.routing.models import Rule
-from petitions.suggestions import scoring, screening
+from petitions.screening import risk
+from petitions.suggestions import scoring
 from petitions.suggestions.models import ModelVersion, Serving
-from petitions.workflows import deciding
-from petitions.workflows.auto_forwarding import forward_automatically
-from petitions.workflows.registering import register
 
 Rows = Sequence[tuple[str, str]]  # text, true area
 DAYS = 10  # on which petitions arrive, in a month
@@ -84,7 +87,7 @@ class Replay(ExitStack):
         run = foreground.perform(Run.Kind.TRAINING, say=lambda line: None)
         for area in Area.objects.active().filter(auto_rule=None):
             with suppress(Refusal):
-                automation.turn_on(self.administrator, area, self.target)
+                rules.turn_on(self.administrator, area, self.target)
         return run.version
 
     def poison(self, rows: Rows) -> ModelVersion:
@@ -123,7 +126,7 @@ class Replay(ExitStack):
         petitions = [register(self.clerk, Petition(text=text, channel=Channel.IN_PERSON))[0] for text, _ in rows]
         self.truth |= {petition.pk: self.code(label) for petition, (_, label) in zip(petitions, rows, strict=True)}
         # What the short worker does, less the keywords, which nobody here reads.
-        screening.screen(petitions)
+        risk.screen(petitions)
         scoring.score(petitions, explain=False)
         forward_automatically()
         for petition in Petition.objects.filter(state=State.WAITING).order_by("pk"):
@@ -134,6 +137,6 @@ class Replay(ExitStack):
         shown = scoring.latest(petition) if scoring.may_show(self.prosecutor, petition) else None
         accepted = shown and not self.careful and shown.prediction["suggestions"][0]["label"]
         choice = Choice(Area.objects.get(pk=accepted or self.truth[petition.pk]))
-        deciding.decide(self.prosecutor, petition.pk, petition.revision, choice, suggestion_id=shown and shown.pk)
+        decisions.decide(self.prosecutor, petition.pk, petition.revision, choice, suggestion_id=shown and shown.pk)
         if petition.blind:
-            deciding.confirm_destination(self.prosecutor, petition.pk)
+            decisions.confirm_destination(self.prosecutor, petition.pk)

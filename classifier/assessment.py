@@ -37,12 +37,15 @@ def deletion_test(model: Classifier, texts: Sequence[str], member: str | None = 
     """How far the first suggestion's probability falls, on average, without its three heaviest keywords,
     and without three words drawn at random. Many texts are sampled."""
     random = np.random.default_rng(0)
-    sample = [texts[row] for row in random.permutation(len(texts))[:MOST_EXPLAINED]]
+    sample = [texts[row] for row in random.permutation(len(texts))[:MOST_EXPLAINED].tolist()]
     drops = []
     for text, prediction in zip(sample, model.predict(sample, explain=True, member=member), strict=True):
         best, document = prediction.suggestions[0], tokenize(text, model.language)
         heaviest = [(keyword.start, keyword.end) for keyword in best.keywords[:DELETED]]
-        drawn = [(document.starts[i], document.ends[i]) for i in random.permutation(len(document.words))[:DELETED]]
+        drawn = [
+            (document.starts[i], document.ends[i])
+            for i in random.permutation(len(document.words))[:DELETED].tolist()
+        ]
         after = model.probabilities([erase(text, sorted(spans)) for spans in (heaviest, drawn)], member)
         drops.append(best.probability - after[:, model.labels.index(best.label)])
     keyword_drop, random_drop = np.mean(drops, axis=0)

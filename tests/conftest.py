@@ -7,13 +7,18 @@ from django.contrib.auth.hashers import make_password
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
-from petitions.intake.models import Channel, Petition
+from petitions.intake.registration import register
 from petitions.office.models import Office, Role, Unit, User
+from petitions.records.models import Channel, Petition
 from petitions.suggestions import scoring
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
-from petitions.workflows.registering import register
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = [
+    "tests.browser",
+    "tests.fixtures.administration",
+    "tests.fixtures.files",
+    "tests.fixtures.routing",
+]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 hypothesis_settings.load_profile("seeded")

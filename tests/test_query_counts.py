@@ -8,12 +8,12 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from petitions.intake import history
-from petitions.intake.models import Petition, State
 from petitions.office.models import Area, Municipality, Role, Unit
-from petitions.review.decisions import Choice
+from petitions.records import history
+from petitions.records.models import Petition, State
+from petitions.review import decisions
+from petitions.review.labelling import Choice
 from petitions.routing.models import Rule
-from petitions.workflows import deciding
 
 # The URL's name, its query string, and the most queries that it may make.
 PAGES = [
@@ -62,7 +62,7 @@ def grow(everyone, make_user, make_petition, give_suggestion):
             forwarded, *waiting = (make_petition(**fields) for _ in range(3))
             for petition in waiting:
                 give_suggestion(petition)
-            deciding.decide(everyone, forwarded.pk, forwarded.revision, Choice(Area.objects.get(pk="HEA")))
+            decisions.decide(everyone, forwarded.pk, forwarded.revision, Choice(Area.objects.get(pk="HEA")))
             history.add_note(everyone, Petition.objects.filter(state=State.WAITING).earliest("pk").pk, name)
 
     return add

@@ -8,7 +8,8 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from petitions.accounts import staff
-from petitions.office.errors import Conflict
+from petitions.lib.errors import Conflict
+from petitions.office.actors import SYSTEM
 from petitions.office.models import Unit, User
 
 
@@ -30,7 +31,7 @@ def create_first_user(**fields: Any) -> User:
         raise Conflict(_("The first account has already been created."))
     units = Unit.objects.filter(outside=False, active=True).order_by("pk")[:1]
     fields["is_administrator"] = True
-    return staff.create(None, **fields, units=units)
+    return staff.create(SYSTEM, **fields, units=units)
 
 
 def _key() -> str:

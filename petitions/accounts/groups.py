@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import staff
 from petitions.accounts.models import GroupGrant
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
 from petitions.office.models import Role, Unit, User
 
 GRANTED = audit.action("user.group_granted", _("Gave access to a group"))

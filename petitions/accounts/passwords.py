@@ -11,8 +11,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import trail
+from petitions.lib.errors import Refusal
 from petitions.office import audit, mail
-from petitions.office.errors import Refusal
+from petitions.office.actors import Actor
 from petitions.office.models import Role, User
 
 LINK_ISSUED = audit.action("user.password_link", _("Issued a password link"))
@@ -29,7 +30,7 @@ def answering_to(name_or_email: str) -> QuerySet[User]:
 
 
 @transaction.atomic
-def issue_link(actor: User | None, user_id: int) -> str:
+def issue_link(actor: Actor, user_id: int) -> str:
     """Cancel the password, its sessions and earlier links, so that no reset goes unnoticed by its owner."""
     user = _someone_else(actor, user_id)
     user.set_unusable_password()
@@ -39,7 +40,7 @@ def issue_link(actor: User | None, user_id: int) -> str:
 
 
 @transaction.atomic
-def remove_totp(actor: User | None, user_id: int) -> None:
+def remove_totp(actor: Actor, user_id: int) -> None:
     user = _someone_else(actor, user_id)
     if Authenticator.objects.filter(user=user).delete()[0]:
         audit.record(actor, trail.TOTP_OFF, person=user.username)
@@ -60,10 +61,9 @@ def mail_link(user: User, link: str) -> bool:
     return mail.send(user, gettext("Triagem: choose your password"), f"{body}\n\n{link}")
 
 
-def _someone_else(actor: User | None, user_id: int) -> User:
+def _someone_else(actor: Actor, user_id: int) -> User:
     """`None` is the operator at the command line."""
-    if actor:
-        actor.require(Role.ADMINISTRATOR)
+    actor.require(Role.ADMINISTRATOR)
     user = local_people().filter(pk=user_id).first()
     if user is None:
         raise Refusal(gettext("This account does not sign in with a password."))

@@ -15,8 +15,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import groups, passwords, staff
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
+from petitions.office.actors import SYSTEM
 from petitions.office.models import Role, User
 
 PROVIDER = "oidc"
@@ -61,14 +62,14 @@ def _account_for(login: SocialLogin) -> User:
     }
     access = groups.access_of(claims.get(settings.OIDC_GROUPS_CLAIM) or [])
     if login.is_existing:
-        return staff.change(None, login.user.pk, **person, **access)
+        return staff.change(SYSTEM, login.user.pk, **person, **access)
     if not any(access[f"is_{role}"] for role in Role):
         return User()
     if namesake := User.objects.named(username).first():
         _take_over(namesake, person["email"] if claims.get("email_verified") is True else "")
-        user = staff.change(None, namesake.pk, **person, **access)
+        user = staff.change(SYSTEM, namesake.pk, **person, **access)
     else:
-        user = staff.create(None, username=username, **access | person)
+        user = staff.create(SYSTEM, username=username, **access | person)
     login.account.user = user
     login.account.save()
     return user

@@ -9,8 +9,9 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
+from petitions.office.actors import Actor
 from petitions.office.models import Office, Role, Unit, User
 from petitions.review import claims
 
@@ -39,9 +40,9 @@ def keeping_an_administrator() -> Iterator[None]:
 
 
 @keeping_an_administrator()
-def create(actor: User | None, *, password: str | None = None, units: Iterable[Unit] = (), **fields: Any) -> User:
+def create(actor: Actor, *, password: str | None = None, units: Iterable[Unit] = (), **fields: Any) -> User:
     """`None` acts for the first run and for the identity provider."""
-    _require_administrator(actor)
+    actor.require(Role.ADMINISTRATOR)
     user = User(**fields)
     _check(user)
     user.set_password(password)
@@ -51,8 +52,8 @@ def create(actor: User | None, *, password: str | None = None, units: Iterable[U
     return user
 
 
-def change(actor: User | None, user_id: int, **fields: Any) -> User:
-    _require_administrator(actor)
+def change(actor: Actor, user_id: int, **fields: Any) -> User:
+    actor.require(Role.ADMINISTRATOR)
     return _apply(actor, user_id, **fields)
 
 
@@ -76,7 +77,7 @@ def set_active(actor: User, user_id: int, active: bool) -> User:
 
 
 @keeping_an_administrator()
-def _apply(actor: User | None, user_id: int, units: Iterable[Unit] | None = None, **fields: Any) -> User:
+def _apply(actor: Actor, user_id: int, units: Iterable[Unit] | None = None, **fields: Any) -> User:
     user = User.objects.get(pk=user_id)
     changed = [name for name, value in fields.items() if getattr(user, name) != value]
     for name in changed:
@@ -91,11 +92,6 @@ def _apply(actor: User | None, user_id: int, units: Iterable[Unit] | None = None
     if changed:
         audit.record(actor, CHANGED, fields=changed, **_access_of(user))
     return user
-
-
-def _require_administrator(actor: User | None) -> None:
-    if actor:
-        actor.require(Role.ADMINISTRATOR)
 
 
 def _check(user: User) -> None:

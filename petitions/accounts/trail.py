@@ -10,6 +10,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from petitions.office import audit
+from petitions.office.actors import SYSTEM
 from petitions.office.models import User
 
 SIGNED_IN = audit.action("user.signed_in", _("Signed in"))
@@ -28,12 +29,12 @@ def _signed_in(user: User, **signal: Any) -> None:
 def _wrong_password(credentials: dict[str, str], **signal: Any) -> None:
     # An unknown name is not recorded: it is often a password typed in the wrong box.
     if user := User.objects.named(credentials["username"]).first():
-        audit.record(None, SIGN_IN_FAILED, person=user.username)
+        audit.record(SYSTEM, SIGN_IN_FAILED, person=user.username)
 
 
 @receiver(mfa.authentication_failed)
 def _wrong_code(user: User, **signal: Any) -> None:
-    audit.record(None, SIGN_IN_FAILED, person=user.username)
+    audit.record(SYSTEM, SIGN_IN_FAILED, person=user.username)
 
 
 @receiver(password_changed)

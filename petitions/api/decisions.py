@@ -11,10 +11,10 @@ from rest_framework.response import Response
 from petitions.api import fields
 from petitions.api.guards import TokenRequest
 from petitions.api.models import Scope
-from petitions.intake.models import Outcome, Petition, State
-from petitions.review import decisions
+from petitions.inbox import receiving
+from petitions.records.models import Outcome, Petition, State
+from petitions.review import decisions, labelling
 from petitions.routing.forwarding import route_of
-from petitions.workflows import deciding, receiving
 
 
 class DecideSerializer(serializers.Serializer):
@@ -61,7 +61,7 @@ class ProgressSerializer(serializers.ModelSerializer):
         read_only_fields = fields
 
     def get_decision(self, petition: Petition) -> int | None:
-        decision = decisions.standing(petition)
+        decision = labelling.standing(petition)
         return decision.pk if decision else None
 
     def get_destination_to_confirm(self, petition: Petition) -> int | None:
@@ -85,8 +85,8 @@ class Decisions(viewsets.ViewSet):
     def decide(self, request: TokenRequest, pk: int) -> Response:
         """Validate an area, which also forwards by the rules, or close with an outcome. Safe to repeat."""
         asked = fields.validated(DecideSerializer, request.data)
-        choice = decisions.Choice(asked["area"], list(dict.fromkeys(asked["secondary_areas"])), asked["outcome"])
-        decision = deciding.decide(
+        choice = labelling.Choice(asked["area"], list(dict.fromkeys(asked["secondary_areas"])), asked["outcome"])
+        decision = decisions.decide(
             request.user, pk, asked["revision"], choice, suggestion_id=asked["suggestion"], note=asked["note"]
         )
         return _progress(decision.petition)
@@ -95,19 +95,19 @@ class Decisions(viewsets.ViewSet):
     def undo(self, request: TokenRequest, pk: int) -> Response:
         """Take a decision back, until the destination acknowledges."""
         return _progress(
-            deciding.undo(request.user, pk, fields.validated(UndoSerializer, request.data)["decision"])
+            decisions.undo(request.user, pk, fields.validated(UndoSerializer, request.data)["decision"])
         )
 
     @step(None)
     def confirm(self, request: TokenRequest, pk: int) -> Response:
         """Forward a petition that was decided blind, to `destination_to_confirm`."""
-        return _progress(deciding.confirm_destination(request.user, pk))
+        return _progress(decisions.confirm_destination(request.user, pk))
 
     @step(ForwardSerializer)
     def forward(self, request: TokenRequest, pk: int) -> Response:
         """Send a validated petition to a unit of your choice, whatever the rules say."""
         asked = fields.validated(ForwardSerializer, request.data)
-        return _progress(deciding.forward_by_hand(request.user, pk, **asked))
+        return _progress(decisions.forward_by_hand(request.user, pk, **asked))
 
     @step(AcknowledgeSerializer)
     def acknowledge(self, request: TokenRequest, pk: int) -> Response:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from rest_framework import exceptions, parsers, serializers
 from rest_framework.response import Response
 
-from petitions.office.errors import Conflict, Refusal
+from petitions.lib.errors import Conflict, Refusal
 from petitions.suggestions.live import Unavailable
 
 REFUSALS = {Unavailable: (503, "unavailable"), Conflict: (409, "conflict"), Refusal: (422, "refused")}

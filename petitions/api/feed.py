@@ -13,11 +13,11 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from petitions.api.models import FeedEnd
-from petitions.exchange.models import Removal
-from petitions.intake.models import Petition
-from petitions.intake.models.petition import AWAITS_FEED
+from petitions.imports.models import Removal
 from petitions.office import audit
 from petitions.office.models import User
+from petitions.records.models import Petition
+from petitions.records.models.petition import AWAITS_FEED
 
 AT_ONCE = 500  # changes that one request places, and looks through, however large an import was
 

@@ -6,9 +6,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from petitions.intake.models.related import MAX_NOTE
-from petitions.intake.validators import MAX_CHARACTERS, validate_account
 from petitions.office.models import Area, Unit
+from petitions.records.models.notes import MAX_NOTE
+from petitions.records.validators import MAX_CHARACTERS, validate_account
 
 
 class Moment(serializers.DateTimeField):

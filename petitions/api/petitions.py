@@ -15,10 +15,10 @@ from petitions.api import feed, fields
 from petitions.api.guards import TokenRequest
 from petitions.api.models import Scope
 from petitions.api.records import NewPetitionSerializer, PetitionSerializer, give_out
-from petitions.intake.filters import PetitionFilter
-from petitions.intake.models import Petition
+from petitions.intake.registration import register
 from petitions.office import audit
-from petitions.workflows.registering import register
+from petitions.records.filters import PetitionFilter
+from petitions.records.models import Petition
 
 FETCHED = audit.action("read.fetched", _("Read it through the API"))
 

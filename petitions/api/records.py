@@ -10,8 +10,8 @@ from rest_framework import serializers
 from petitions.api import fields
 from petitions.api.guards import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
-from petitions.intake.models import Outcome, Petition, Priority, Source
 from petitions.office import audit
+from petitions.records.models import Outcome, Petition, Priority, Source
 from petitions.suggestions.models import Serving, Suggestion
 
 

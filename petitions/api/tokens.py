@@ -13,8 +13,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.api.models import Scope, Token
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
 from petitions.office.models import Role, User
 
 ISSUED = audit.action("token.issued", _("Created an API token"))

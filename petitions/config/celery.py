@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 app = Celery("triagem", fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
-TRANSPORT_ALIASES["folders"] = "petitions.jobs.folders:Transport"
+TRANSPORT_ALIASES["folders"] = "petitions.jobs.file_broker:Transport"
 
 
 def find_jobs() -> list[Job]:

@@ -7,10 +7,10 @@ import os
 import runpy
 import sys
 
-from classifier.errors import ClassifierError
 from petitions.config.paths import DEMO_HOME
 from petitions.config.supervisor import die_with_supervisor
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
+from petitions.ml.models import ClassifierError
 
 # These commands work on the schema or the source, and must find the database as it is.
 WITHOUT_MIGRATING = {

@@ -15,7 +15,7 @@ from petitions.accounts import first_run
 from petitions.config.supervisor import Child, supervise
 from petitions.jobs import heartbeats
 from petitions.jobs.queues import QUEUES
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 
 
 def launch(host: str, port: int, *, demo: bool) -> None:

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
+from petitions.backups.restoring import holds_data
 from petitions.demo import office
 from petitions.demo.stories import Stories, Story
-from petitions.exchange.backups.restoring import holds_data
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.office.models import Office, User
 
 

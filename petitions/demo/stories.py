@@ -10,13 +10,14 @@ from typing import Any
 from django.utils import timezone
 
 from petitions.demo.office import COMARCAS, SEAT
-from petitions.intake import alerts
-from petitions.intake.models import Channel, Identity, Outcome, Petition, Priority, State
-from petitions.intake.registration import Desk, store
+from petitions.inbox import receiving
+from petitions.intake.registration import Registrar, store
 from petitions.office.models import Area, Unit, User
-from petitions.review.decisions import Choice
+from petitions.records.models import Channel, Identity, Outcome, Petition, Priority, State
+from petitions.review import decisions
+from petitions.review.labelling import Choice
 from petitions.routing import deadlines
-from petitions.workflows import deciding, receiving
+from petitions.screening import alerts
 
 Story = Iterator[datetime]
 
@@ -42,7 +43,7 @@ class Stories:
     def __init__(self, seed: int = 2) -> None:
         self.random = random.Random(seed)
         self.now = timezone.now()
-        self.desk = Desk()
+        self.desk = Registrar()
         self.areas = Area.objects.in_bulk()
         self.clerks = list(User.objects.filter(is_clerk=True).order_by("pk"))
         self.prosecutors = {unit.pk: User.prosecutors_of(unit.pk).first() for unit in Unit.objects.all()}
@@ -77,7 +78,7 @@ class Stories:
             else:
                 decision = petition.decisions.latest("pk")
                 assert decision.user is not None
-                deciding.undo(decision.user, petition.pk, decision.pk)
+                decisions.undo(decision.user, petition.pk, decision.pk)
             self._decide(petition, Choice(self.areas[label]))
         if petition.destination:
             yield self._later(hours=30)
@@ -129,16 +130,16 @@ class Stories:
         )
         entry = self.desk.complete(petition)
         petition.blind = blind and not petition.urgent
-        # Not `workflows.registering`, whose task for each would put the history ahead of the live queue.
+        # Not `register`, whose task for each would put the history ahead of the live queue.
         return store(clerk, [entry])[0]
 
     def _decide(self, petition: Petition, choice: Choice) -> None:
         petition.refresh_from_db()
         prosecutor = self._prosecutor(petition.unit_id)
-        deciding.decide(prosecutor, petition.pk, petition.revision, choice)
+        decisions.decide(prosecutor, petition.pk, petition.revision, choice)
         petition.refresh_from_db()
         if petition.state == State.CONFIRMING:
-            deciding.confirm_destination(prosecutor, petition.pk)
+            decisions.confirm_destination(prosecutor, petition.pk)
             petition.refresh_from_db()
 
     def _send_back(self, petition: Petition, area: str, reason: str) -> None:

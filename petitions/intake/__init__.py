@@ -1,1 +1,1 @@
-"""The petition, its urgency and secrecy, and search."""
+"""Registering and correcting petitions, and their attachments."""

@@ -2,20 +2,29 @@
 
 import random
 import uuid
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import cache
 from typing import NamedTuple
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from stdnum.br import cpf
 
-from petitions.intake import alerts, search
-from petitions.intake.models import Identity, Petition, Priority, Reason, SearchEntry, Source, State
-from petitions.intake.phrases import find_phrase
-from petitions.office import audit, bulk
-from petitions.office.models import Area, Municipality, Office, Unit, User
+from petitions.jobs.queues import enqueue
+from petitions.lib import bulk
+from petitions.lib.errors import Conflict, Refusal
+from petitions.office import audit
+from petitions.office.actors import Actor
+from petitions.office.models import Area, Municipality, Office, Role, Unit, User
+from petitions.records import search
+from petitions.records.models import Attachment, Identity, Petition, Priority, Reason, SearchEntry, Source, State
+from petitions.screening import alerts
+from petitions.screening.phrases import find_phrase
+from petitions.suggestions.tasks import read_petition
 
 REGISTERED = audit.action("petition.registered", _("Registered the petition"))
 
@@ -29,7 +38,7 @@ class Entry(NamedTuple):
     terms: str
 
 
-class Desk:
+class Registrar:
     """Reads the office's settings once, to complete any number of petitions."""
 
     def __init__(self) -> None:
@@ -89,14 +98,49 @@ class Desk:
 
 
 @transaction.atomic
-def store(user: User | None, entries: list[Entry]) -> list[Petition]:
-    """Save what `Desk.complete` returned. History is audited by its import as a whole, and alerts nobody."""
+def store(actor: Actor, entries: list[Entry]) -> list[Petition]:
+    """Save what `Registrar.complete` returned. History is audited by its import as a whole, and alerts nobody."""
     petitions = [entry.petition for entry in entries]
     bulk.create(petitions)
     bulk.insert(SearchEntry, ["petition", "terms"], ((entry.petition.pk, entry.terms) for entry in entries))
     live = [petition for petition in petitions if petition.state != State.HISTORY]
-    audit.record_each(user, REGISTERED, (petition.pk for petition in live))
+    audit.record_each(actor, REGISTERED, (petition.pk for petition in live))
     for petition in live:
         if petition.urgent and petition.is_open:
             alerts.sound(petition)
     return petitions
+
+
+def register(user: User, petition: Petition, attachment_ids: Sequence[int] = ()) -> tuple[Petition, bool]:
+    """Save a validated, unsaved petition. Return it and whether it is new: a repeat returns the first."""
+    user.require(Role.CLERK, Role.PROSECUTOR)
+    desks = list(
+        Unit.objects.filter(pk__in=user.unit_ids, active=True).order_by("pk").values_list("pk", flat=True)
+    )
+    if not desks:
+        raise Refusal(gettext("You are not in any unit yet. Ask an administrator to add you to one."))
+    petition.unit_id = petition.unit_id or desks[0]
+    if petition.unit_id not in desks:
+        raise Refusal(gettext("You can register petitions only in your own units."))
+    if petition.received > timezone.now():
+        raise Refusal(gettext("The date of receipt cannot be in the future."))
+    petition.registered_by = user
+    entry = Registrar().complete(petition)
+    try:
+        with transaction.atomic():
+            store(user, [entry])
+            uploads = Attachment.objects.filter(pk__in=attachment_ids, uploaded_by=user, petition=None)
+            if uploads.update(petition=petition) < len(attachment_ids):
+                raise Refusal(gettext("An attachment is no longer available. Remove it and attach it again."))
+            enqueue(read_petition, petition.pk)
+    except IntegrityError:
+        return _first_submission(user, petition), False
+    return petition, True
+
+
+def _first_submission(user: User, repeat: Petition) -> Petition:
+    same = Q(key=repeat.key) if repeat.key else Q(external_id=repeat.external_id or "")
+    first = Petition.objects.visible_to(user).filter(same).first()
+    if first is None or first.text != repeat.text:
+        raise Conflict(gettext("Another petition already has this number in the official system."))
+    return first

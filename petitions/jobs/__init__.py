@@ -1,1 +1,1 @@
-"""Background work: queues, heartbeats, and files that every worker can reach."""
+"""Background work: Celery queues, the file broker and heartbeats."""

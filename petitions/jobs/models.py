@@ -38,14 +38,3 @@ class Failure(models.Model):
     def record(cls, job: str, error: str) -> None:
         failure, _ = cls.objects.get_or_create(job=job, error=error)
         cls.objects.filter(pk=failure.pk).update(count=models.F("count") + 1, last=timezone.now())
-
-
-class FileChunk(models.Model):
-    """A piece of a stored file."""
-
-    name = models.CharField(max_length=255)
-    position = models.PositiveIntegerField()
-    data = models.BinaryField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["name", "position"], name="one_chunk_per_position")]

@@ -1,4 +1,4 @@
-"""The database is the truth and the broker only a doorbell: a task is safe to repeat, and safe to lose."""
+"""Celery tasks. Work is recorded in the database, so a task is safe to repeat, and safe to lose."""
 
 import logging
 import time
@@ -40,7 +40,7 @@ def job(queue: str, *, every: float | None = None, **options: Any) -> Callable[[
     return shared_task(base=Job, queue_name=queue, every=every, **options)
 
 
-def ring(task: Task, *args: int | str) -> None:
+def enqueue(task: Task, *args: int | str) -> None:
     """Send a task once the transaction commits. If the broker is down, a sweeper finds the work later."""
 
     def send() -> None:
@@ -52,7 +52,7 @@ def ring(task: Task, *args: int | str) -> None:
     transaction.on_commit(send)
 
 
-def ask(task: Task, *args: Any, seconds: float) -> Any:
+def call(task: Task, *args: Any, seconds: float) -> Any:
     """Run a task and wait for its result. None means that it failed, or did not answer in time."""
     deadline = time.monotonic() + seconds
 

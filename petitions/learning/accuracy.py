@@ -5,9 +5,9 @@ from datetime import datetime
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from petitions.intake.models import Source
 from petitions.learning.statistics import Share
 from petitions.office.models import Area
+from petitions.records.models import Source
 from petitions.review.models import Decision
 from petitions.suggestions.models import Suggestion
 

@@ -3,22 +3,17 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from classifier.data import Prediction
-from classifier.errors import ClassifierError
-from classifier.evaluation import measure
 from petitions.learning import gate
 from petitions.learning.holdout import Past, Split
 from petitions.learning.labels import Label
 from petitions.learning.models import Origin, Report, Trial
 from petitions.learning.summaries import headline
+from petitions.ml.labels import measure
+from petitions.ml.models import Classifier, ClassifierError, Prediction
 from petitions.office.models import Area
 from petitions.suggestions import versions
 from petitions.suggestions.models import Serving
-
-if TYPE_CHECKING:
-    from classifier.model import Classifier
 
 KEYWORDS = 8
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from classifier.data import Example
-from classifier.progress import Step, part
-from petitions.intake.models import PetitionQuerySet, Source, State
 from petitions.learning import examples, labels, runs
 from petitions.learning.models import Doubt, Origin, Run, Trial
+from petitions.ml.models import Example, Step, part
 from petitions.office.models import Area
+from petitions.records.models import PetitionQuerySet, Source, State
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
 

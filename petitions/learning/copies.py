@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from classifier.text.folding import fold
+from petitions.ml.text import fold
 
 ALIKE = 0.7  # cosine
 BLOCK = 100

@@ -6,9 +6,9 @@ from statistics import fmean
 
 from django.db.models.fields.json import KT
 
-from petitions.intake.models import State
 from petitions.learning.models import Report
 from petitions.office.models import Area
+from petitions.records.models import State
 from petitions.suggestions.models import Suggestion
 
 FEWEST = 100

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from classifier import starter
-from classifier.data import Example
 from petitions.learning.labels import UNCHECKED, Label
+from petitions.ml.models import Example, starter
 from petitions.office.models import Area
 
 ENOUGH_IN_AN_AREA = 150  # labels, at which the area's starter examples have faded away

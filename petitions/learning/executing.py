@@ -5,10 +5,10 @@ import os
 
 from django.utils.translation import gettext as _
 
-from classifier.errors import ClassifierError
 from petitions.learning import checking, runs, training
 from petitions.learning.models import Run
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
+from petitions.ml.models import ClassifierError
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from django.utils.translation import gettext as _
 
-from classifier import encoder
 from petitions.learning import children, runs
 from petitions.learning.executing import execute
 from petitions.learning.models import Run
-from petitions.office.errors import Conflict, Refusal
+from petitions.lib.errors import Conflict, Refusal
+from petitions.ml.models import encoder
+from petitions.office.actors import OPERATOR
 from petitions.suggestions.models import Serving
 
 FETCH_SECONDS = 90
@@ -54,7 +55,7 @@ def perform(kind: Run.Kind, say: Say) -> Run:
     """Do a run in this process, after any that is under way."""
     while True:
         with suppress(Conflict):
-            run = runs.start(None, kind, claimed=True)
+            run = runs.start(OPERATOR, kind, claimed=True)
             return _require_done(execute(run, SpokenProgress(run, say)))
         _wait_for_turn(say)
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from petitions.intake.models import Petition, PetitionQuerySet, Source
 from petitions.learning.models import Origin
 from petitions.office.models import Area
+from petitions.records.models import Petition, PetitionQuerySet, Source
 from petitions.review.models import Decision, Undo
 
 ORIGINS: dict[str, Origin] = {

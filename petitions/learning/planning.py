@@ -7,10 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from classifier import encoder
-from classifier.data import BLEND
 from petitions.learning import labels
 from petitions.learning.models import Report, Run, Schedule
+from petitions.ml.models import BLEND, encoder
 from petitions.office import audit
 from petitions.office.models import Role, User
 from petitions.suggestions.models import ModelVersion, Serving

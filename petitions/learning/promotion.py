@@ -5,8 +5,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.learning.models import Report
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
+from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Role, User
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
@@ -29,9 +30,9 @@ def promote_if_fit(report: Report) -> None:
     if serving.version_id != report.previous_id:
         report.objections = [{"rule": "switched"}]
     if report.objections:
-        audit.record(None, HELD_BACK, version=report.version_id)
+        audit.record(SYSTEM, HELD_BACK, version=report.version_id)
     else:
-        _switch(None, PROMOTED, serving, report)
+        _switch(SYSTEM, PROMOTED, serving, report)
 
 
 @transaction.atomic
@@ -99,7 +100,7 @@ def _lock() -> Serving:
     return Serving.objects.select_for_update().get_or_create(pk=1)[0]
 
 
-def _switch(user: User | None, action: str, serving: Serving, report: Report) -> None:
+def _switch(actor: Actor, action: str, serving: Serving, report: Report) -> None:
     member = serving.member if serving.member in report.members else ""
     versions.serve(report.version, member=member, enabled=serving.enabled)
-    audit.record(user, action, version=report.version_id, previous=serving.version_id)
+    audit.record(actor, action, version=report.version_id, previous=serving.version_id)

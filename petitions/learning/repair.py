@@ -4,11 +4,11 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
-from petitions.intake.models import Petition, Source, State
 from petitions.learning.models import Doubt
-from petitions.office.errors import Conflict
+from petitions.lib.errors import Conflict
 from petitions.office.models import Role, User
-from petitions.review import claims, decisions, queue
+from petitions.records.models import Petition, Source, State
+from petitions.review import claims, labelling, queue
 from petitions.review.models import Decision
 
 
@@ -30,13 +30,13 @@ def claim_next(user: User, *, unlabelled: bool) -> Doubt | None:
 
 
 @transaction.atomic
-def decide(user: User, petition_id: int, revision: int, choice: decisions.Choice) -> Decision:
+def decide(user: User, petition_id: int, revision: int, choice: labelling.Choice) -> Decision:
     """Give an old record its area, or confirm the one it has. Nothing is forwarded, and no clock starts."""
     petition = _lock(user, petition_id)
     doubt = Doubt.objects.filter(petition=petition, revision=revision, decision=None).first()
     if doubt is None or petition.revision != revision:
         raise Conflict(_("This record was decided or changed after you opened it."))
-    doubt.decision = decisions.record(user, petition, choice, Source.SEEN)
+    doubt.decision = labelling.record(user, petition, choice, Source.SEEN)
     doubt.save()
     petition.change(claimed_by=None, claimed_until=None)
     return doubt.decision
@@ -45,10 +45,10 @@ def decide(user: User, petition_id: int, revision: int, choice: decisions.Choice
 @transaction.atomic
 def undo(user: User, petition_id: int, decision_id: int) -> Doubt:
     petition = _lock(user, petition_id)
-    decision = decisions.standing(petition)
+    decision = labelling.standing(petition)
     if decision is None or decision.pk != decision_id or not hasattr(decision, "doubt"):
         raise Conflict(_("This record was decided or changed after you opened it."))
-    decisions.revoke(user, petition, decision)
+    labelling.revoke(user, petition, decision)
     doubt = decision.doubt
     doubt.petition, doubt.revision, doubt.decision = petition, petition.revision, None
     doubt.save()

@@ -13,8 +13,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.learning.models import Run
+from petitions.lib.errors import Conflict
 from petitions.office import audit
-from petitions.office.errors import Conflict
+from petitions.office.actors import Actor, account_of
 from petitions.office.models import Role, User
 from petitions.suggestions.models import ModelVersion
 
@@ -42,17 +43,16 @@ def notice_killed() -> None:
         end(run, Run.State.KILLED)
 
 
-def start(user: User | None, kind: Run.Kind = Run.Kind.TRAINING, *, claimed: bool = False) -> Run:
+def start(actor: Actor, kind: Run.Kind = Run.Kind.TRAINING, *, claimed: bool = False) -> Run:
     """Queue a run for the long worker, unless the caller has `claimed` it to do the work itself."""
-    if user:
-        user.require(Role.ADMINISTRATOR, *([Role.PROSECUTOR] if kind == Run.Kind.LABEL_CHECK else []))
+    actor.require(Role.ADMINISTRATOR, *([Role.PROSECUTOR] if kind == Run.Kind.LABEL_CHECK else []))
     rival = active()
     if rival and rival.kind == Run.Kind.BETTER_STARTER and kind == Run.Kind.TRAINING:
         end(rival, Run.State.CANCELLED)  # which this run makes needless
     try:
         with transaction.atomic():
-            run = Run.objects.create(user=user, kind=kind)
-            audit.record(user, STARTED, run=run.pk, kind=kind)
+            run = Run.objects.create(user=account_of(actor), kind=kind)
+            audit.record(actor, STARTED, run=run.pk, kind=kind)
             if claimed:
                 claim(run)
     except IntegrityError:

@@ -14,10 +14,8 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.svm import LinearSVC
 
-from classifier.data import SUGGESTIONS, Example
-from classifier.features.ngrams import NGrams
-from classifier.progress import Step, silent
-from classifier.text.tokens import tokenize
+from petitions.ml.labels import NGrams, tokenize
+from petitions.ml.models import SUGGESTIONS, Example, Step, silent
 
 FOLDS = 5
 READING = 0.3  # its share of the time

@@ -3,7 +3,8 @@ from contextlib import suppress
 
 from petitions.jobs.queues import LONG, job
 from petitions.learning import children, planning, runs
-from petitions.office.errors import Conflict
+from petitions.lib.errors import Conflict
+from petitions.office.actors import SYSTEM
 
 
 @job(LONG, every=2)
@@ -13,6 +14,6 @@ def tend_runs() -> None:
     run = runs.active()
     if run is None and (kind := planning.next_kind(is_fetching=is_fetching)):
         with suppress(Conflict):
-            run = runs.start(None, kind)
+            run = runs.start(SYSTEM, kind)
     if run and runs.claim(run):
         threading.Thread(target=children.supervise, args=[run], daemon=True).start()

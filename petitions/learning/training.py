@@ -8,12 +8,11 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from classifier import encoder, starter
-from classifier.data import BLEND
-from petitions.intake.models import Petition
 from petitions.learning import assessment, examples, holdout, labels, promotion, runs
 from petitions.learning.models import Report, Run, Trial
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
+from petitions.ml.models import BLEND, encoder, starter, train_classifier
+from petitions.records.models import Petition
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
 
@@ -24,8 +23,6 @@ TRAINING_SHARE = 0.92  # of the progress bar
 
 def train_version(run: Run, progress: runs.Progress) -> None:
     progress("reading", 0)
-    from classifier.training import train  # imports torch
-
     serving = Serving.get()
     given = labels.current() if run.kind == Run.Kind.TRAINING else []
     past = _past(serving.version, given)
@@ -37,7 +34,7 @@ def train_version(run: Run, progress: runs.Progress) -> None:
 
     method = QUICK_METHOD if run.kind == Run.Kind.STARTER else settings.TRIAGEM_MODEL
     pretrained = encoder.cached() if method == BLEND else None
-    model = train(
+    model = train_classifier(
         lessons,
         model=method,
         unlabelled=_unlabelled() if given else (),

@@ -10,8 +10,9 @@ from django.db.models.functions import Concat
 from django.utils import timezone
 from django.utils.functional import Promise
 
-from petitions.office import bulk
-from petitions.office.errors import Refusal
+from petitions.lib import bulk
+from petitions.lib.errors import Refusal
+from petitions.office.actors import Actor, Agent, account_of
 from petitions.office.models import AuditEntry, User
 
 _labels: dict[str, Promise | str] = {}
@@ -31,15 +32,18 @@ def labels() -> dict[str, str]:
     return {name: label(name) for name in _labels}
 
 
-def record(user: User | None, action: str, petition_id: int | None = None, **details: Any) -> AuditEntry:
-    return AuditEntry.objects.create(user=user, action=action, petition_id=petition_id, details=details)
+def record(actor: Actor, action: str, petition_id: int | None = None, **details: Any) -> AuditEntry:
+    return AuditEntry.objects.create(
+        user=account_of(actor), agent=_agent(actor), action=action, petition_id=petition_id, details=details
+    )
 
 
-def record_each(user: User | None, action: str, petition_ids: Iterable[int], **details: Any) -> None:
+def record_each(actor: Actor, action: str, petition_ids: Iterable[int], **details: Any) -> None:
     """One entry per petition, so that "who saw this?" also covers lists and exports."""
-    same = (timezone.now(), user and user.pk, action, details)
+    user = account_of(actor)
+    same = (timezone.now(), user and user.pk, _agent(actor), action, details)
     if rows := [(pk, *same) for pk in petition_ids]:
-        bulk.insert(AuditEntry, ["petition_id", "created", "user", "action", "details"], rows)
+        bulk.insert(AuditEntry, ["petition_id", "created", "user", "agent", "action", "details"], rows)
 
 
 def entries_by(user: User, petition_ids: Iterable[int], action: str = "") -> models.QuerySet[AuditEntry]:
@@ -51,7 +55,7 @@ def entries_by(user: User, petition_ids: Iterable[int], action: str = "") -> mod
     return entries.filter(what=action) if action else entries
 
 
-def save(user: User | None, action: str, row: models.Model) -> None:
+def save(actor: Actor, action: str, row: models.Model) -> None:
     """Validate and save a piece of the office's set-up, and record each field that changed."""
     try:
         row.full_clean()
@@ -66,7 +70,11 @@ def save(user: User | None, action: str, row: models.Model) -> None:
     changes = {name: [old, new] for name, (old, new) in changes.items() if old != new}
     row.save()
     if changes:
-        record(user, action, subject=str(row), model=row._meta.label, changes=changes)
+        record(actor, action, subject=str(row), model=row._meta.label, changes=changes)
+
+
+def _agent(actor: Actor) -> str:
+    return actor.value if isinstance(actor, Agent) else ""
 
 
 def _difference(old: Any, new: Any) -> list[Any]:

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db import connection, transaction
 
-from classifier import starter
-from classifier.screening import phrases
+from petitions.ml.models import starter
+from petitions.ml.text import phrases
 from petitions.office.models import Area, Office, Unit
 
 PROTECTED = {"CHI", "DOM", "ELD", "HEA"}

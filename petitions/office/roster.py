@@ -9,8 +9,8 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
 from petitions.office.models import Role, Shift, User
 
 ADDED = audit.action("shift.added", _("Added a duty shift"))

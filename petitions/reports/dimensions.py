@@ -10,9 +10,9 @@ from django.db.models.functions import Coalesce
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake.filters import NONE
-from petitions.intake.models import Channel
 from petitions.office.models import Area, Unit
+from petitions.records.filters import NONE
+from petitions.records.models import Channel
 from petitions.reports.selection import month_start
 
 PERIOD = "period"

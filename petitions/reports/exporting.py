@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.exchange.tables import writing
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.reports.measures import Column, Tally
 from petitions.reports.reports import Report
+from petitions.tables import writing
 
 EXPORTED = audit.action("export.statistics", _("Exported statistics"))
 

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from django.db.models import Func, IntegerField, Q
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake.filters import CHECKED, conditions, corrected
-from petitions.intake.models import Source, State
+from petitions.records.filters import CHECKED, conditions, corrected
+from petitions.records.models import Source, State
 from petitions.reports.dimensions import PERIOD
 
 # How many petitions a row has in "all", in each of a measure's `counts`, and with each whole number of hours.

@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db.models import Count, QuerySet, Value
 
-from classifier.text.folding import fold
-from petitions.intake.filters import NONE
+from petitions.ml.text import fold
+from petitions.records.filters import NONE
 from petitions.reports.dimensions import DIMENSIONS, PERIOD, stretches
 from petitions.reports.measures import Measure, Tally
 from petitions.reports.selection import Selection, received_between

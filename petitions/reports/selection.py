@@ -9,9 +9,9 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from petitions.intake.filters import NONE, PetitionFilter, local
-from petitions.intake.models import Petition, PetitionQuerySet
 from petitions.office.models import Municipality, User
+from petitions.records.filters import NONE, PetitionFilter, local
+from petitions.records.models import Petition, PetitionQuerySet
 
 
 class Selection(PetitionFilter):

@@ -7,10 +7,10 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake import history
-from petitions.intake.models import Petition, State
 from petitions.office import audit
 from petitions.office.models import Office, User
+from petitions.records import history
+from petitions.records.models import Petition, State
 
 TAKEN_OVER = audit.action("petition.taken_over", _("Took over the review"))
 

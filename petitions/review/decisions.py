@@ -1,95 +1,152 @@
-"""Giving a petition its area. Callers hold the petition's lock, and move it to its next state."""
+"""A prosecutor decides, and the same act forwards. Undo takes both back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
-
-from petitions.intake import history, secrecy
-from petitions.intake.models import Outcome, Petition, Reason, Source
+from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
-from petitions.office.models import Area, User
-from petitions.review.models import Decision, Undo
-from petitions.suggestions import scoring
-from petitions.suggestions.models import Suggestion
+from petitions.office.models import Role, Unit, User
+from petitions.records import history, states
+from petitions.records.models import Petition, Source, State
+from petitions.review import claims, labelling
+from petitions.review.labelling import Choice
+from petitions.review.models import Decision
+from petitions.routing import forwarding
+from petitions.routing.models import Forwarding
+from petitions.screening import alerts
 
-DECIDED = audit.action("petition.decided", _("Decided"))
-UNDONE = audit.action("petition.undone", _("Undid the decision"))
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A main area with any secondary ones, or else a way out."""
-
-    area: Area | None = None
-    secondary: Sequence[Area] = ()
-    outcome: Outcome | None = None
-
-    def __post_init__(self) -> None:
-        if (self.area is None) == (self.outcome is None):
-            raise Refusal(gettext("Choose one area, or one way out."))
-        for area in filter(None, [self.area, *self.secondary]):
-            if area.retired:
-                raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": area})
+FORWARDABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.RECEIVED)
+UNDOABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.CLOSED)
 
 
-def standing(petition: Petition) -> Decision | None:
-    return Decision.objects.filter(petition=petition, undo=None).order_by("-pk").first()
-
-
-def record(
-    user: User | None,
-    petition: Petition,
+@transaction.atomic
+def decide(
+    user: User,
+    petition_id: int,
+    revision: int,
     choice: Choice,
-    source: Source,
     *,
-    shown: Suggestion | None = None,
+    suggestion_id: int | None = None,
     note: str = "",
-    validates: bool = False,
 ) -> Decision:
-    """`validates` marks the decision that ends the petition's wait in the queue."""
-    decision = Decision.objects.create(
-        petition=petition,
-        revision=petition.revision,
-        user=user,
-        source=source,
-        area=choice.area,
-        secondary_areas=[area.code for area in choice.secondary if choice.area not in (None, area)],
-        outcome=choice.outcome or "",
-        shown_suggestion=shown,
-        shown_clerk_area_id=petition.clerk_area_id if source == Source.SEEN else None,
-    )
-    if petition.blind:
-        best = (suggestion := scoring.latest(petition)) and suggestion.best
-        petition.change(blind=False, suggested_area_id=best["label"] if best else None)
-    _relabel(petition, decision, validated_at=decision.created if validates else petition.validated_at)
-    history.log(user, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source))
-    lifted = petition.secret_reason == Reason.PERSON  # a prosecutor's lifting stands
-    if not lifted and any(area and area.secret for area in [choice.area, *choice.secondary]):
-        secrecy.flag(None, petition, Reason.AREA)
+    """`revision` and `suggestion_id` are those that were on the screen. A repeat returns the first decision."""
+    user.require(Role.PROSECUTOR)
+    own = Petition.objects.answered_for_by(user).lock_if_any(petition_id)
+    petition = own or Petition.objects.lock(petition_id)
+    if petition.revision != revision and (repeat := _own_decision(user, petition, revision, choice)):
+        return repeat
+    if own is None:
+        _refuse_outsider(user, petition, revision)
+    if petition.state != State.WAITING or petition.revision != revision:
+        raise Conflict(what_happened(petition))
+    _require_unclaimed(user, petition)
+
+    blind = petition.is_blind_for(user)
+    shown = None if blind else petition.suggestions.filter(pk=suggestion_id or 0).only("petition").first()
+    source = Source.BLIND if blind else Source.SEEN
+    decision = labelling.record(user, petition, choice, source, shown=shown, note=note, validates=True)
+    alerts.silence(petition)
+    if choice.outcome:
+        states.move(petition, State.CLOSED)
+    elif blind and (route := forwarding.route_of(petition)) and route.unit.pk != petition.unit_id:
+        states.move(petition, State.CONFIRMING)
+        claims.claim(user, petition)
+    else:
+        forwarding.dispatch(user, petition)
     return decision
 
 
-def revoke(user: User, petition: Petition, decision: Decision) -> None:
-    Undo.objects.create(decision=decision, user=user)
-    _relabel(petition, standing(petition))
-    history.log(user, UNDONE, petition)
+@transaction.atomic
+def confirm_destination(user: User, petition_id: int) -> Petition:
+    """Forward a petition that was decided blind, now that its destination has been shown."""
+    user.require(Role.PROSECUTOR)
+    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    if petition.state == State.WAITING:
+        raise Conflict(what_happened(petition))
+    if petition.state == State.CONFIRMING:
+        forwarding.dispatch(user, petition)
+    return petition
 
 
-def _relabel(petition: Petition, decision: Decision | None, **fields: Any) -> None:
-    """The petition's row shows its newest standing decision, or else the label it was imported with."""
-    if decision is None:
-        imported = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
-        source = imported if petition.imported_area_id else ""
-        decision = Decision(area_id=petition.imported_area_id, source=source)
-    petition.change(
-        area=decision.area,
-        source=decision.source,
-        secondary_areas=decision.secondary_areas,
-        outcome=decision.outcome,
-        revision=petition.revision + 1,
-        **fields,
-    )
+@transaction.atomic
+def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Petition:
+    """Overrule the rules, say because a unit already has a case on the same facts."""
+    user.require(Role.PROSECUTOR)
+    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    if petition.destination_id == unit.pk:
+        return petition
+    if petition.state not in FORWARDABLE:
+        raise Refusal(_("Only a petition with a validated area can be forwarded."))
+    if not unit.active:
+        raise Refusal(_("This unit is no longer in use."))
+    if not reason.strip():
+        raise Refusal(_("Give a reason."))
+    _require_unredacted(petition)
+    forwarding.end_trip(petition, Forwarding.Status.RECALLED)
+    forwarding.send(user, petition, unit, note=reason)
+    return petition
+
+
+@transaction.atomic
+def undo(user: User, petition_id: int, decision_id: int) -> Petition:
+    """Take a decision back, recalling the petition if it has not been received."""
+    user.require(Role.PROSECUTOR)
+    petition = Petition.objects.lock(petition_id)
+    own = Decision.objects.filter(petition=petition, pk=decision_id, user=user)
+    if not own.exists():
+        Petition.objects.answered_for_by(user).lock(petition_id)
+    decision = labelling.standing(petition)
+    if petition.state == State.WAITING and (decision is None or decision.pk != decision_id):
+        return Petition.objects.answered_for_by(user).lock(petition_id)
+    if decision is None or decision.pk != decision_id or petition.state == State.WAITING:
+        raise Conflict(what_happened(petition))
+    if petition.state not in UNDOABLE or petition.acknowledged_at:
+        raise Conflict(_("The petition has already been received, so the decision can no longer be undone."))
+    _require_unredacted(petition)
+    forwarding.end_trip(petition, Forwarding.Status.RECALLED)
+    labelling.revoke(user, petition, decision)
+    # After a return, the decision that first sent the petition still stands.
+    earlier = Decision.objects.filter(petition=petition, undo=None).exclude(source=Source.RECEIVER)
+    states.move(petition, State.WAITING, validated_at=earlier.aggregate(last=Max("created"))["last"], scored=False)
+    claims.claim(user, petition)
+    # Only now: someone on duty regains the petition by the undo itself, and someone who left the unit does not.
+    return Petition.objects.answered_for_by(user).lock(petition_id)
+
+
+def what_happened(petition: Petition) -> str:
+    """Why a page that was opened earlier no longer holds."""
+    decision = labelling.standing(petition)
+    if petition.state == State.WAITING or decision is None:
+        return _("This petition changed after you opened it. Read it again before you decide.")
+    return _("%(who)s already decided this petition on %(when)s: %(choice)s.") % {
+        "who": decision.user or _("Automatic forwarding"),
+        "when": date_format(timezone.localtime(decision.created), "SHORT_DATETIME_FORMAT"),
+        "choice": decision.choice,
+    }
+
+
+def _own_decision(user: User, petition: Petition, revision: int, choice: Choice) -> Decision | None:
+    same = Decision.objects.filter(petition=petition, revision=revision, user=user, undo=None)
+    return same.filter(area=choice.area, outcome=choice.outcome or "").first()
+
+
+def _refuse_outsider(user: User, petition: Petition, revision: int) -> None:
+    """A petition may leave the unit while a page is open on it. Only then may its reader learn what happened."""
+    opened = audit.entries_by(user, [petition.pk], history.OPENED)
+    if petition.revision != revision and not petition.secret and opened.exists():
+        raise Conflict(what_happened(petition))
+    Petition.objects.visible_to(user).lock(petition.pk)
+    raise Refusal(_("Only the prosecutors of %(unit)s can decide this petition.") % {"unit": petition.unit})
+
+
+def _require_unclaimed(user: User, petition: Petition) -> None:
+    if petition.claimed_by_id != user.pk and (rival := claims.holder(petition)):
+        raise Conflict(_("%(who)s is reviewing this petition now.") % {"who": rival})
+
+
+def _require_unredacted(petition: Petition) -> None:
+    if petition.redacted:
+        raise Refusal(_("This record was redacted, so it cannot go back into triage."))

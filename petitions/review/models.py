@@ -1,7 +1,7 @@
 from django.db import models
 
-from petitions.intake.models import Outcome, Petition, Source
 from petitions.office.models import AppendOnly, Area, User
+from petitions.records.models import Outcome, Petition, Source
 from petitions.suggestions.models import Suggestion
 
 

@@ -5,11 +5,11 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from petitions.intake import history
-from petitions.intake.models import Alert, Petition, PetitionQuerySet, State
-from petitions.intake.models.petition import DUE_SOON
 from petitions.office import audit
 from petitions.office.models import User
+from petitions.records import history
+from petitions.records.models import Alert, Petition, PetitionQuerySet, State
+from petitions.records.models.petition import DUE_SOON
 from petitions.review import claims
 from petitions.review.models import Skip
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from petitions.office.models import Area, Unit, User
+from petitions.office.places import comarcas
 from petitions.routing.models import Rule
-from petitions.routing.places import comarcas
 from petitions.routing.rules import RuleBook
 
 

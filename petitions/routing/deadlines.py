@@ -4,11 +4,11 @@ from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake import history
-from petitions.intake.models import Petition
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.errors import Refusal
 from petitions.office.models import Office, Role, User
+from petitions.records import history
+from petitions.records.models import Petition
 
 EXTENDED = audit.action("petition.extended", _("Extended the deadline"))
 

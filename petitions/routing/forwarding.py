@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake import alerts, history
-from petitions.intake.models import Petition, State
 from petitions.office import audit
-from petitions.office.models import Unit, User
+from petitions.office.actors import Actor, account_of
+from petitions.office.models import Unit
+from petitions.records import history, states
+from petitions.records.models import Petition, State
 from petitions.routing.models import Forwarding
 from petitions.routing.rules import Route, routes_for
+from petitions.screening import alerts
 
 FORWARDED = audit.action("petition.forwarded", _("Forwarded"))
 KEPT = audit.action("petition.kept", _("Stayed with the unit"))
@@ -23,33 +25,33 @@ def route_of(petition: Petition) -> Route | None:
     return routes_for(petition, [code])[code]
 
 
-def dispatch(user: User | None, petition: Petition) -> None:
+def dispatch(actor: Actor, petition: Petition) -> None:
     """Follow the rules. With none that applies, the petition is validated where it is."""
     if route := route_of(petition):
-        send(user, petition, route.unit, drawn_among=route.drawn_among)
+        send(actor, petition, route.unit, drawn_among=route.drawn_among)
     else:
-        petition.move(State.VALIDATED)
+        states.move(petition, State.VALIDATED)
 
 
 def send(
-    user: User | None, petition: Petition, unit: Unit, *, drawn_among: Sequence[Unit] = (), note: str = ""
+    actor: Actor, petition: Petition, unit: Unit, *, drawn_among: Sequence[Unit] = (), note: str = ""
 ) -> None:
     draw = [candidate.name for candidate in drawn_among]
     if unit.pk == petition.unit_id:
-        petition.move(State.VALIDATED)
-        history.log(user, KEPT, petition, note, unit=unit.name, draw=draw)
+        states.move(petition, State.VALIDATED)
+        history.log(actor, KEPT, petition, note, unit=unit.name, draw=draw)
         return
     Forwarding.objects.create(
         petition=petition,
         origin_id=petition.unit_id,
         destination=unit,
         drawn_among=[candidate.pk for candidate in drawn_among],
-        sent_by=user,
+        sent_by=account_of(actor),
     )
-    petition.move(State.FORWARDED, destination=unit)
-    history.log(user, FORWARDED, petition, note, unit=unit.name, draw=draw)
+    states.move(petition, State.FORWARDED, destination=unit)
+    history.log(actor, FORWARDED, petition, note, unit=unit.name, draw=draw)
     if petition.urgent and not unit.outside:
-        alerts.sound(petition, sender=user)
+        alerts.sound(petition, sender=account_of(actor))
 
 
 def end_trip(petition: Petition, status: Forwarding.Status) -> None:

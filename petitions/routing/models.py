@@ -2,8 +2,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake.models import Petition
 from petitions.office.models import Area, Unit, User
+from petitions.records.models import Petition
 
 
 class RuleQuerySet(models.QuerySet["Rule"]):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from petitions.intake.models import Petition
 from petitions.office.models import Municipality, Unit
+from petitions.office.places import comarcas, find_place
+from petitions.records.models import Petition
 from petitions.routing.models import Forwarding, Rule
-from petitions.routing.places import comarcas, find_place
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from petitions.jobs.models import Heartbeat
-from petitions.jobs.queues import LIVE, ask
-from petitions.office.errors import Refusal
+from petitions.jobs.queues import LIVE, call
+from petitions.lib.errors import Refusal
 from petitions.suggestions.models import Serving
 from petitions.suggestions.tasks import suggest
 
@@ -24,7 +24,7 @@ def suggest_now(
         raise Unavailable(_("The first model is still being prepared."))
     if not Heartbeat.is_up(LIVE):
         raise Unavailable(_("The suggestion service is not running."))
-    predictions = ask(suggest, texts, explain, seconds=seconds)
+    predictions = call(suggest, texts, explain, seconds=seconds)
     if predictions is None:
         raise Unavailable(_("The suggestion service did not answer in time."))
     return predictions

@@ -4,8 +4,8 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from petitions.intake.models import Petition
 from petitions.office.models import AppendOnly
+from petitions.records.models import Petition
 
 
 class ModelVersion(models.Model):

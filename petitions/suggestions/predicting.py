@@ -3,18 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from classifier import encoder
-from classifier.screening.examples import cases
+from petitions.ml.models import Classifier
 from petitions.office.models import Area
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
-
-if TYPE_CHECKING:
-    from classifier.encoder.runtime import Encoder
-    from classifier.model import Classifier
-    from classifier.screening.risk import RiskModel
 
 
 @lru_cache(maxsize=1)
@@ -33,15 +27,3 @@ def predict(serving: Serving, texts: Sequence[str], *, explain: bool) -> list[di
         return [{"abstain": True, "suggestions": []} for _ in texts]
     predictions = model.predict(list(texts), explain=explain, member=serving.member or None, exclude=retired)
     return [prediction.to_json() for prediction in predictions]
-
-
-def risk_model() -> RiskModel:
-    """It takes up the encoder as soon as that has been fetched."""
-    return _risk_model(encoder.cached())
-
-
-@lru_cache(maxsize=1)
-def _risk_model(pretrained: Encoder | None) -> RiskModel:
-    from classifier.screening.risk import RiskModel
-
-    return RiskModel(cases(), pretrained)

@@ -3,8 +3,8 @@
 from django.db import transaction
 from django.utils import timezone
 
-from petitions.intake.models import Petition
-from petitions.office.models import User
+from petitions.office.actors import Actor
+from petitions.records.models import Petition
 from petitions.suggestions.models import Serving, Suggestion
 from petitions.suggestions.predicting import predict
 
@@ -47,6 +47,6 @@ def latest(petition: Petition) -> Suggestion | None:
     return matching.select_related("version").order_by("-pk").first()
 
 
-def may_show(user: User | None, petition: Petition) -> bool:
+def may_show(actor: Actor, petition: Petition) -> bool:
     """Whether a page may show the petition's suggestion."""
-    return not petition.is_blind_for(user) and Serving.is_enabled()
+    return not petition.is_blind_for(actor) and Serving.is_enabled()

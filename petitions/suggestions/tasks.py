@@ -8,13 +8,13 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
-from petitions.intake.models import Petition, PetitionQuerySet, State
-from petitions.intake.models.choices import OPEN
-from petitions.jobs.queues import LIVE, LONG, SHORT, job, ring
+from petitions.jobs.queues import LIVE, LONG, SHORT, enqueue, job
+from petitions.records.models import Petition, PetitionQuerySet, State
+from petitions.records.models.choices import OPEN
+from petitions.screening.risk import risk_model, screen
 from petitions.suggestions.models import Serving
-from petitions.suggestions.predicting import predict, risk_model
+from petitions.suggestions.predicting import predict
 from petitions.suggestions.scoring import score
-from petitions.suggestions.screening import screen
 
 TURN_SECONDS = 2  # a sweeper then goes to the back of its queue, so that nothing waits long behind it
 
@@ -52,7 +52,7 @@ def read_petition(petition_id: int) -> None:
 @job(SHORT, every=3)
 def screen_open_petitions() -> None:
     if _work_through(Petition.objects.open().filter(screened=False), 50, screen):
-        ring(screen_open_petitions)
+        enqueue(screen_open_petitions)
 
 
 @job(SHORT, every=3)
@@ -61,7 +61,7 @@ def score_waiting_petitions() -> None:
     waiting = Petition.objects.filter(state=State.WAITING, scored=False)
     ordered = waiting.order_by("-urgent", "-priority", "received", "pk")
     if Serving.get().is_on and _work_through(ordered, 8, partial(score, explain=True)):
-        ring(score_waiting_petitions)
+        enqueue(score_waiting_petitions)
 
 
 @job(LONG, every=5)
@@ -74,7 +74,7 @@ def read_history() -> None:
     if _work_through(unscreened, 250, screen) or (
         Serving.get().is_on and _work_through(unscored, 250, partial(score, explain=False))
     ):
-        ring(read_history)
+        enqueue(read_history)
 
 
 def _work_through(pending: PetitionQuerySet, size: int, work: Callable[[list[Petition]], None]) -> bool:

@@ -3,20 +3,15 @@
 import shutil
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from classifier.errors import ClassifierError
-from classifier.files import sha256
-from petitions.intake.models import Petition, State
+from petitions.ml.models import Classifier, ClassifierError, load_classifier, sha256
+from petitions.records.models import Petition, State
 from petitions.suggestions.models import ModelVersion, Serving
-
-if TYPE_CHECKING:
-    from classifier.model import Classifier
 
 
 def store_files(folder: Path) -> dict[str, str]:
@@ -31,8 +26,6 @@ def store_files(folder: Path) -> dict[str, str]:
 
 def load(version: ModelVersion) -> Classifier:
     """Open a version, first replacing any local file that is missing or damaged."""
-    from classifier.model import Classifier  # imports torch, which the web process must not
-
     folder = settings.TRIAGEM_HOME / "models" / str(version)
     folder.mkdir(parents=True, exist_ok=True)
     for other in folder.parent.glob("v*"):
@@ -51,7 +44,7 @@ def load(version: ModelVersion) -> Classifier:
             Path(copy.name).replace(path)
             if sha256(path) != digest:
                 raise ClassifierError(f"The stored copy of {name} in model {version} is damaged.")
-    return Classifier.load(folder)
+    return load_classifier(folder)
 
 
 @transaction.atomic

@@ -12,14 +12,17 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from petitions.intake import history, secrecy, urgency
-from petitions.intake.models import Petition, State
-from petitions.intake.models.related import MAX_NOTE
+from petitions.inbox import receiving
 from petitions.office.models import Area, Unit, User
+from petitions.privacy import secrecy
+from petitions.records import history
+from petitions.records.models import Petition, State
+from petitions.records.models.notes import MAX_NOTE
+from petitions.review import decisions
 from petitions.routing import deadlines
+from petitions.screening import urgency
 from petitions.web.forms import cleaned, lines
 from petitions.web.guards import READERS, StaffRequest, for_roles
-from petitions.workflows import deciding, receiving
 
 
 @dataclass
@@ -65,7 +68,7 @@ ACTIONS = {
     "forward": Action(
         _("Forward to another unit"),
         _("Petition forwarded."),
-        deciding.forward_by_hand,
+        decisions.forward_by_hand,
         {"unit": _destination, "reason": writing(_("Reason"))},
     ),
     "extend": Action(
@@ -94,7 +97,7 @@ def offered(user: User, petition: Petition, *, answers_for_it: bool) -> list[dic
         "receive": arriving,
         "hand-off": travelling and receiving.to_hand_off(user).filter(pk=petition.pk).exists(),
         "return": arriving,
-        "forward": answers_for_it and petition.state in deciding.FORWARDABLE,
+        "forward": answers_for_it and petition.state in decisions.FORWARDABLE,
         "extend": answers_for_it and petition.is_open and not petition.extended,
         "note": True,
         "urgent": petition.is_open and not petition.urgent,

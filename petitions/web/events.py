@@ -5,8 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from petitions.intake.models import Outcome, Petition, Reason, Source
 from petitions.office.models import Area, AuditEntry
+from petitions.records.models import Outcome, Petition, Reason, Source
 
 
 def describe(entry: AuditEntry, areas: dict[str, Area]) -> dict[str, Any]:

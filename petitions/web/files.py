@@ -11,23 +11,23 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from petitions.exchange import exporting
-from petitions.exchange.documents import attachments
-from petitions.intake.filters import PetitionFilter
-from petitions.intake.models import Petition
-from petitions.office.errors import Refusal
+from petitions.exports import files
+from petitions.intake import attachments
+from petitions.lib.errors import Refusal
+from petitions.records.filters import PetitionFilter
+from petitions.records.models import Petition
 from petitions.web.forms import cleaned
 from petitions.web.guards import READERS, StaffRequest, for_roles
 
 
 class ExportForm(forms.Form):
-    format = forms.ChoiceField(choices=[(name, name) for name in exporting.CONTENT_TYPES], required=False)
+    format = forms.ChoiceField(choices=[(name, name) for name in files.CONTENT_TYPES], required=False)
     masked = forms.BooleanField(required=False)
 
 
 def download(pieces: Iterator[bytes], name: str, format: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, f"{name}.{format}")}
-    return StreamingHttpResponse(pieces, content_type=exporting.CONTENT_TYPES[format], headers=headers)
+    return StreamingHttpResponse(pieces, content_type=files.CONTENT_TYPES[format], headers=headers)
 
 
 def uploaded(request: StaffRequest) -> UploadedFile:
@@ -44,7 +44,7 @@ def export(request: StaffRequest) -> StreamingHttpResponse:
     if not chosen.is_valid():  # or the file would hold more than was asked for
         raise Refusal(_("The filter “%(name)s” was not understood.") % {"name": min(chosen.errors)})
     format = options["format"] or "csv"
-    pieces = exporting.export(request.user, chosen.qs, format, masked=options["masked"])
+    pieces = files.export(request.user, chosen.qs, format, masked=options["masked"])
     return download(pieces, f"atendimentos-{timezone.localdate()}", format)
 
 

@@ -7,7 +7,7 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 
 
 class Renderer(TemplatesSetting):

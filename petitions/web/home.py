@@ -7,18 +7,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from petitions.intake import alerts
-from petitions.intake.filters import conditions
-from petitions.intake.models import Petition
+from petitions.inbox import receiving
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
 from petitions.learning.models import Run
 from petitions.office import readiness
 from petitions.office.models import Role, Shift
+from petitions.privacy import data_requests
+from petitions.records.filters import conditions
+from petitions.records.models import Petition
 from petitions.review import queue
+from petitions.screening import alerts
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of, rough_count
-from petitions.workflows import data_requests, receiving
 
 ALERTS_SHOWN = 20
 RECENT_SHOWN = 6

@@ -7,12 +7,12 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from petitions.exchange.imports.columns import LABELS
-from petitions.exchange.imports.rows import RowReader, storable
-from petitions.exchange.labels import can_be_area
-from petitions.exchange.models import Import
-from petitions.exchange.tables import Table
+from petitions.imports.columns import LABELS
+from petitions.imports.models import Import
+from petitions.imports.rows import RowReader, storable
+from petitions.office.area_names import can_be_area
 from petitions.office.models import Area, Unit
+from petitions.tables import Table
 
 MAIN_COLUMNS = ("text", "area", "external_id", "received", "municipality")
 LISTED_LABELS = 100  # of those recognised, and of the others

@@ -11,18 +11,18 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from petitions.exchange import limits
-from petitions.exchange.imports import loading, undoing, uploads
-from petitions.exchange.imports.preview import preview
-from petitions.exchange.imports.rejections import rejected_rows
-from petitions.exchange.models import Import
-from petitions.exchange.tasks import work_on_imports
-from petitions.intake.models import Petition
+from petitions.imports import loading, undoing, uploads
+from petitions.imports.models import Import
+from petitions.imports.preview import preview
+from petitions.imports.rejections import rejected_rows
+from petitions.imports.tasks import work_on_imports
 from petitions.jobs.models import Heartbeat
-from petitions.jobs.queues import LONG, ring
+from petitions.jobs.queues import LONG, enqueue
 from petitions.learning import runs
-from petitions.office.errors import Conflict, Refusal
+from petitions.lib import limits
+from petitions.lib.errors import Conflict, Refusal
 from petitions.office.models import Role
+from petitions.records.models import Petition
 from petitions.web.files import download, uploaded
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.import_choices import NO_AREA, ChoicesForm
@@ -78,7 +78,7 @@ def _draft(request: StaffRequest, batch: Import) -> HttpResponse:
         if is_valid and "start" in request.POST:
             with suppress(Conflict):
                 loading.begin(batch, table)
-            ring(work_on_imports)
+            enqueue(work_on_imports)
             return redirect(batch)
         if "text" in table.mapping:
             context["new_areas"] = loading.check(batch, table)
@@ -115,7 +115,7 @@ def rejected(request: StaffRequest, pk: int) -> StreamingHttpResponse:
 def undo(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     undoing.ask_to_undo(request.user, batch)
-    ring(work_on_imports)
+    enqueue(work_on_imports)
     return redirect(batch)
 
 

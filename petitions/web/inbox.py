@@ -5,9 +5,9 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
+from petitions.inbox import receiving
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of, rough_count
-from petitions.workflows import receiving
 
 TABS = {
     "incoming": (_("To receive"), receiving.incoming),

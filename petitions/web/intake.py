@@ -9,20 +9,21 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
-from petitions.exchange.limits import DOCUMENT_BYTES
-from petitions.intake import alerts, history
-from petitions.intake.models import Petition
-from petitions.intake.phrases import find_phrase
-from petitions.intake.search import likeness
-from petitions.intake.validators import MAX_CHARACTERS, validate_account
+from petitions.intake.registration import register
+from petitions.lib.limits import DOCUMENT_BYTES
 from petitions.office.models import Area, Municipality, Office
+from petitions.records import history
+from petitions.records.models import Petition
+from petitions.records.search import likeness
+from petitions.records.validators import MAX_CHARACTERS, validate_account
+from petitions.screening import alerts
+from petitions.screening.phrases import find_phrase
 from petitions.suggestions.live import Unavailable, suggest_now
 from petitions.suggestions.models import Serving
 from petitions.web.forms import posted
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.highlights import advise
 from petitions.web.petition_forms import IntakeForm
-from petitions.workflows.registering import register
 
 
 @for_roles(*READERS)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.db.models import F
 from django.http import HttpRequest
 
-from petitions.intake import history
-from petitions.intake.models import Petition, PetitionQuerySet
 from petitions.office import audit
+from petitions.records import history
+from petitions.records.models import Petition, PetitionQuerySet
 from petitions.web.guards import StaffRequest
 from petitions.web.tags import thousands
 

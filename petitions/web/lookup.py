@@ -4,9 +4,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from petitions.intake import history
-from petitions.intake.models import Petition
-from petitions.intake.search import by_number, likeness
+from petitions.records import history
+from petitions.records.models import Petition
+from petitions.records.search import by_number, likeness
 from petitions.web.guards import READERS, StaffRequest, for_roles
 
 

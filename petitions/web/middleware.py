@@ -11,7 +11,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.web.guards import StaffRequest
 
 

@@ -6,8 +6,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake import alerts
 from petitions.office.models import Role, User
+from petitions.screening import alerts
 from petitions.web.guards import MANAGEMENT, OVERSEERS, READERS
 
 THEMES = {"auto": _("Automatic theme"), "light": _("Light theme"), "dark": _("Dark theme")}

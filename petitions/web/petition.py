@@ -7,17 +7,18 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from petitions.intake import history, secrecy
-from petitions.intake.models import Petition
+from petitions.intake import amendment
 from petitions.office import audit
 from petitions.office.models import Area, Municipality, Role
-from petitions.review import decisions
+from petitions.privacy import secrecy
+from petitions.records import history
+from petitions.records.models import Petition
+from petitions.review import decisions, labelling
 from petitions.web import actions, reading
 from petitions.web.events import describe
 from petitions.web.forms import posted, refusal_on
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.petition_forms import CorrectionForm
-from petitions.workflows import deciding, registering
 
 
 @for_roles(*READERS)
@@ -26,12 +27,12 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     petition = get_object_or_404(Petition.objects.visible_to(user), pk=pk)
     answers_for_it = Petition.objects.answered_for_by(user).filter(pk=pk).exists()
     areas = Area.objects.in_bulk()
-    undoable = answers_for_it and petition.state in deciding.UNDOABLE and not petition.acknowledged_at
+    undoable = answers_for_it and petition.state in decisions.UNDOABLE and not petition.acknowledged_at
     audit.record(user, history.OPENED, pk)
     context = reading.advice_on(user, petition) | {
         "answers_for_it": answers_for_it,
         "actions": actions.offered(user, petition, answers_for_it=answers_for_it),
-        "undoable": decisions.standing(petition) if undoable else None,
+        "undoable": labelling.standing(petition) if undoable else None,
         "secondary_areas": [areas[code] for code in petition.secondary_areas if code in areas],
         "events": [describe(entry, areas) for entry in history.events(petition)],
         "earlier_texts": petition.earlier_texts.order_by("-pk"),
@@ -46,7 +47,7 @@ def correct(request: StaffRequest, pk: int) -> HttpResponse:
     form = CorrectionForm(posted(request), instance=petition)
     if form.is_valid():
         with refusal_on(form):
-            registering.amend(request.user, pk, **form.cleaned_data)
+            amendment.amend(request.user, pk, **form.cleaned_data)
             messages.success(request, _("Record corrected."))
             return redirect(Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
     municipalities = Municipality.objects.values_list("name", flat=True)

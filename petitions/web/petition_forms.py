@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from petitions.intake.amendment import EDITABLE
-from petitions.intake.models import Channel, Identity, Petition, Priority
 from petitions.office.models import Area, Unit, User
+from petitions.records.models import Channel, Identity, Petition, Priority
 
 
 class RecordForm(forms.ModelForm):

@@ -6,8 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from petitions.intake.filters import PetitionFilter
-from petitions.intake.models import Petition
+from petitions.records.filters import PetitionFilter
+from petitions.records.models import Petition
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of
 

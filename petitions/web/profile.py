@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from petitions.accounts import staff
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.office.models import Role, User
 from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, View, for_roles

@@ -10,21 +10,20 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import replace_url, trigger_client_event
 
-from petitions.intake import history
-from petitions.intake.filters import VALIDATED
-from petitions.intake.models import Outcome, Petition, State
-from petitions.intake.search import likeness
+from petitions.lib.errors import Conflict
 from petitions.office import audit
-from petitions.office.errors import Conflict
 from petitions.office.models import Area, Role
-from petitions.review import claims, decisions, queue
+from petitions.records import history
+from petitions.records.filters import VALIDATED
+from petitions.records.models import Outcome, Petition, State
+from petitions.records.search import likeness
+from petitions.review import claims, decisions, labelling, queue
 from petitions.routing.rules import routes_for
 from petitions.web import reading
 from petitions.web.forms import cleaned
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.highlights import Option
 from petitions.web.listing import rough_count
-from petitions.workflows import deciding
 
 
 class DecisionForm(forms.Form):
@@ -57,9 +56,9 @@ def review(request: StaffRequest, pk: int) -> HttpResponse:
 @require_POST
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
-    choice = decisions.Choice(values["area"], values["secondary"], values["outcome"])
+    choice = labelling.Choice(values["area"], values["secondary"], values["outcome"])
     try:
-        decision = deciding.decide(
+        decision = decisions.decide(
             request.user, pk, values["revision"], choice, suggestion_id=values["suggestion"], note=values["note"]
         )
     except Conflict as conflict:
@@ -73,7 +72,7 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
 @for_roles(Role.PROSECUTOR)
 @require_POST
 def confirm(request: StaffRequest, pk: int) -> HttpResponse:
-    last = decisions.standing(deciding.confirm_destination(request.user, pk))
+    last = labelling.standing(decisions.confirm_destination(request.user, pk))
     return _next(request, last=last)
 
 
@@ -96,7 +95,7 @@ def unskip(request: StaffRequest) -> HttpResponse:
 @for_roles(Role.PROSECUTOR)
 @require_POST
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
-    petition = deciding.undo(request.user, pk, decision_id)
+    petition = decisions.undo(request.user, pk, decision_id)
     claims.release(request.user, keep=pk)
     return _open(request, petition, undone=True) if request.htmx else redirect("review", pk)
 
@@ -148,7 +147,7 @@ def _screen(request: StaffRequest, petition: Petition | None, **context: Any) ->
         context["outcomes"] = Outcome.choices
         context["notes"] = petition.notes.prefetch_related("entry__user").order_by("pk")
         if petition.state == State.CONFIRMING:
-            context["decision"] = decisions.standing(petition)
+            context["decision"] = labelling.standing(petition)
     if request.htmx:
         return replace_url(render(request, "queue/queue.html#review", context), reverse("queue"))
     return render(request, "queue/queue.html", context)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from petitions.intake.models import Petition
 from petitions.office.models import Area, User
+from petitions.records.models import Petition
 from petitions.suggestions import scoring
 from petitions.web.highlights import advise
 

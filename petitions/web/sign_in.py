@@ -23,7 +23,7 @@ from requests import RequestException
 from petitions.accounts import first_run, passwords, single_sign_on, trail
 from petitions.accounts.forms import ChoosePasswordForm
 from petitions.accounts.tasks import mail_password_link
-from petitions.jobs.queues import ring
+from petitions.jobs.queues import enqueue
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.web.forms import posted
@@ -68,7 +68,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
         return render(request, "account/forgot.html", {"form": form, "by_mail": settings.MAIL_IS_SET_UP})
     for user in passwords.answering_to(form.cleaned_data["login"]):
         if ratelimit.consume(request, action="reset_password", key=str(user.pk)):
-            ring(mail_password_link, user.pk)
+            enqueue(mail_password_link, user.pk)
     messages.success(request, gettext("If that account has an e-mail address, a link is on its way to it."))
     return redirect("account_login")
 

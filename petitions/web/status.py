@@ -12,13 +12,13 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from kombu.exceptions import OperationalError
 
-from petitions.intake.models import Petition
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure, Heartbeat
 from petitions.jobs.queues import LIVE, LONG, SHORT, backlog
 from petitions.learning import runs
 from petitions.learning.models import Run
 from petitions.office.models import Role
+from petitions.records.models import Petition
 from petitions.suggestions.models import Serving
 from petitions.web.guards import StaffRequest, for_roles
 

@@ -12,9 +12,9 @@ from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language, gettext_lazy
 
-from petitions.intake.models import Petition
-from petitions.intake.models.petition import DUE_SOON
 from petitions.office import audit
+from petitions.records.models import Petition
+from petitions.records.models.petition import DUE_SOON
 
 _UNCHOSEN, _CHOOSE = "---------", gettext_lazy("Choose…")  # Django's label for no choice, and ours
 

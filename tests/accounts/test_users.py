@@ -10,9 +10,9 @@ from django.db import connection
 from django.utils import timezone
 
 from petitions.accounts import staff
-from petitions.intake.models import Petition
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.office.models import AuditEntry, Role, Shift, User
+from petitions.records.models import Petition
 from petitions.review import claims
 from tests.accounts.test_sign_in import NEW_PASSWORD, choose_password, is_in, sign_in
 

@@ -1,7 +1,7 @@
 import pytest
 
-from petitions.intake.models import Petition, Source
 from petitions.office.models import Role, Unit
+from petitions.records.models import Petition, Source
 from petitions.review.models import Decision
 from petitions.routing.models import Rule
 

@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from petitions.api import feed
 from petitions.api.models import FeedEnd
-from petitions.exchange.imports.undoing import undo
-from petitions.exchange.models import Import
-from petitions.intake.models import Petition
+from petitions.imports.models import Import
+from petitions.imports.undoing import undo
 from petitions.office.models import Role
+from petitions.records.models import Petition
 
 
 class Follower:

@@ -1,7 +1,7 @@
 import pytest
 
-from petitions.intake.models import Identity, Petition
 from petitions.office.models import AuditEntry, Role
+from petitions.records.models import Identity, Petition
 from petitions.suggestions import versions
 from tests.conftest import ACCOUNT
 

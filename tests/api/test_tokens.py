@@ -8,7 +8,7 @@ from django.utils import timezone
 from petitions.api import tokens
 from petitions.api.models import Scope, Token
 from petitions.api.urls import router
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.office.models import AuditEntry, Role, User
 from tests.api.conftest import Api
 

@@ -3,7 +3,7 @@ import re
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from petitions.intake.models import Petition
+from petitions.records.models import Petition
 from tests.conftest import ACCOUNT, PASSWORD
 
 

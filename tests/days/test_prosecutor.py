@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from petitions.intake.models import Petition, Source, State
 from petitions.office.models import Role
+from petitions.records.models import Petition, Source, State
 from petitions.review.models import Decision
 from petitions.routing.models import Rule
 from tests.browser import reviewing

@@ -4,15 +4,15 @@ import pytest
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
-from petitions.exchange.models import Import
-from petitions.intake import search
-from petitions.intake.models import Attachment, Channel, Petition
-from petitions.intake.registration import Desk
+from petitions.imports.models import Import
+from petitions.intake.registration import Registrar
 from petitions.learning.models import Report, Run
 from petitions.office.models import Municipality, Role, Shift, Unit
+from petitions.privacy.models import DataRequest, RequestedRecord
+from petitions.records import search
+from petitions.records.models import Attachment, Channel, Petition
 from petitions.routing.models import Rule
 from petitions.suggestions.models import ModelVersion, Serving
-from petitions.workflows.models import DataRequest, RequestedRecord
 from tests.conftest import ACCOUNT
 from tests.everywhere.site import KEY
 
@@ -23,7 +23,7 @@ def plant(furnished, give_suggestion, unit, clerk, prosecutor):
 
     def plant_(text=ACCOUNT, *, filename="laudo.pdf", blind=False, **fields):
         petition = Petition(pk=KEY, text=text, channel=Channel.PHONE, unit=unit, registered_by=clerk, **fields)
-        Desk().complete(petition)
+        Registrar().complete(petition)
         petition.blind = blind
         petition.save()
         search.index([petition])

@@ -6,11 +6,12 @@ from django.urls import resolve
 from playwright.sync_api import expect
 
 from petitions.demo.loading import load
-from petitions.intake.models import Petition, State
 from petitions.learning import runs
 from petitions.learning.executing import execute
 from petitions.learning.models import Run
+from petitions.office.actors import OPERATOR
 from petitions.office.models import Role, Unit
+from petitions.records.models import Petition, State
 from petitions.suggestions import scoring
 from tests.browser import violations
 from tests.everywhere.site import KEY
@@ -58,7 +59,7 @@ def crawl(page, *starts):
 def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, settings, tmp_path):
     settings.TRIAGEM_MODEL, settings.TRIAGEM_HOME = "linear", tmp_path
     load()
-    execute(runs.start(None, Run.Kind.TRAINING, claimed=True))
+    execute(runs.start(OPERATOR, Run.Kind.TRAINING, claimed=True))
     waiting = Petition.objects.filter(state=State.WAITING)
     scoring.score(list(waiting), explain=True)
     request.getfixturevalue("plant")()  # after the demonstration, which wants an empty database

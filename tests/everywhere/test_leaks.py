@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from petitions.api import tokens
 from petitions.api.models import Scope
-from petitions.intake import history
-from petitions.intake.models import Petition
 from petitions.office.models import Role
+from petitions.records import history
+from petitions.records.models import Petition
 from tests.conftest import ACCOUNT
 from tests.everywhere.site import KEY, request, urls
 

@@ -3,8 +3,8 @@ import uuid
 import pytest
 from django.urls import reverse
 
-from petitions.intake.models import Identity, Petition, Reason
-from petitions.intake.validators import MAX_CHARACTERS
+from petitions.records.models import Identity, Petition, Reason
+from petitions.records.validators import MAX_CHARACTERS
 from tests.conftest import ACCOUNT
 
 

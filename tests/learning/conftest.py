@@ -5,15 +5,16 @@ import random
 import pytest
 
 from classifier import starter
-from petitions.intake.models import Channel, Petition, State
-from petitions.intake.registration import Desk, store
+from petitions.intake.registration import Registrar, store
 from petitions.learning import runs
 from petitions.learning.executing import execute
 from petitions.learning.models import Run
+from petitions.office.actors import OPERATOR
 from petitions.office.models import Area
-from petitions.review.decisions import Choice
+from petitions.records.models import Channel, Petition, State
+from petitions.review import decisions
+from petitions.review.labelling import Choice
 from petitions.suggestions import scoring
-from petitions.workflows import deciding
 
 OWN = {"HEA": "saude", "EDU": "escola", "ENV": "natureza"}
 
@@ -44,10 +45,10 @@ def own_rows(office, texts):
 @pytest.fixture
 def load_history(unit):
     def load(rows, *, reviewed=True, **fields):
-        desk = Desk()
+        desk = Registrar()
         common = {"state": State.HISTORY, "channel": Channel.OTHER, "unit": unit, "imported_reviewed": reviewed}
         petitions = [Petition(text=text, imported_area_id=code, **common | fields) for text, code in rows]
-        loaded = store(None, [desk.complete(petition) for petition in petitions])
+        loaded = store(OPERATOR, [desk.complete(petition) for petition in petitions])
         Petition.objects.filter(state=State.HISTORY).update(screened=True, secret=False, secret_reason="")
         return loaded
 
@@ -57,7 +58,7 @@ def load_history(unit):
 @pytest.fixture
 def perform(office):
     def run(kind=Run.Kind.TRAINING):
-        ended = execute(runs.start(None, kind, claimed=True))
+        ended = execute(runs.start(OPERATOR, kind, claimed=True))
         assert (ended.state, ended.error) == (Run.State.DONE, "")
         return ended.version
 
@@ -69,7 +70,7 @@ def decide(prosecutor):
     def as_area(petition, code, by=prosecutor):
         petition.refresh_from_db()
         shown, choice = scoring.latest(petition), Choice(Area.objects.get(pk=code))
-        decision = deciding.decide(by, petition.pk, petition.revision, choice, suggestion_id=shown and shown.pk)
+        decision = decisions.decide(by, petition.pk, petition.revision, choice, suggestion_id=shown and shown.pk)
         petition.refresh_from_db()
         return decision
 

@@ -3,8 +3,8 @@ import random
 from petitions.learning import accuracy, drift
 from petitions.learning.models import Report
 from petitions.learning.statistics import Share
+from petitions.review import decisions
 from petitions.suggestions.models import Serving
-from petitions.workflows import deciding
 
 
 def test_only_blind_decisions_give_accuracy(make_petition, give_suggestion, decide):
@@ -33,7 +33,7 @@ def test_an_answer_given_after_the_decision_does_not_count(make_petition, give_s
 
 def test_an_undone_blind_decision_drops_out_for_good(make_petition, give_suggestion, decide, prosecutor):
     give_suggestion(petition := make_petition(blind=True))
-    deciding.undo(prosecutor, petition.pk, decide(petition, "CON").pk)
+    decisions.undo(prosecutor, petition.pk, decide(petition, "CON").pk)
     decide(petition, "HEA")
     assert accuracy.blind_accuracy().model.total == 0
 

@@ -5,18 +5,19 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from petitions.intake.models import Source, State
-from petitions.learning import automation, thresholds
-from petitions.learning.models import AutoRule, Origin, Report, Trial
-from petitions.learning.thresholds import Answer
-from petitions.office.errors import Refusal
+from petitions.automation import rules, thresholds
+from petitions.automation.forwarding import forward_automatically
+from petitions.automation.models import AutoRule
+from petitions.automation.thresholds import Answer
+from petitions.inbox import receiving
+from petitions.learning.models import Origin, Report, Trial
+from petitions.lib.errors import Refusal
 from petitions.office.models import Area, Office, Role
-from petitions.review import claims, decisions
+from petitions.records.models import Source, State
+from petitions.review import claims, decisions, labelling
 from petitions.routing.models import Rule
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
-from petitions.workflows import deciding, receiving
-from petitions.workflows.auto_forwarding import forward_automatically
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def serve_tested(load_history):
 def turn_on(administrator, other_unit):
     Office.objects.update(blind_percent=5)
     Rule.objects.create(unit=other_unit)
-    return lambda target=0.85, area="HEA": automation.turn_on(administrator, Area.objects.get(pk=area), target)
+    return lambda target=0.85, area="HEA": rules.turn_on(administrator, Area.objects.get(pk=area), target)
 
 
 @pytest.fixture
@@ -109,10 +110,10 @@ def test_it_is_off_until_turned_on_and_leaves_the_backlog(serve_tested, turn_on,
 
 def test_a_forwarding_is_recorded_and_can_be_taken_back(rule, arrive, other_unit, prosecutor):
     petition = arrive()
-    decision = decisions.standing(petition)
+    decision = labelling.standing(petition)
     assert (petition.destination, petition.source, decision.user) == (other_unit, Source.AUTOMATIC, None)
     assert decision.shown_suggestion.version == rule.version
-    deciding.undo(prosecutor, petition.pk, decision.pk).change(scored=True)
+    decisions.undo(prosecutor, petition.pk, decision.pk).change(scored=True)
     forward_automatically()
     petition.refresh_from_db()
     assert petition.state == State.WAITING

@@ -1,11 +1,11 @@
 import pytest
 
-from petitions.intake.models import Outcome, Source
 from petitions.learning import examples, labels
 from petitions.learning.models import Origin
+from petitions.office.actors import OPERATOR
 from petitions.office.models import Area
-from petitions.review import decisions
-from petitions.workflows import deciding
+from petitions.records.models import Outcome, Source
+from petitions.review import decisions, labelling
 
 
 def given():
@@ -22,18 +22,18 @@ def test_a_prosecutor_outranks_the_clerk_until_the_decision_is_undone(make_petit
     assert given() == [("HEA", Origin.CLERK)]
     decision = decide(petition, "CON")
     assert given() == [("CON", Origin.SEEN)]
-    deciding.undo(prosecutor, petition.pk, decision.pk)
+    decisions.undo(prosecutor, petition.pk, decision.pk)
     assert given() == [("HEA", Origin.CLERK)]
 
 
 def test_a_way_out_takes_the_clerks_label_with_it(make_petition, prosecutor):
     petition = make_petition(clerk_area_id="HEA")
-    deciding.decide(prosecutor, petition.pk, 0, decisions.Choice(outcome=Outcome.NOT_OURS))
+    decisions.decide(prosecutor, petition.pk, 0, labelling.Choice(outcome=Outcome.NOT_OURS))
     assert given() == []
 
 
 def test_an_automatic_decision_is_not_a_label(make_petition):
-    decisions.record(None, make_petition(), decisions.Choice(Area.objects.get(pk="HEA")), Source.AUTOMATIC)
+    labelling.record(OPERATOR, make_petition(), labelling.Choice(Area.objects.get(pk="HEA")), Source.AUTOMATIC)
     assert given() == []
 
 
@@ -42,7 +42,7 @@ def test_a_petition_is_not_learned_before_its_blind_review(make_petition, decide
     assert given() == []
     decide(petition, "CON")
     assert given() == [("CON", Origin.BLIND)]
-    decisions.record(prosecutor, petition, decisions.Choice(Area.objects.get(pk="CIV")), Source.RECEIVER)
+    labelling.record(prosecutor, petition, labelling.Choice(Area.objects.get(pk="CIV")), Source.RECEIVER)
     assert given() == [("CIV", Origin.BLIND)]
 
 

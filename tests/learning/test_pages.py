@@ -1,10 +1,11 @@
 import pytest
 from django.utils.html import escape
 
-from petitions.intake.models import Petition
 from petitions.learning import runs
 from petitions.learning.models import Run, Schedule
+from petitions.office.actors import OPERATOR
 from petitions.office.models import AuditEntry, Role
+from petitions.records.models import Petition
 from petitions.suggestions.models import Serving
 from tests.browser import violations
 
@@ -31,7 +32,7 @@ def test_retraining_shows_progress_and_can_be_cancelled(administrator, client_fo
 
 
 def test_a_killed_run_is_reported(manager, client_for):
-    runs.end(runs.start(None), Run.State.KILLED)
+    runs.end(runs.start(OPERATOR), Run.State.KILLED)
     page = client_for(manager).get("/modelos/").text
     assert "interrompida" in page and "Retreinar" not in page
 

@@ -1,12 +1,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from petitions.intake.models import Source, State
 from petitions.learning import labels, repair
 from petitions.learning.models import Doubt, Run
-from petitions.office.errors import Conflict
+from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role
-from petitions.review.decisions import Choice
+from petitions.records.models import Source, State
+from petitions.review.labelling import Choice
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
 from tests.browser import violations

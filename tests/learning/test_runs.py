@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from petitions.learning import planning, runs
 from petitions.learning.models import Report, Run, Schedule
-from petitions.office.errors import Conflict
+from petitions.lib.errors import Conflict
+from petitions.office.actors import OPERATOR
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion
 from tests.servers import wait_for
@@ -37,7 +38,7 @@ def test_one_run_at_a_time(administrator):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_run_that_hangs_does_not_keep_its_turn(monkeypatch):
-    run = runs.start(None, claimed=True)
+    run = runs.start(OPERATOR, claimed=True)
     monkeypatch.setattr(runs, "LEASE", timedelta(seconds=1))
     monkeypatch.setattr(runs, "STALL_SECONDS", 0)
     with runs.leased(run, runs.Progress(run)):
@@ -61,12 +62,12 @@ def test_only_an_administrator_retrains(prosecutor):
 
 
 def test_retraining_does_not_wait_for_a_better_starter(administrator):
-    runs.start(None, Run.Kind.BETTER_STARTER, claimed=True)
+    runs.start(OPERATOR, Run.Kind.BETTER_STARTER, claimed=True)
     assert runs.start(administrator) == runs.active()
 
 
 def test_a_run_whose_lease_ran_out_was_killed(office):
-    run = runs.start(None, claimed=True)
+    run = runs.start(OPERATOR, claimed=True)
     assert runs.active() == run
     with time_machine.travel(timezone.now() + timedelta(minutes=1)):
         assert runs.active() is None
@@ -78,7 +79,7 @@ def test_a_run_whose_lease_ran_out_was_killed(office):
 def test_the_starter_is_tried_again_but_not_for_ever(office):
     for error in ["", "", "", "sem memória", "sem memória", "sem memória"]:
         assert planning.next_kind() == Run.Kind.STARTER
-        runs.end(runs.start(None, Run.Kind.STARTER), Run.State.KILLED, error=error)
+        runs.end(runs.start(OPERATOR, Run.Kind.STARTER), Run.State.KILLED, error=error)
     assert planning.next_kind() is None
 
 
@@ -117,7 +118,7 @@ def test_the_schedule_fires_once_a_turn(starter, administrator, make_petition, d
 def test_the_schedule_needs_decisions_since_the_last_run(starter, make_petition, decide):
     Schedule.get()
     decide(make_petition(), "HEA")
-    runs.finish(runs.start(None))
+    runs.finish(runs.start(OPERATOR))
     with at(1, 3):
         assert planning.next_kind() is None
         decide(make_petition(), "HEA")

@@ -1,12 +1,13 @@
 import pytest
 from django.core.files.storage import default_storage
 
-from petitions.intake.models import Petition
 from petitions.learning import promotion, runs
 from petitions.learning.executing import execute
 from petitions.learning.models import Run
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
+from petitions.office.actors import OPERATOR
 from petitions.office.models import Area, AuditEntry
+from petitions.records.models import Petition
 from petitions.suggestions import scoring
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.suggestions.predicting import predict
@@ -31,7 +32,7 @@ class Meddling(runs.Progress):
 
 
 def execute_while(action):
-    run = runs.start(None, claimed=True)
+    run = runs.start(OPERATOR, claimed=True)
     return execute(run, Meddling(run, action))
 
 
@@ -125,7 +126,7 @@ def test_an_import_undone_during_the_run_fails_it(load_history, own_rows):
 
 def test_too_few_areas_fail_with_a_reason(office):
     Area.objects.exclude(pk="HEA").update(retired=True)
-    run = execute(runs.start(None, claimed=True))
+    run = execute(runs.start(OPERATOR, claimed=True))
     assert run.state == Run.State.FAILED and "duas áreas" in run.error
 
 

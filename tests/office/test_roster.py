@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from petitions.intake.models import Petition
 from petitions.office import readiness, roster
 from petitions.office.models import Role, Shift, User
+from petitions.records.models import Petition
 
 DAY = timedelta(days=1)
 

@@ -8,12 +8,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 import petitions
-from petitions.intake import history, urgency
 from petitions.office import audit
 from petitions.office.models import AuditEntry, Role
-from petitions.review.decisions import Choice
+from petitions.records import history
+from petitions.review import decisions
+from petitions.review.labelling import Choice
+from petitions.screening import urgency
 from petitions.web.administration.trail import PAGE_SIZE
-from petitions.workflows import deciding
 
 
 def actions(client, **filters):
@@ -49,7 +50,7 @@ def test_a_change_of_settings_reads_as_words(admin, submit, unit):
 
 def test_the_trail_names_no_restricted_petition_and_shows_no_content(admin, make_petition, prosecutor):
     plain, secret, withheld = make_petition(), make_petition(secret=True), make_petition(identity="withheld")
-    deciding.decide(prosecutor, plain.pk, 0, Choice(outcome="guidance"), note="Falei com a Zuleica.")
+    decisions.decide(prosecutor, plain.pk, 0, Choice(outcome="guidance"), note="Falei com a Zuleica.")
     page = admin.get(reverse("audit")).text
     assert plain.protocol in page
     assert not any(

@@ -10,7 +10,7 @@ from petitions.config.celery import LONGEST_BACKLOG, Scheduler, find_jobs
 from petitions.config.paths import PACKAGE
 from petitions.jobs import tasks
 from petitions.jobs.models import Failure
-from petitions.jobs.queues import LIVE, QUEUES, SHORT, ask, backlog, job, ring
+from petitions.jobs.queues import LIVE, QUEUES, SHORT, backlog, call, enqueue, job
 
 rounds = []
 
@@ -90,12 +90,12 @@ def test_beat_does_not_fill_the_queue_of_a_missing_worker():
 
 def test_a_broken_broker_stops_no_save(transactional_db, caplog):
     django_settings.QUEUE_FOLDER.joinpath(SHORT).write_text("a file in the folder's place")
-    ring(sweep)
+    enqueue(sweep)
     assert "Could not send" in caplog.text
 
 
 def test_an_unanswered_question_gives_none():
-    assert ask(echo, "texto", seconds=0.02) is None
+    assert call(echo, "texto", seconds=0.02) is None
 
 
 def test_results_that_nobody_fetched_are_removed(db, queues):

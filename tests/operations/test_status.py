@@ -51,7 +51,7 @@ def test_the_page_shows_failures_and_refreshes_by_itself(page_for, administrator
     page.goto(reverse("status"))
     page.get_by_text("Faltam exemplos.").wait_for()
 
-    Failure.objects.create(job="petitions.intake.alerts.mail_alerts", error="TimeoutError", count=3)
+    Failure.objects.create(job="petitions.screening.alerts.mail_alerts", error="TimeoutError", count=3)
     page.clock.run_for(5000)
-    page.get_by_role("cell", name="intake.alerts.mail_alerts").wait_for()
+    page.get_by_role("cell", name="screening.alerts.mail_alerts").wait_for()
     assert violations(page) == []

@@ -18,8 +18,9 @@ AREAS = {"HEA": "Remédios", "EDU": "Escolas", "ENV": "Natureza"}
 
 WORK = """
 from django.core.files.base import ContentFile
-from petitions.review.decisions import Choice
-from petitions.workflows import deciding, registering
+from petitions.review.labelling import Choice
+from petitions.intake import registration
+from petitions.review import decisions
 
 user = User(username="ana", name="Ana", is_clerk=True, is_prosecutor=True, is_administrator=True)
 user.set_password("uma senha bem comprida")
@@ -29,14 +30,14 @@ Office.objects.update(blind_percent=0)
 Rule.objects.create(area_id="Remédios", unit=Unit.objects.create(name="Promotoria da Saúde"))
 file = Attachment.objects.create(uploaded_by=user, filename="a.pdf", file=ContentFile(b"receita", name="a.pdf"))
 petition = Petition(text="Falta insulina no posto 😟\\r\\nhá um mês.", channel="phone", name="Rosa Lima")
-registering.register(user, petition, [file.pk])
-deciding.decide(user, petition.pk, 0, Choice(Area.objects.get(pk="Remédios")), note="Conferido.")
+registration.register(user, petition, [file.pk])
+decisions.decide(user, petition.pk, 0, Choice(Area.objects.get(pk="Remédios")), note="Conferido.")
 """
 
 # What the office holds, read through the models of whichever version runs it.
 CONTENTS = """
 import json
-from petitions.intake.search import search
+from petitions.records.search import search
 
 print(json.dumps({
     "petitions": list(Petition.objects.order_by("pk").values_list("text", "area", "state", "name")),

@@ -8,15 +8,15 @@ from django.utils import timezone
 
 from classifier import starter
 from petitions.demo.loading import load
-from petitions.intake.filters import conditions
-from petitions.intake.models import Identity, Petition, State
-from petitions.intake.search import likeness
-from petitions.office.errors import Refusal
+from petitions.inbox import receiving
+from petitions.lib.errors import Refusal
 from petitions.office.models import AuditEntry, Office, Role, Shift, Unit, User
+from petitions.records.filters import conditions
+from petitions.records.models import Identity, Petition, State
+from petitions.records.search import likeness
 from petitions.review import queue
 from petitions.routing.models import Forwarding
 from petitions.suggestions.models import Suggestion
-from petitions.workflows import receiving
 
 
 def printed_passwords():

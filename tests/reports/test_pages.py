@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 from python_calamine import CalamineWorkbook
 
-from petitions.intake.models import Channel, Petition, Source, State
 from petitions.office.models import AuditEntry
+from petitions.records.models import Channel, Petition, Source, State
 from petitions.reports.measures import MEASURES
 from petitions.web import charts
 from tests.browser import violations

@@ -3,15 +3,16 @@ from datetime import date, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from petitions.intake.models import Channel, Outcome, Petition, Source, State
+from petitions.inbox import receiving
 from petitions.office.models import Area, Role
+from petitions.records.models import Channel, Outcome, Petition, Source, State
 from petitions.reports.dimensions import stretches
 from petitions.reports.measures import MEASURES
 from petitions.reports.reports import report
 from petitions.reports.selection import Selection
-from petitions.review.decisions import Choice
+from petitions.review import decisions
+from petitions.review.labelling import Choice
 from petitions.routing.models import Rule
-from petitions.workflows import deciding, receiving
 
 
 @pytest.fixture
@@ -142,7 +143,7 @@ def test_returns_follow_what_receiving_units_did(make_petition, make_user, prose
     receiver = make_user(Role.PROSECUTOR, units=[other_unit])
     kept, returned, _unanswered = petitions = [make_petition() for _ in range(3)]
     for petition in petitions:
-        deciding.decide(prosecutor, petition.pk, petition.revision, Choice(Area.objects.get(pk="HEA")))
+        decisions.decide(prosecutor, petition.pk, petition.revision, Choice(Area.objects.get(pk="HEA")))
     receiving.acknowledge(receiver, kept.pk)
     receiving.send_back(receiver, returned.pk, "Não é nosso.")
 

@@ -6,14 +6,13 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from petitions.intake import urgency
-from petitions.intake.models import Petition, Priority, State
-from petitions.office.errors import Conflict
+from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role
-from petitions.review import queue
-from petitions.review.decisions import Choice
+from petitions.records.models import Petition, Priority, State
+from petitions.review import decisions, queue
+from petitions.review.labelling import Choice
 from petitions.review.models import Decision
-from petitions.workflows import deciding
+from petitions.screening import urgency
 
 
 def days_ago(days):
@@ -51,7 +50,7 @@ def test_order_is_urgent_then_due_then_priority_then_oldest(make_petition, prose
     order = []
     while petition := queue.claim_next(prosecutor):
         order.append(petition)
-        deciding.decide(prosecutor, petition.pk, petition.revision, health())
+        decisions.decide(prosecutor, petition.pk, petition.revision, health())
 
     assert order == [urgent, overdue, over_80, over_60, oldest, newest]
 
@@ -65,7 +64,7 @@ def test_a_claim_keeps_others_off_until_it_expires(make_petition, make_user, pro
 
     assert queue.claim_next(colleague) == petition
     with pytest.raises(Conflict, match=colleague.name):
-        deciding.decide(prosecutor, petition.pk, petition.revision, health())
+        decisions.decide(prosecutor, petition.pk, petition.revision, health())
 
 
 def test_a_skipped_petition_stays_in_the_queue_of_others(make_petition, make_user, prosecutor):
@@ -89,7 +88,7 @@ def test_a_skipped_petition_comes_back_if_it_becomes_urgent(make_petition, clerk
 
 def test_a_repeated_decision_is_recorded_once(make_petition, prosecutor):
     petition = make_petition()
-    first, again = (deciding.decide(prosecutor, petition.pk, petition.revision, health()) for _ in range(2))
+    first, again = (decisions.decide(prosecutor, petition.pk, petition.revision, health()) for _ in range(2))
 
     assert first == again
     assert Decision.objects.count() == 1
@@ -97,9 +96,9 @@ def test_a_repeated_decision_is_recorded_once(make_petition, prosecutor):
 
 def test_undo_puts_the_petition_back_without_its_area(make_petition, prosecutor):
     petition = make_petition()
-    decision = deciding.decide(prosecutor, petition.pk, petition.revision, health())
+    decision = decisions.decide(prosecutor, petition.pk, petition.revision, health())
 
-    petition = deciding.undo(prosecutor, petition.pk, decision.pk)
+    petition = decisions.undo(prosecutor, petition.pk, decision.pk)
 
     assert (petition.state, petition.area, petition.claimed_by) == (State.WAITING, None, prosecutor)
 
@@ -119,7 +118,7 @@ def test_of_simultaneous_decisions_one_stands_and_the_rest_learn_whose(make_peti
     petition, choice = make_petition(), health()
     people = [make_user(Role.PROSECUTOR) for _ in range(6)]
 
-    results = at_once(lambda person: deciding.decide(person, petition.pk, petition.revision, choice), people)
+    results = at_once(lambda person: decisions.decide(person, petition.pk, petition.revision, choice), people)
 
     winner = Decision.objects.get().user
     refusals = [str(result) for result in results if isinstance(result, Conflict)]

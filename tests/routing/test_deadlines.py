@@ -4,12 +4,12 @@ import pytest
 from django.http import Http404
 from django.utils import timezone
 
-from petitions.intake.models import Outcome
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.office.models import Office
-from petitions.review.decisions import Choice
+from petitions.records.models import Outcome
+from petitions.review import decisions
+from petitions.review.labelling import Choice
 from petitions.routing import deadlines
-from petitions.workflows import deciding
 
 
 def test_the_clock_starts_on_the_local_day_of_receipt(make_petition):
@@ -47,7 +47,7 @@ def test_only_the_owner_extends(forwarded, receiver):
 
 def test_a_way_out_stops_the_clock_and_undo_resumes_it(make_petition, prosecutor):
     petition = make_petition(received=timezone.now() - timedelta(days=5))
-    decision = deciding.decide(prosecutor, petition.pk, petition.revision, Choice(outcome=Outcome.GUIDANCE))
+    decision = decisions.decide(prosecutor, petition.pk, petition.revision, Choice(outcome=Outcome.GUIDANCE))
     with pytest.raises(Refusal):
         deadlines.extend(prosecutor, petition.pk, 10, "Laudo.")
-    assert deciding.undo(prosecutor, petition.pk, decision.pk).days_left == 25
+    assert decisions.undo(prosecutor, petition.pk, decision.pk).days_left == 25

@@ -5,11 +5,14 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from django.utils import timezone
 
-from petitions.intake.models import Alert, Petition, Source, State
-from petitions.office.errors import Conflict, Refusal
+from petitions.inbox import receiving
+from petitions.intake import amendment
+from petitions.lib.errors import Conflict, Refusal
+from petitions.office.actors import OPERATOR
 from petitions.office.models import Area, Role, Unit, User
+from petitions.records.models import Alert, Petition, Source, State
+from petitions.review import decisions
 from petitions.review.queue import waiting_for
-from petitions.workflows import deciding, receiving, registering
 
 
 def trips(petition):
@@ -39,7 +42,7 @@ def test_the_receiver_may_correct_the_area(forwarded, receiver):
 
 
 def test_undo_recalls_it_and_the_destination_can_no_longer_read_it(forwarded, prosecutor, receiver):
-    petition = deciding.undo(prosecutor, forwarded.pk, forwarded.decisions.get().pk)
+    petition = decisions.undo(prosecutor, forwarded.pk, forwarded.decisions.get().pk)
     assert (petition.state, petition.area, trips(petition)) == (State.WAITING, None, ["recalled"])
     assert not Petition.objects.visible_to(receiver).exists()
 
@@ -47,7 +50,7 @@ def test_undo_recalls_it_and_the_destination_can_no_longer_read_it(forwarded, pr
 def test_undo_comes_too_late_after_acknowledgement(forwarded, prosecutor, receiver):
     receiving.acknowledge(receiver, forwarded.pk)
     with pytest.raises(Conflict):
-        deciding.undo(prosecutor, forwarded.pk, forwarded.decisions.get().pk)
+        decisions.undo(prosecutor, forwarded.pk, forwarded.decisions.get().pk)
 
 
 def test_a_return_needs_a_reason_and_keeps_the_clock_running(forwarded, receiver, prosecutor):
@@ -71,7 +74,7 @@ def test_undoing_a_decision_made_after_a_return_restores_the_returned_state(
 ):
     rule("Central")
     returned = receiving.send_back(receiver, forwarded.pk, "É de idoso.", Area.objects.get(pk="ELD"))
-    petition = deciding.undo(prosecutor, forwarded.pk, decide(forwarded, "FAM").pk)
+    petition = decisions.undo(prosecutor, forwarded.pk, decide(forwarded, "FAM").pk)
     assert (petition.state, petition.area_id, petition.source) == (State.WAITING, "ELD", Source.RECEIVER)
     assert (petition.validated_at, trips(petition)) == (returned.validated_at, ["returned", "recalled"])
 
@@ -89,8 +92,8 @@ def test_a_hand_off_outside_stops_the_clock_and_the_unit_stays_the_owner(rule, m
 def test_forwarding_by_hand_recalls_the_first_trip(forwarded, prosecutor, rule):
     earlier_case = rule("Preventa", area="CRI")
     with pytest.raises(Refusal):
-        deciding.forward_by_hand(prosecutor, forwarded.pk, earlier_case, "")
-    petition = deciding.forward_by_hand(prosecutor, forwarded.pk, earlier_case, "Prevenção.")
+        decisions.forward_by_hand(prosecutor, forwarded.pk, earlier_case, "")
+    petition = decisions.forward_by_hand(prosecutor, forwarded.pk, earlier_case, "Prevenção.")
     assert (petition.destination, trips(petition)) == (earlier_case, ["recalled", "sent"])
 
 
@@ -128,7 +131,7 @@ def test_a_petition_imported_with_only_its_comarca_keeps_it_and_goes_there(
     Unit.objects.filter(pk=unit.pk).update(municipality="Maringá")
     there, petition = rule("Promotoria de Londrina", "Londrina"), make_petition(comarca="LONDRINA")
 
-    registering.amend(None, petition.pk, petition.revision, channel="phone")
+    amendment.amend(OPERATOR, petition.pk, petition.revision, channel="phone")
     decide(petition)
 
     assert petition.destination == there

@@ -2,12 +2,13 @@ from collections import Counter
 
 import pytest
 
-from petitions.intake.models import State
+from petitions.administration import areas
 from petitions.office.models import AuditEntry, Role, Unit
+from petitions.records.models import State
+from petitions.review import decisions
 from petitions.routing import coverage
 from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook, routes_for
-from petitions.workflows import areas, deciding
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_the_draw_is_recorded_and_an_undo_does_not_draw_again(rule, make_petitio
     for _ in range(4):
         decision = decide(petition)
         assert petition.destination == previewed
-        deciding.undo(prosecutor, petition.pk, decision.pk)
+        decisions.undo(prosecutor, petition.pk, decision.pk)
     assert set(petition.forwardings.first().drawn_among) == {unit.pk for unit in candidates}
     assert len(AuditEntry.objects.filter(action="petition.forwarded").first().details["draw"]) == 8
 
@@ -76,7 +77,7 @@ def test_a_blind_decision_follows_a_merge_made_before_it_is_confirmed(
     petition = make_petition(blind=True)
     decide(petition, "ELD")
     areas.merge(administrator, "ELD", "HUM")
-    assert deciding.confirm_destination(prosecutor, petition.pk).destination == elderly
+    assert decisions.confirm_destination(prosecutor, petition.pk).destination == elderly
 
 
 def test_gaps_name_combinations_with_no_rule_or_no_prosecutor(places, rule, make_user):

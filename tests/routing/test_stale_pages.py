@@ -4,16 +4,15 @@ import pytest
 from django.http import Http404
 from django.urls import reverse
 
-from petitions.intake.models import Petition, State
 from petitions.office.models import User
-from petitions.review import decisions
-from petitions.workflows import deciding
+from petitions.records.models import Petition, State
+from petitions.review import decisions, labelling
 
 HTMX = {"HX-Request": "true"}
 
 
 def test_receiving_a_recalled_petition_says_what_may_have_happened(forwarded, prosecutor, receiver, client_for):
-    deciding.undo(prosecutor, forwarded.pk, decisions.standing(forwarded).pk)
+    decisions.undo(prosecutor, forwarded.pk, labelling.standing(forwarded).pk)
 
     response = client_for(receiver).post(reverse("act", args=[forwarded.pk, "receive"]), headers=HTMX)
 
@@ -22,12 +21,12 @@ def test_receiving_a_recalled_petition_says_what_may_have_happened(forwarded, pr
 
 
 def test_whoever_has_left_the_unit_can_neither_undo_nor_read(forwarded, prosecutor, client_for):
-    decision = decisions.standing(forwarded)
+    decision = labelling.standing(forwarded)
     prosecutor.units.clear()
     with pytest.raises(Http404):
-        deciding.undo(User.objects.get(pk=prosecutor.pk), forwarded.pk, decision.pk)
+        decisions.undo(User.objects.get(pk=prosecutor.pk), forwarded.pk, decision.pk)
     assert Petition.objects.get().state == State.FORWARDED
 
-    deciding.undo(prosecutor, forwarded.pk, decision.pk)  # while still of the unit
+    decisions.undo(prosecutor, forwarded.pk, decision.pk)  # while still of the unit
     again = client_for(prosecutor).post(reverse("undo", args=[forwarded.pk, decision.pk]), headers=HTMX)
     assert forwarded.text not in again.text

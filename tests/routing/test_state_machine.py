@@ -16,14 +16,14 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from petitions.intake.models import Outcome, Petition, Source, State
-from petitions.office.errors import Refusal
+from petitions.inbox import receiving
+from petitions.lib.errors import Refusal
 from petitions.office.models import Area, AuditEntry, Role, Unit
-from petitions.review import claims, decisions
-from petitions.review.decisions import Choice
+from petitions.records.models import Outcome, Petition, Source, State
+from petitions.review import claims, decisions, labelling
+from petitions.review.labelling import Choice
 from petitions.routing import deadlines
 from petitions.routing.models import Forwarding, Rule
-from petitions.workflows import deciding, receiving
 
 UNITS = ("desk", "first", "second")
 RULES = [("HEA", "first"), ("HEA", "second"), ("FAM", "first"), ("CRI", "desk"), ("LAB", "outside")]
@@ -92,15 +92,15 @@ class Triage(RuleBasedStateMachine):
         user, before = self.who(actor, self.owner), self.summary()
         choice = Choice(Area.objects.get(pk=code)) if code else Choice(outcome=Outcome.NOT_OURS)
         allowed = self.petition.state == State.WAITING and self.owner in user.unit_ids
-        assert self.attempt(deciding.decide, user, self.petition.revision, choice) == allowed
+        assert self.attempt(decisions.decide, user, self.petition.revision, choice) == allowed
         if allowed:
-            self.undoable = (decisions.standing(self.petition), before)
+            self.undoable = (labelling.standing(self.petition), before)
             self.check_route()
 
     @precondition(lambda self: self.petition.state == State.CONFIRMING)
     @rule(actor=ACTORS)
     def confirm(self, actor):
-        if self.attempt(deciding.confirm_destination, self.who(actor, self.owner)):
+        if self.attempt(decisions.confirm_destination, self.who(actor, self.owner)):
             self.check_route()
 
     def check_route(self):
@@ -117,7 +117,7 @@ class Triage(RuleBasedStateMachine):
         decision, before = self.undoable
         allowed = self.petition.state not in (State.WAITING, State.RECEIVED, State.REFERRED)
         allowed = allowed and not self.was_received
-        assert self.attempt(deciding.undo, decision.user, decision.pk) == allowed
+        assert self.attempt(decisions.undo, decision.user, decision.pk) == allowed
         if allowed:
             assert self.summary() == before
             claims.release(decision.user)
@@ -156,7 +156,7 @@ class Triage(RuleBasedStateMachine):
     @rule(actor=ACTORS, to=st.sampled_from([*UNITS, "outside"]))
     def forward_by_hand(self, actor, to):
         user = self.who(actor, self.owner)
-        if self.attempt(deciding.forward_by_hand, user, self.units[to], "Prevenção."):
+        if self.attempt(decisions.forward_by_hand, user, self.units[to], "Prevenção."):
             assert self.owner in user.unit_ids
 
     @precondition(lambda self: self.petition.state != State.WAITING)
@@ -189,7 +189,7 @@ class Triage(RuleBasedStateMachine):
 
     @invariant()
     def the_row_shows_the_standing_decision(self):
-        decision = decisions.standing(self.petition)
+        decision = labelling.standing(self.petition)
         assert self.petition.area_id == (decision and decision.area_id)
         assert bool(self.petition.validated_at) == bool(decision)
         if decision and decision.source == Source.BLIND:

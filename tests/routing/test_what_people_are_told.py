@@ -1,8 +1,8 @@
 from django.urls import reverse
 
-from petitions.intake import urgency
+from petitions.inbox import receiving
 from petitions.office.models import Area
-from petitions.workflows import receiving
+from petitions.screening import urgency
 
 
 def test_urgency_on_the_way_to_an_outside_body_alerts_the_sender(make_petition, rule, decide, clerk, prosecutor):

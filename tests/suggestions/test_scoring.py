@@ -3,12 +3,12 @@ from django.core.files.storage import default_storage
 
 from classifier import starter
 from classifier.errors import ClassifierError
-from petitions.intake.models import Reason
-from petitions.jobs.models import FileChunk
+from petitions.intake.amendment import amend
 from petitions.office.models import Area
+from petitions.records.models import Reason
+from petitions.storage.models import FileChunk
 from petitions.suggestions import predicting, scoring, tasks, versions
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
-from petitions.workflows.registering import amend
 
 
 @pytest.fixture(scope="module")

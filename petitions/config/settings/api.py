@@ -24,7 +24,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
-        "State": "petitions.intake.models.State",
+        "State": "petitions.records.models.State",
         "RunState": "petitions.learning.models.Run.State",
     },
 }

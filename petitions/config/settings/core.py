@@ -11,19 +11,21 @@ TRIAGEM_MODEL = env.str("TRIAGEM_MODEL", default="blend")  # the method that ret
 
 INSTALLED_APPS = [
     "petitions.jobs",
+    "petitions.storage",
     "petitions.office",
-    "petitions.intake",
+    "petitions.records",
+    "petitions.privacy",
     "petitions.suggestions",
-    "petitions.review",
     "petitions.routing",
+    "petitions.review",
+    "petitions.inbox",
     "petitions.learning",
-    "petitions.exchange",
-    "petitions.reports",
-    "petitions.workflows",
-    "petitions.demo",
+    "petitions.automation",
+    "petitions.imports",
     "petitions.accounts",
-    "petitions.web",
+    "petitions.cli",
     "petitions.api",
+    "petitions.web",
     "petitions.config",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -85,11 +87,11 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 STORAGES = {
-    "default": {"BACKEND": "petitions.jobs.storage.DatabaseStorage"},
+    "default": {"BACKEND": "petitions.storage.backend.DatabaseStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_HANDLERS = [
-    "petitions.exchange.limits.UploadLimit",
+    "petitions.lib.limits.UploadLimit",
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
     "django.core.files.uploadhandler.TemporaryFileUploadHandler",
 ]

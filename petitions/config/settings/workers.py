@@ -13,17 +13,17 @@ if _redis := server_url("CELERY_BROKER_URL", "redis", "rediss"):
     CELERY_REDIS_SOCKET_TIMEOUT = 5
 else:
     CELERY_BROKER_URL = "folders://localhost"
-    CELERY_RESULT_BACKEND = "petitions.jobs.folders:Results"
+    CELERY_RESULT_BACKEND = "petitions.jobs.file_broker:Results"
 
 CELERY_IMPORTS = [
     "petitions.accounts.tasks",
-    "petitions.exchange.tasks",
-    "petitions.intake.alerts",
+    "petitions.imports.tasks",
+    "petitions.screening.alerts",
     "petitions.jobs.tasks",
     "petitions.learning.tasks",
     "petitions.suggestions.tasks",
-    "petitions.workflows.auto_forwarding",
-    "petitions.workflows.digest",
+    "petitions.automation.forwarding",
+    "petitions.inbox.digest",
 ]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # workers wait for Redis to come back
 CELERY_TASK_IGNORE_RESULT = True

@@ -1,6 +1,6 @@
 from django.db import models
 
-from petitions.intake.models import Petition
+from petitions.records.models import Petition
 from petitions.review.models import Decision
 
 

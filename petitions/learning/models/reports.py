@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake.models import Petition
 from petitions.office.models import User
+from petitions.records.models import Petition
 from petitions.suggestions.models import ModelVersion
 
 

@@ -2,7 +2,9 @@ from typing import Any, NoReturn
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from petitions.office.actors import Agent
 from petitions.office.models.users import User
 
 
@@ -35,7 +37,8 @@ class AppendOnly(models.Model):
 class AuditEntry(AppendOnly):
     """Who read or changed what. It holds codes and numbers, never what anyone wrote."""
 
-    user = models.ForeignKey(User, models.PROTECT, null=True)  # none for the software and the operator
+    user = models.ForeignKey(User, models.PROTECT, null=True)
+    agent = models.CharField(max_length=10, choices=Agent, blank=True, db_default="")  # who acted, if no user did
     action = models.CharField(max_length=50)
     # Not a foreign key: the trail outlives an undone import.
     petition_id = models.BigIntegerField(null=True, db_index=True)
@@ -46,3 +49,7 @@ class AuditEntry(AppendOnly):
             models.Index(fields=["created"], name="trail_by_date"),
             models.Index(fields=["action", "id"], name="trail_by_action"),
         ]
+
+    @property
+    def actor(self) -> str:
+        return str(self.user or self.get_agent_display() or _("System or operator"))

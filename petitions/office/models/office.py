@@ -3,7 +3,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from classifier.screening import phrases
+from petitions.ml.text import phrases
 
 
 def validate_phrases(lines: str) -> None:

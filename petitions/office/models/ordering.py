@@ -6,7 +6,7 @@ from django.db.backends.signals import connection_created
 from django.db.models import Func
 from django.dispatch import receiver
 
-from classifier.text.folding import fold
+from petitions.ml.text import fold
 
 _ACCENTED = "áàâãäçéèêëíìîïñóòôõöúùûü"
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.names import key_of, place_keys
 from petitions.office.models.ordering import Folded
-from petitions.office.names import key_of, place_keys
 
 
 class Unit(models.Model):

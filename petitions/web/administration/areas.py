@@ -9,13 +9,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from petitions.administration import areas
+from petitions.lib.names import key_of
 from petitions.office.models import Area, Role
-from petitions.office.names import key_of
 from petitions.suggestions.models import Serving
 from petitions.web.administration.editing import edit
 from petitions.web.forms import cleaned, lines, posted
 from petitions.web.guards import StaffRequest, for_roles
-from petitions.workflows import areas
 
 
 class AreaForm(forms.ModelForm):

@@ -9,15 +9,15 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from petitions.intake import history
-from petitions.intake.models import Identity, Petition
-from petitions.intake.models.related import MAX_NOTE
-from petitions.intake.validators import validate_account, validate_cpf
 from petitions.office.models import Role
+from petitions.privacy import data_requests, disclosure, erasure
+from petitions.privacy.models import DataRequest
+from petitions.records import history
+from petitions.records.models import Identity, Petition
+from petitions.records.models.notes import MAX_NOTE
+from petitions.records.validators import validate_account, validate_cpf
 from petitions.web.forms import cleaned, lines, posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
-from petitions.workflows import data_requests, disclosing, redacting
-from petitions.workflows.models import DataRequest
 
 PAGE_SIZE = 50
 FILERS = (Role.ADMINISTRATOR, Role.PROSECUTOR)
@@ -115,12 +115,12 @@ def answer(request: StaffRequest, pk: int) -> HttpResponseBase:
     record = get_object_or_404(data_requests.answerable_by(user), pk=pk)
     match typed["answer"]:
         case "export":
-            archive = disclosing.export(user, pk, typed["reason"])
+            archive = disclosure.export(user, pk, typed["reason"])
             return FileResponse(archive, as_attachment=True, filename=f"{record.petition.protocol}.zip")
         case "redact":
-            redacting.redact(user, pk, typed["reason"])
+            erasure.redact(user, pk, typed["reason"])
         case "cover":
-            redacting.cover_name(user, pk, typed["reason"], attachments=typed["attachments"])
+            erasure.cover_name(user, pk, typed["reason"], attachments=typed["attachments"])
         case _:
             data_requests.keep(user, pk, typed["reason"])
     return _answered(request, record.request)

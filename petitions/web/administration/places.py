@@ -10,8 +10,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from petitions.administration import places, units
 from petitions.office.models import Municipality, Role, Unit
-from petitions.routing import places, units
+from petitions.office.places import comarcas
 from petitions.web.administration.editing import edit
 from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, for_roles
@@ -56,7 +57,7 @@ def unit_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
 
 @for_roles(Role.ADMINISTRATOR)
 def municipality_list(request: StaffRequest) -> HttpResponse:
-    by_comarca: dict[str, list[Municipality]] = {name: [] for name in places.comarcas().values()}
+    by_comarca: dict[str, list[Municipality]] = {name: [] for name in comarcas().values()}
     for place in Municipality.objects.all():
         by_comarca[place.comarca].append(place)
     return render(request, "administration/municipalities.html", {"comarcas": by_comarca.items()})
@@ -72,7 +73,7 @@ def municipality_form(request: StaffRequest, pk: int | None = None) -> HttpRespo
         back="municipalities",
         template="administration/municipality.html",
         title=place.name or _("New municipality"),
-        known=places.comarcas().values(),
+        known=comarcas().values(),
         pk=pk,
     )
 

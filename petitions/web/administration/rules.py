@@ -11,10 +11,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from petitions.office.errors import Refusal
+from petitions.administration import rules
+from petitions.lib.errors import Refusal
+from petitions.lib.names import key_of
 from petitions.office.models import Area, Municipality, Role, Unit
-from petitions.office.names import key_of
-from petitions.routing import coverage, editing, places
+from petitions.office.places import comarcas
+from petitions.routing import coverage
 from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook
 from petitions.web.administration.editing import edit
@@ -25,7 +27,7 @@ PAGE_SIZE = 100
 
 
 def _comarcas() -> list[tuple[str, Any]]:
-    return [("", _("Any comarca")), *((name, name) for name in places.comarcas().values())]
+    return [("", _("Any comarca")), *((name, name) for name in comarcas().values())]
 
 
 class RuleForm(forms.Form):
@@ -83,7 +85,7 @@ def add(request: StaffRequest) -> HttpResponse:
         comarca, area = form.cleaned_data["comarca"], form.cleaned_data["area"]
         if Rule.objects.in_force().filter(comarca=comarca, area=area).exists():
             raise Refusal(gettext("This comarca and area already have a rule. Change that one instead."))
-        editing.set_destinations(request.user, {(comarca, area): form.cleaned_data["units"]})
+        rules.set_destinations(request.user, {(comarca, area): form.cleaned_data["units"]})
 
     return edit(request, form, save, back="rules", title=_("New rule"))
 
@@ -97,7 +99,7 @@ def change(request: StaffRequest, pk: int) -> HttpResponse:
     return edit(
         request,
         form,
-        lambda: editing.set_destinations(request.user, {(rule.comarca, rule.area): form.cleaned_data["units"]}),
+        lambda: rules.set_destinations(request.user, {(rule.comarca, rule.area): form.cleaned_data["units"]}),
         back="rules",
         template="administration/rule.html",
         title=f"{rule.comarca or gettext('Any comarca')} · {rule.area or gettext('Any area')}",
@@ -109,7 +111,7 @@ def change(request: StaffRequest, pk: int) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
-    editing.set_destinations(request.user, {(rule.comarca, rule.area): []})
+    rules.set_destinations(request.user, {(rule.comarca, rule.area): []})
     messages.success(request, gettext("Removed."))
     return redirect("rules")
 

@@ -8,10 +8,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from petitions.intake.phrases import find_phrase
-from petitions.intake.validators import MAX_CHARACTERS
-from petitions.office import configuring, readiness
+from petitions.administration import configuration
+from petitions.office import readiness
 from petitions.office.models import Office, Role
+from petitions.records.validators import MAX_CHARACTERS
+from petitions.screening.phrases import find_phrase
 from petitions.web.administration.editing import edit
 from petitions.web.forms import cleaned, lines, posted
 from petitions.web.guards import StaffRequest, for_roles
@@ -48,7 +49,7 @@ def general(request: StaffRequest) -> HttpResponse:
     return edit(
         request,
         form,
-        lambda: configuring.save_settings(request.user, form.instance),
+        lambda: configuration.save_settings(request.user, form.instance),
         back="office_settings",
         template="administration/settings.html",
         problems=readiness.warnings(),
@@ -62,7 +63,7 @@ def phrases(request: StaffRequest) -> HttpResponse:
     return edit(
         request,
         form,
-        lambda: configuring.save_settings(request.user, form.instance),
+        lambda: configuration.save_settings(request.user, form.instance),
         back="phrases",
         template="administration/phrases.html",
         trial=TrialForm(),
@@ -85,7 +86,7 @@ def try_phrases(request: StaffRequest) -> HttpResponse:
 @require_POST
 @for_roles(Role.ADMINISTRATOR)
 def send_test_mail(request: StaffRequest) -> HttpResponse:
-    configuring.send_test_mail(request.user)
+    configuration.send_test_mail(request.user)
     messages.success(request, gettext("A test message was sent to %(address)s.") % {"address": request.user.email})
     return redirect("office_settings")
 

@@ -10,12 +10,12 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from petitions.exchange.tables.writing import write_xlsx
-from petitions.office.errors import Refusal
+from petitions.administration.spreadsheets import SHEETS, BadRows
+from petitions.lib.errors import Refusal
 from petitions.office.models import Role
+from petitions.tables.writing import write_xlsx
 from petitions.web.forms import posted
 from petitions.web.guards import StaffRequest, for_roles
-from petitions.workflows.sheets import SHEETS, BadRows
 
 PROBLEMS_SHOWN = 100
 

@@ -14,23 +14,21 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 # Only commands use these, and pages would not otherwise know the labels of the actions that they declare.
-from petitions.exchange.backups import restoring, saving  # noqa: F401
-from petitions.exchange.management.commands import triage  # noqa: F401
-from petitions.intake import history, secrecy
-from petitions.intake.filters import local
-from petitions.intake.models import Identity, Petition
-from petitions.intake.search import by_number
 from petitions.office import audit
 from petitions.office.models import AuditEntry, User
+from petitions.privacy import disclosure, secrecy
+from petitions.records import history
+from petitions.records.filters import local
+from petitions.records.models import Identity, Petition
+from petitions.records.search import by_number
 from petitions.web.administration.details import describe
 from petitions.web.guards import MANAGEMENT, OVERSEERS, StaffRequest, for_roles
-from petitions.workflows import disclosing
 
 TRACED = audit.action("trail.traced", _("Checked who saw it"))
 
 PAGE_SIZE = 100
 
-_SEEING = (secrecy.REVEALED, disclosing.DISCLOSED)  # in a petition's history, and yet they are reads
+_SEEING = (secrecy.REVEALED, disclosure.DISCLOSED)  # in a petition's history, and yet they are reads
 _READS = Q(action__startswith="read.") | Q(action__in=_SEEING)
 _KINDS = {
     "reads": (_("Any read or export"), _READS),

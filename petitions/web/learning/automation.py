@@ -9,8 +9,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from petitions.learning import automation, thresholds
-from petitions.learning.models import AutoRule
+from petitions.automation import rules, thresholds
+from petitions.automation.models import AutoRule
 from petitions.office.models import Area, Office, Role
 from petitions.routing.models import Rule
 from petitions.suggestions.models import Serving
@@ -23,8 +23,8 @@ USUAL_TARGET = 95
 class TargetForm(forms.Form):
     target = forms.IntegerField(
         label=_("Target precision (%)"),
-        min_value=round(100 * automation.LOWEST_TARGET),
-        max_value=round(100 * automation.HIGHEST_TARGET),
+        min_value=round(100 * rules.LOWEST_TARGET),
+        max_value=round(100 * rules.HIGHEST_TARGET),
     )
 
 
@@ -37,11 +37,11 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
     form = TargetForm(request.GET or {"target": USUAL_TARGET})
     target = form.cleaned_data["target"] if form.is_valid() else USUAL_TARGET
     answers = thresholds.evidence(Serving.get())
-    rules = AutoRule.objects.filter(area__retired=False).select_related("area").order_by("area__name")
+    stored = AutoRule.objects.filter(area__retired=False).select_related("area").order_by("area__name")
     off = (
         Area.objects.active()
         .filter(secret=False)
-        .exclude(auto_rule__in=rules.filter(stopped="").exclude(threshold=None))
+        .exclude(auto_rule__in=stored.filter(stopped="").exclude(threshold=None))
     )
     options = [(area, thresholds.derive(answers, area.code, target / 100)) for area in off]
     options = [(area, option) for area, option in options if option.precision.total]
@@ -50,7 +50,7 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
         "target": target,
         "evidence": len(answers),
         "fewest": thresholds.fewest_cases(target / 100),
-        "rules": [(rule, automation.record_of(rule)) for rule in rules],
+        "rules": [(rule, rules.record_of(rule)) for rule in stored],
         "options": sorted(options, key=lambda option: -option[1].lower_bound),
         "blind_percent": Office.get().blind_percent,
         "has_routes": Rule.objects.exists(),
@@ -62,7 +62,7 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 def turn_on(request: StaffRequest) -> HttpResponse:
     area, target = cleaned(AreaForm, request.POST)["area"], cleaned(TargetForm, request.POST)["target"]
-    automation.turn_on(request.user, area, target / 100)
+    rules.turn_on(request.user, area, target / 100)
     messages.success(request, gettext("Automatic forwarding is on for %(area)s.") % {"area": area})
     return redirect("auto_forwarding")
 
@@ -71,7 +71,7 @@ def turn_on(request: StaffRequest) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 def turn_off(request: StaffRequest) -> HttpResponse:
     area = cleaned(AreaForm, request.POST)["area"]
-    automation.turn_off(request.user, area)
+    rules.turn_off(request.user, area)
     messages.success(request, gettext("Automatic forwarding is off for %(area)s.") % {"area": area})
     return redirect("auto_forwarding")
 

@@ -7,14 +7,14 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from petitions.intake import history
-from petitions.intake.models import Outcome
 from petitions.learning import repair, runs
 from petitions.learning.models import Doubt, Run
+from petitions.lib.errors import Conflict
 from petitions.office import audit
-from petitions.office.errors import Conflict
 from petitions.office.models import Area, Role
-from petitions.review import decisions, queue
+from petitions.records import history
+from petitions.records.models import Outcome
+from petitions.review import labelling, queue
 from petitions.web.forms import cleaned
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.learning.overview import run_context
@@ -30,7 +30,7 @@ def label_review(request: StaffRequest) -> HttpResponse:
 @for_roles(Role.PROSECUTOR)
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
-    choice = decisions.Choice(values["area"], outcome=values["outcome"])
+    choice = labelling.Choice(values["area"], outcome=values["outcome"])
     try:
         return _screen(request, last=repair.decide(request.user, pk, values["revision"], choice))
     except Conflict as conflict:

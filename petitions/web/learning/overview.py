@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from petitions.automation.models import AutoRule
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import LONG
 from petitions.learning import accuracy, drift, gate, planning, promotion, runs, summaries
-from petitions.learning.models import AutoRule, Report, Run, Schedule
+from petitions.learning.models import Report, Run, Schedule
 from petitions.office.models import Area, Office, Role
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web.forms import cleaned

@@ -11,13 +11,13 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from petitions.intake import history
-from petitions.intake.models import Petition
 from petitions.learning import drift, gate, promotion, summaries
 from petitions.learning.models import Origin, Report
 from petitions.learning.statistics import Share
 from petitions.office import audit
 from petitions.office.models import Area, Role
+from petitions.records import history
+from petitions.records.models import Petition
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web import charts
 from petitions.web.guards import OVERSEERS, StaffRequest, for_roles

@@ -8,7 +8,7 @@ from django.urls import path
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from petitions.office.errors import Refusal
+from petitions.lib.errors import Refusal
 from petitions.reports import exporting
 from petitions.reports.dimensions import DIMENSIONS, PERIOD
 from petitions.reports.measures import MEASURES

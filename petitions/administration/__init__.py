@@ -1,0 +1,1 @@
+"""Changing the office's areas, units, places, rules and settings."""

@@ -1,0 +1,27 @@
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.lib.errors import Refusal
+from petitions.office import audit, mail
+from petitions.office.models import Office, Role, User
+
+CHANGED = audit.action("office.changed", _("Changed the office's settings"))
+
+
+@transaction.atomic
+def save_settings(user: User, office: Office) -> None:
+    """They apply from now on: petitions already registered keep their deadlines and flags."""
+    user.require(Role.ADMINISTRATOR)
+    audit.save(user, CHANGED, office)
+
+
+def send_test_mail(user: User) -> None:
+    user.require(Role.ADMINISTRATOR)
+    if not settings.MAIL_IS_SET_UP:
+        raise Refusal(gettext("E-mail is not set up."))
+    if not user.email:
+        raise Refusal(gettext("Your account has no e-mail address."))
+    if not mail.send(user, gettext("Triagem: test message"), gettext("Triagem can send e-mail.")):
+        raise Refusal(gettext("The mail server did not take the message. The server's log says why."))

@@ -1,0 +1,90 @@
+"""Municipalities and comarcas. A comarca is only a name that municipalities share, in one spelling."""
+
+from collections import defaultdict
+from itertools import chain
+
+from django.db import transaction
+from django.db.models import Case, Value, When
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.lib.errors import Refusal
+from petitions.lib.names import key_of
+from petitions.office import audit
+from petitions.office.models import Municipality, Role, User
+from petitions.office.places import comarcas, find_place
+from petitions.records.models import Petition
+from petitions.routing.models import Rule
+
+ADDED = audit.action("municipality.added", _("Added a municipality"))
+CHANGED = audit.action("municipality.changed", _("Changed a municipality"))
+REMOVED = audit.action("municipality.removed", _("Removed a municipality"))
+RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
+
+
+@transaction.atomic
+def save_municipality(user: User, place: Municipality) -> None:
+    user.require(Role.ADMINISTRATOR)
+    if twin := Municipality.objects.filter(key=key_of(place.name)).exclude(pk=place.pk).first():
+        raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": twin})
+    store_municipality(user, place, comarcas())
+    settle()
+
+
+def store_municipality(user: User, place: Municipality, known: dict[str, str]) -> None:
+    """For a caller in a transaction, who runs `settle` after the last one. A new comarca joins `known`."""
+    place.key = key_of(place.name)
+    if not place.key or not key_of(place.comarca):
+        raise Refusal(gettext("Give the names of the municipality and of its comarca."))
+    place.comarca = known.setdefault(key_of(place.comarca), place.comarca)
+    audit.save(user, CHANGED if place.pk else ADDED, place)
+
+
+@transaction.atomic
+def remove_municipality(user: User, place: Municipality) -> None:
+    user.require(Role.ADMINISTRATOR)
+    audit.record(user, REMOVED, subject=f"{place} ({place.comarca})")
+    place.delete()
+    settle()
+
+
+@transaction.atomic
+def rename_comarca(user: User, old: str, new: str) -> None:
+    user.require(Role.ADMINISTRATOR)
+    if not key_of(new):
+        raise Refusal(gettext("Give the comarca's name."))
+    if comarcas().get(key_of(new), old) != old:
+        raise Refusal(gettext("There is already a comarca called %(name)s.") % {"name": new})
+    if new != old:
+        for model in (Municipality, Rule):
+            model.objects.filter(comarca=old).update(comarca=new)
+        Petition.objects.filter(comarca=old).update(comarca=new, updated=timezone.now())
+        audit.record(user, RENAMED, subject=f"{old} → {new}")
+
+
+def settle() -> None:
+    """Refuse to leave rules that can never apply, and place the petitions whose municipality was not listed."""
+    orphans = Rule.objects.in_force().exclude(comarca__in=["", *comarcas().values()])
+    if orphan := orphans.first():
+        message = gettext(
+            "The comarca %(name)s has routing rules and would be left with no municipality. "
+            "Remove its rules first, or rename it."
+        )
+        raise Refusal(message % {"name": orphan.comarca})
+
+    listed = {place.key: place for place in Municipality.objects.all()}
+    unplaced = Petition.objects.filter(comarca="")
+    spellings = defaultdict(list)
+    for name in unplaced.values_list("municipality", flat=True).distinct():
+        if place := find_place(name, listed):
+            spellings[place].append(name)
+
+    def listed_as(field: str) -> Case:
+        whens = (When(municipality__in=names, then=Value(getattr(at, field))) for at, names in spellings.items())
+        return Case(*whens)
+
+    if spellings:
+        unplaced.filter(municipality__in=list(chain(*spellings.values()))).update(
+            municipality=listed_as("name"), comarca=listed_as("comarca"), updated=timezone.now()
+        )

@@ -1,0 +1,219 @@
+"""Units, municipalities and rules as spreadsheets. A file is loaded whole or not at all."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any, ClassVar
+
+from django.db import transaction
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.administration import places, rules, units
+from petitions.lib.errors import Refusal
+from petitions.lib.names import key_of
+from petitions.office.area_names import AreaFinder
+from petitions.office.models import Area, Municipality, Role, Unit, User
+from petitions.office.places import comarcas, find_place
+from petitions.routing.models import Rule
+from petitions.tables import read_table
+
+_YES = {"sim", "s", "x", "1", "yes", "true", "verdadeiro"}
+_NO = {"nao", "n", "0", "no", "false", "falso"}
+_ANY = {"", "*", "-", "qualquer", "todas", "todos", "any"}
+
+Values = dict[str, str]
+
+
+class BadRows(Refusal):
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__(gettext("Nothing was loaded. Correct these rows and send the file again."))
+        self.problems = problems
+
+
+class Sheet:
+    title: ClassVar[Any]
+    filename: ClassVar[str]
+    columns: ClassVar[dict[str, list[str]]]  # each field's headings, the template's first
+    required: ClassVar[list[str]]
+    max_rows: ClassVar[int] = 1500  # each row is saved on its own, while other writers wait
+
+    def __init__(self, user: User) -> None:
+        user.require(Role.ADMINISTRATOR)
+        self.user = user
+        self._problems: list[str] = []
+        self._seen: dict[str, tuple[str, list[str]]] = {}
+
+    def rows(self) -> list[list[str]]:
+        """What is stored now. Loading it back changes nothing."""
+        raise NotImplementedError
+
+    def take(self, values: Values, place: str) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Do what needs every row to have been read."""
+
+    def load(self, file: IO[bytes]) -> tuple[int, list[str]]:
+        """Return the number of rows, and the reader's notes on what it skipped."""
+        # The reader names a missing column by its key, so the keys are the template's headings.
+        fields = {spellings[0]: field for field, spellings in self.columns.items()}
+        required = [heading for heading, field in fields.items() if field in self.required]
+        table = read_table(file, {heading: self.columns[fields[heading]] for heading in fields}, required=required)
+        table.require(*required)
+        table.require_rows()
+        if len(table.rows) > self.max_rows:
+            raise Refusal(gettext("A file can have up to %(limit)s rows.") % {"limit": self.max_rows})
+        with transaction.atomic():
+            for row in table.rows:
+                with self._noting(row.place):
+                    if row.problem:
+                        raise Refusal(row.problem)
+                    cells = table.values(row).items()
+                    self.take({fields[heading]: " ".join(cell.split()) for heading, cell in cells}, row.place)
+            if self._problems:
+                raise BadRows(self._problems)
+            self.finish()
+        return len(table.rows), table.notes
+
+    @contextmanager
+    def _noting(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as error:
+            self._problems.append(gettext("Row %(row)s: %(problem)s") % {"row": place, "problem": error})
+
+    def _require_consistent(self, values: Values, place: str) -> None:
+        """A name may repeat, as long as its rows agree."""
+        said = [key_of(value) for value in values.values()]
+        first, said_first = self._seen.setdefault(key_of(values["name"]), (place, said))
+        if values["name"] and said != said_first:
+            message = gettext("%(name)s is also in row %(row)s, with other details.")
+            raise Refusal(message % {"name": values["name"], "row": first})
+
+
+class UnitSheet(Sheet):
+    title = _("Units")
+    filename = "unidades"
+    columns = {
+        "name": ["Unidade", "Nome", "Promotoria", "Unit"],
+        "municipality": ["Município", "Cidade", "Sede"],
+        "contact": ["Contato", "Endereço", "Telefone"],
+        "outside": ["Órgão externo", "Externo", "Externa"],
+        "active": ["Ativa", "Ativo"],
+    }
+    required = ["name"]
+
+    def __init__(self, user: User) -> None:
+        super().__init__(user)
+        self._ids = {key_of(name): pk for pk, name in Unit.objects.values_list("pk", "name")}
+
+    def rows(self) -> list[list[str]]:
+        return [
+            [unit.name, unit.municipality, unit.contact, _yes_or_no(unit.outside), _yes_or_no(unit.active)]
+            for unit in Unit.objects.all()
+        ]
+
+    def take(self, values: Values, place: str) -> None:
+        """A blank cell leaves what is stored."""
+        self._require_consistent(values, place)
+        key = key_of(values["name"])
+        if not key:
+            raise Refusal(gettext("The unit has no name."))
+        unit = Unit.objects.filter(pk=self._ids.get(key, 0)).first() or Unit(name=values["name"])
+        for field, value in values.items():
+            if value and field != "name":
+                setattr(unit, field, _flag(value) if field in ("outside", "active") else value)
+        units.store_unit(self.user, unit)
+        self._ids[key] = unit.pk
+
+
+class MunicipalitySheet(Sheet):
+    title = _("Municipalities")
+    filename = "municipios"
+    columns = {"name": ["Município", "Cidade", "Nome", "Municipality"], "comarca": ["Comarca"]}
+    required = ["name", "comarca"]
+
+    def __init__(self, user: User) -> None:
+        super().__init__(user)
+        self._comarcas = comarcas()
+
+    def rows(self) -> list[list[str]]:
+        return [[place.name, place.comarca] for place in Municipality.objects.all()]
+
+    def take(self, values: Values, place: str) -> None:
+        self._require_consistent(values, place)
+        stored = Municipality.objects.filter(key=key_of(values["name"])).first()
+        municipality = stored or Municipality(name=values["name"])
+        municipality.comarca = values["comarca"]
+        places.store_municipality(self.user, municipality, self._comarcas)
+
+    def finish(self) -> None:
+        places.settle()
+
+
+class RuleSheet(Sheet):
+    title = _("Routing rules")
+    filename = "regras"
+    columns = {
+        "comarca": ["Comarca"],
+        "area": ["Área", "Área de atuação", "Atribuição"],
+        "unit": ["Destino", "Unidade", "Promotoria", "Destination"],
+    }
+    # A missing column would otherwise read as "any", and send everything to one place.
+    required = ["comarca", "area", "unit"]
+    max_rows = 20_000
+
+    def __init__(self, user: User) -> None:
+        super().__init__(user)
+        self._comarcas = comarcas()
+        self._units = {key_of(unit.name): unit for unit in Unit.objects.filter(active=True)}
+        self._areas, self._finder = Area.objects.successors(), AreaFinder()
+        self._destinations: dict[tuple[str, Area | None], set[Unit]] = defaultdict(set)
+
+    def rows(self) -> list[list[str]]:
+        rules = Rule.objects.in_force().values_list("comarca", "area__name", "unit__name")
+        return sorted([comarca, area or "", unit] for comarca, area, unit in rules)
+
+    def take(self, values: Values, place: str) -> None:
+        comarca = _look_up(
+            values["comarca"],
+            lambda name: find_place(name, self._comarcas),
+            gettext("No municipality belongs to the comarca %(name)s."),
+        )
+        area = _look_up(
+            values["area"],
+            lambda name: self._areas.get(self._finder.find(name) or ""),
+            gettext("No area in use is called %(name)s."),
+        )
+        if not values["unit"]:
+            raise Refusal(gettext("The rule has no destination."))
+        if (unit := self._units.get(key_of(values["unit"]))) is None:
+            raise Refusal(gettext("No active unit is called %(name)s.") % {"name": values["unit"]})
+        self._destinations[comarca or "", area].add(unit)
+
+    def finish(self) -> None:
+        """Combinations that the file does not name keep their rules."""
+        rules.set_destinations(self.user, self._destinations)
+
+
+SHEETS: dict[str, type[Sheet]] = {"units": UnitSheet, "municipalities": MunicipalitySheet, "rules": RuleSheet}
+
+
+def _look_up(name: str, find: Callable[[str], Any], unknown: str) -> Any:
+    """None stands for "any"."""
+    if name.lower() in _ANY:
+        return None
+    if (found := find(name)) is None:
+        raise Refusal(unknown % {"name": name})
+    return found
+
+
+def _flag(cell: str) -> bool:
+    if key_of(cell) not in _YES | _NO:
+        raise Refusal(gettext("Write “sim” or “não” in place of “%(value)s”.") % {"value": cell})
+    return key_of(cell) in _YES
+
+
+def _yes_or_no(flag: bool) -> str:
+    return "sim" if flag else "não"

@@ -1,0 +1,1 @@
+"""Automatic forwarding: its rules, its evidence and the task that does it."""

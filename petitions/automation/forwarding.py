@@ -1,0 +1,81 @@
+"""Forwarding without a prosecutor, where an administrator has allowed it and the evidence holds."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from petitions.automation import rules
+from petitions.automation.models import AutoRule, Pick
+from petitions.jobs.queues import SHORT, job
+from petitions.office.actors import SYSTEM
+from petitions.records.models import Petition, PetitionQuerySet, Source, State
+from petitions.review import claims, labelling
+from petitions.routing import forwarding
+from petitions.routing.rules import routes_for
+from petitions.suggestions import scoring
+from petitions.suggestions.models import Serving, Suggestion
+
+NEW_FOR = timedelta(days=3)  # what has waited longer stays with the prosecutors
+BATCH = 100
+
+
+@job(SHORT, every=10)
+def forward_automatically() -> None:
+    serving = Serving.get()
+    if serving.is_on:
+        for rule in rules.rules_in_force(serving):
+            for petition_id in list(_confident(rule).values_list("petition", flat=True).distinct()[:BATCH]):
+                _forward(rule, petition_id)
+
+
+def _eligible(rule: AutoRule) -> PetitionQuerySet:
+    """New petitions that both screenings have passed, and about which no person has said otherwise."""
+    return Petition.objects.filter(
+        state=State.WAITING,
+        created__gte=max(rule.since, timezone.now() - NEW_FOR),
+        screened=True,
+        scored=True,
+        urgent=False,
+        urgent_reason="",
+        secret=False,
+        redacted=False,
+        area=None,
+        decisions=None,
+        pick=None,
+    ).filter(Q(clerk_area=None) | Q(clerk_area=rule.area_id))
+
+
+def _confident(rule: AutoRule) -> QuerySet[Suggestion]:
+    return Suggestion.objects.filter(
+        petition__in=_eligible(rule),
+        version=rule.version_id,
+        member=rule.member,
+        prediction__abstain=False,
+        prediction__suggestions__0__label=rule.area_id,
+        prediction__suggestions__0__probability__gte=rule.threshold,
+    )
+
+
+@transaction.atomic
+def _forward(rule: AutoRule, petition_id: int) -> None:
+    petition = Petition.objects.lock(petition_id)
+    in_force = AutoRule.objects.filter(pk=rule.pk, since=rule.since, stopped="")
+    if not in_force.exists() or not _eligible(rule).filter(pk=petition_id).exists():
+        return
+    suggestion = scoring.latest(petition)
+    is_current = suggestion is not None and _confident(rule).filter(pk=suggestion.pk).exists()
+    # To keep a petition where it is, or hand it to an outside body, would end its triage unread.
+    route = routes_for(petition, [rule.area_id])[rule.area_id]
+    if not is_current or route is None or route.unit.pk == petition.unit_id or route.unit.outside:
+        fate = Pick.Fate.LEFT
+    elif petition.blind:
+        fate = Pick.Fate.AUDITED
+    else:
+        fate = Pick.Fate.LEFT if claims.holder(petition) else Pick.Fate.FORWARDED
+    Pick.objects.create(petition=petition, area=rule.area, fate=fate)
+    if fate == Pick.Fate.FORWARDED:
+        choice = labelling.Choice(rule.area)
+        labelling.record(SYSTEM, petition, choice, Source.AUTOMATIC, shown=suggestion, validates=True)
+        forwarding.dispatch(SYSTEM, petition)

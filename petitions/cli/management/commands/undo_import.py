@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from petitions.cli.files import FileCommand
+from petitions.imports import undoing
+from petitions.imports.models import Import
+from petitions.lib.errors import Refusal
+from petitions.office.actors import OPERATOR
+
+
+class Command(FileCommand):
+    help = "Remove what an import added, except the petitions that someone has worked on since."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("number", type=int, help="as import_petitions printed it")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        batch = Import.objects.exclude(state=Import.State.DRAFT).filter(pk=options["number"]).first()
+        if batch is None:
+            raise Refusal(_("There is no import %(number)s.") % options)
+        undoing.ask_to_undo(OPERATOR, batch)
+        undoing.undo(batch)
+        batch.refresh_from_db()
+        self.stdout.write(
+            _("Removed: %(removed)s. Kept: %(kept)s.") % {"removed": batch.removed, "kept": batch.kept}
+        )

@@ -1,0 +1,1 @@
+"""Petitions as files."""

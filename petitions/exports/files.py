@@ -1,0 +1,65 @@
+"""Any list of petitions as a file, made while it is being sent."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import Max
+from django.db.models.functions import Length
+from django.utils.translation import gettext_lazy as _
+
+from petitions.exports.rows import FIELDS, STORED, Recorder
+from petitions.lib import bulk
+from petitions.office import audit
+from petitions.office.actors import Actor
+from petitions.office.models import User
+from petitions.records.models import Petition, PetitionQuerySet
+from petitions.tables import escaping, writing
+from petitions.tables.objects import SEVERAL
+
+EXPORTED = audit.action("export.made", _("Exported petitions"))
+IN_EXPORT = audit.action("read.exported", _("Took it in an export"))
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "jsonl": "application/jsonl; charset=utf-8",
+}
+CHUNK = 1000
+
+
+def export(actor: Actor, petitions: PetitionQuerySet, format: str, *, masked: bool = False) -> Iterator[bytes]:
+    """Those of the petitions that the actor may read, oldest record first."""
+    petitions = petitions.visible_to(actor)
+    # Only the ids are held, so no cursor stays open while a slow client reads.
+    ids = array("q", petitions.order_by("pk").values_list("pk", flat=True).iterator(chunk_size=20_000))
+    audit.record(actor, EXPORTED, count=len(ids), format=format, masked=masked)
+    records = _records(actor, ids, masked)
+    if format == "jsonl":
+        return writing.write_jsonl(records)
+    longest = petitions.aggregate(longest=Max(Length("text"), default=0))["longest"]
+    header = [*FIELDS, *(f"text_{n}" for n in range(2, longest // escaping.SMALLEST_CELL + 2))]
+    write = writing.write_csv if format == "csv" else writing.write_xlsx
+    return write(header, (_cells(record, len(header)) for record in records))
+
+
+def _records(actor: Actor, ids: Sequence[int], masked: bool) -> Iterator[dict[str, Any]]:
+    recorder = Recorder(actor, masked=masked)
+    readable = Petition.objects.visible_to(actor).order_by("pk").values(*STORED)
+    for start in range(0, len(ids), CHUNK):
+        chunk = [bulk.instance(Petition, row) for row in readable.filter(pk__in=ids[start : start + CHUNK])]
+        if isinstance(actor, User):  # the operator reads everything, which one entry says
+            audit.record_each(actor, IN_EXPORT, (petition.pk for petition in chunk), masked=masked)
+        yield from map(recorder.record, chunk)
+
+
+def _cells(record: dict[str, Any], width: int) -> list[str]:
+    *values, text = record.values()
+    cells = [value if type(value) is str else _cell(value) for value in values] + escaping.split(text)
+    return cells + [""] * (width - len(cells))
+
+
+def _cell(value: bool | list[str] | None) -> str:
+    if isinstance(value, bool):
+        return "sim" if value else "não"
+    return SEVERAL.join(value) if value else ""

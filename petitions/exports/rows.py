@@ -1,0 +1,77 @@
+"""A petition as plain data, showing no more than its page would show the same person."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from petitions.ml.text import mask
+from petitions.office.actors import OPERATOR, Actor
+from petitions.office.models import Area, Unit
+from petitions.privacy.withholding import blank_out
+from petitions.records.models import Identity, Petition, Reason
+from petitions.tables.escaping import MARK
+
+PROTOCOL = f"{MARK}protocol"
+# The text is last, so that a long one can run on into further cells.
+FIELDS = (
+    PROTOCOL, "external_id", "received", "day", "area", "area_name", "source", "municipality", "comarca", "unit",
+    "channel", "state", "outcome", "secondary_areas", "suggested_area", "clerk_area", "urgent", "secret",
+    "priorities", "identity", "name", "cpf", "contact", "unsafe_to_contact", "key", "text",
+)  # fmt: skip
+# What a record is made from.
+STORED = (
+    "id", "created", "external_id", "received", "area_id", "source", "municipality", "comarca", "unit_id",
+    "channel", "state", "outcome", "secondary_areas", "suggested_area_id", "clerk_area_id", "blind",
+    "registered_by_id", "urgent", "secret", "secret_reason", "priorities", "identity", "name", "cpf", "contact",
+    "unsafe_to_contact", "key", "text",
+)  # fmt: skip
+
+_NOBODY = {"name": "", "cpf": "", "contact": ""}
+
+
+class Recorder:
+    """Makes records for one reader. Nothing is hidden from the operator."""
+
+    def __init__(self, actor: Actor, *, masked: bool = False) -> None:
+        self._actor, self._masked = actor, masked
+        self._zone = timezone.get_default_timezone()
+        self._areas = dict(Area.objects.values_list("code", "name"))
+        self._units = dict(Unit.objects.values_list("pk", "name"))
+
+    def record(self, petition: Petition) -> dict[str, Any]:
+        received = petition.received.astimezone(self._zone)
+        blind = petition.is_blind_for(self._actor)
+        hidden = self._masked or (self._actor is not OPERATOR and petition.identity == Identity.WITHHELD)
+        return {
+            PROTOCOL: petition.protocol,
+            "external_id": petition.external_id,
+            "received": received.isoformat(),
+            "day": received.date().isoformat(),
+            "area": petition.area_id,
+            "area_name": self._areas.get(petition.area_id or ""),
+            "source": petition.source,
+            "municipality": petition.municipality,
+            "comarca": petition.comarca,
+            "unit": self._units.get(petition.unit_id),
+            "channel": petition.channel,
+            "state": petition.state,
+            "outcome": petition.outcome,
+            "secondary_areas": petition.secondary_areas,
+            "suggested_area": None if blind else petition.suggested_area_id,
+            "clerk_area": None if blind else petition.clerk_area_id,
+            "urgent": petition.urgent,
+            # Unknown until it is screened, and so it will be screened wherever it is imported.
+            "secret": None if petition.secret_reason == Reason.UNSCREENED else petition.secret,
+            "priorities": petition.priorities,
+            "identity": petition.identity,
+            **(_NOBODY if hidden else {"name": petition.name, "cpf": petition.cpf, "contact": petition.contact}),
+            "unsafe_to_contact": petition.unsafe_to_contact,
+            # An imported row's key is a hash of its text, against which hidden words could be guessed.
+            "key": str(petition.key) if petition.key and not hidden else None,
+            "text": self._text(petition) if hidden else petition.text,
+        }
+
+    def _text(self, petition: Petition) -> str:
+        if not self._masked:
+            return petition.readable_text
+        return blank_out(mask(petition.text), petition.name, petition.cpf, petition.contact)

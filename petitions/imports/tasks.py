@@ -1,0 +1,65 @@
+"""Imports go on from their row in the database, whichever worker started them."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from petitions.imports import loading, undoing, uploads
+from petitions.imports.models import Import, RejectedRow
+from petitions.intake import attachments
+from petitions.jobs import heartbeats
+from petitions.jobs.queues import LONG, SHORT, job
+from petitions.lib.errors import Conflict, Refusal
+from petitions.records.models import Attachment
+
+LEASE = timedelta(seconds=30)
+MOST_ATTEMPTS = 5
+COMMAND_SILENCE = timedelta(minutes=2)
+UNFINISHED_KEPT = timedelta(days=3)
+REJECTED_KEPT = timedelta(days=30)
+
+
+@job(LONG, every=5)
+def work_on_imports() -> None:
+    """Two workers on one import would only waste time: each chunk is stored by whichever comes first."""
+    with_file = Q(state=Import.State.LOADING) & ~Q(upload="")
+    pending = Import.objects.filter(with_file | Q(state=Import.State.UNDOING))
+    for pk in list(pending.order_by("pk").values_list("pk", flat=True)):
+        idle = pending.filter(Q(seen=None) | Q(seen__lt=timezone.now() - LEASE), pk=pk)
+        if idle.update(seen=timezone.now(), attempts=F("attempts") + 1):
+            _work_on(Import.objects.get(pk=pk))
+
+
+def _work_on(batch: Import) -> None:
+    if batch.state == Import.State.UNDOING:
+        undoing.undo(batch)
+    elif batch.attempts > MOST_ATTEMPTS:
+        _give_up(batch, _("The worker stopped each time that it read this file. Try smaller files."))
+    else:
+        try:
+            with suppress(Conflict):
+                loading.load(batch, uploads.table_of(batch), lambda batch: heartbeats.advance())
+        except Refusal as refusal:
+            _give_up(batch, str(refusal))
+
+
+def _give_up(batch: Import, reason: str) -> None:
+    if Import.objects.filter(pk=batch.pk, state=Import.State.LOADING).update(
+        state=Import.State.FAILED, error=reason
+    ):
+        uploads.discard_upload(batch)
+
+
+@job(SHORT, every=60)
+def tidy_exchange() -> None:
+    """Copies of petitions do not linger outside the petitions' own table."""
+    now = timezone.now()
+    for batch in Import.objects.filter(state=Import.State.LOADING, upload="", seen__lt=now - COMMAND_SILENCE):
+        _give_up(batch, _("The command was stopped before it finished."))
+    for batch in Import.objects.filter(state=Import.State.DRAFT, created__lt=now - UNFINISHED_KEPT):
+        uploads.discard_draft(batch)
+    attachments.discard(Attachment.objects.filter(petition=None, created__lt=now - UNFINISHED_KEPT))
+    RejectedRow.objects.filter(batch__in=Import.objects.filter(created__lt=now - REJECTED_KEPT)).delete()

@@ -1,0 +1,1 @@
+"""Receiving and returning forwarded petitions, and the daily digest."""

@@ -1,0 +1,9 @@
+"""Folding, masking and phrase lists. The web process imports this, so it loads no model."""
+
+from classifier.data import MAX_CHARACTERS
+from classifier.screening import phrases
+from classifier.screening.phrases import PhraseList
+from classifier.text.folding import fold, origins
+from classifier.text.masking import find_identifiers, mask
+
+__all__ = ["MAX_CHARACTERS", "PhraseList", "find_identifiers", "fold", "mask", "origins", "phrases"]

@@ -1,0 +1,1 @@
+"""Secrecy, withheld identities and data subjects' requests."""

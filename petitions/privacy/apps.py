@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class PrivacyConfig(AppConfig):
+    name = "petitions.privacy"
+    label = "workflows"  # stored in table names, migrations and backups

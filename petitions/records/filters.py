@@ -1,0 +1,142 @@
+"""The one list of filters, shared by pages, statistics, exports and the API."""
+
+from collections.abc import Collection
+from datetime import date, datetime, time
+from typing import Any
+
+import django_filters as filters
+from django import forms
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.office.models import Area, Unit
+from petitions.records.models import Channel, Petition, PetitionQuerySet, Source, State
+from petitions.records.models.choices import OPEN
+from petitions.records.search import search
+
+# Areas that a prosecutor stands behind.
+VALIDATED_SOURCES = (Source.SEEN, Source.BLIND, Source.RECEIVER, Source.IMPORTED_REVIEWED)
+VALIDATED = Q(source__in=VALIDATED_SOURCES)
+# A clerk chose an area, and then a prosecutor did.
+CHECKED = VALIDATED & Q(clerk_area__isnull=False, area__isnull=False)
+_HAS_AREA = Q(area__isnull=False) | Q(outcome="", suggested_area__isnull=False)
+
+NONE = "-"  # as a filter's value, asks for the petitions that lack the field
+
+
+def conditions() -> dict[str, Q]:
+    return {
+        "open": Q(state__in=OPEN),
+        "urgent": Q(urgent=True),
+        "overdue": Q(state__in=OPEN, due__lt=timezone.localdate()),
+        "priority": Q(priority__gt=0),
+        "secret": Q(secret=True),
+        "returned": Q(returns__gt=0),
+        "validated": VALIDATED,
+        "unvalidated": ~VALIDATED,
+        "suggested": ~VALIDATED & _HAS_AREA,
+        "unanswered": Q(state__in=OPEN, escalate_at__isnull=False),
+        "decided": Q(validated_at__isnull=False),
+    }
+
+
+def corrected() -> Q:
+    """The prosecutor's area is not the clerk's. Areas that have been merged count as one."""
+    families: dict[str, list[str]] = {}
+    for code, heir in Area.objects.exclude(merged_into=None).values_list("code", "merged_into"):
+        families.setdefault(heir, [heir]).append(code)
+    same = Q(area=F("clerk_area"))
+    for codes in families.values():
+        same |= Q(area__in=codes, clerk_area__in=codes)
+    return CHECKED & ~same
+
+
+def _date_filter(label: Any, method: str) -> filters.DateFilter:
+    return filters.DateFilter(label=label, method=method, widget=forms.DateInput(attrs={"type": "date"}))
+
+
+class PetitionFilter(filters.FilterSet):
+    base_filters: dict[str, filters.Filter] = {}  # django-filter fills it with those below
+
+    q = filters.CharFilter(label=_("Search"), method="by_words", max_length=500)
+    state = filters.ChoiceFilter(label=_("Status"), choices=State.choices, empty_label=_("Any"))
+    area = filters.ModelChoiceFilter(
+        label=_("Area"),
+        queryset=Area.objects.all(),
+        method="by_area",
+        empty_label=_("Any"),
+        null_label=_("No area"),
+        null_value=NONE,
+    )
+    unit = filters.ModelChoiceFilter(
+        label=_("Unit"), queryset=Unit.objects.filter(outside=False), empty_label=_("Any")
+    )
+    channel = filters.ChoiceFilter(label=_("Channel"), choices=Channel.choices, empty_label=_("Any"))
+    comarca = filters.CharFilter(label=_("Comarca"), method="by_place", max_length=100)
+    municipality = filters.CharFilter(label=_("Municipality"), method="by_place", max_length=100)
+    destination = filters.ModelChoiceFilter(
+        label=_("Destination"),
+        queryset=Unit.objects.all(),
+        empty_label=_("Any"),
+        null_label=_("Not forwarded"),
+        null_value=NONE,
+    )
+    since = _date_filter(_("From"), "by_first_day")
+    until = _date_filter(_("To"), "by_last_day")
+    only = filters.ChoiceFilter(
+        label=_("Only"),
+        method="by_condition",
+        empty_label=_("Any"),
+        choices=[
+            ("open", _("Still in triage")),
+            ("urgent", _("Urgent")),
+            ("overdue", _("Overdue")),
+            ("priority", _("With legal priority")),
+            ("secret", _("Secret")),
+            ("returned", _("Returned")),
+            ("validated", _("With a validated area")),
+            ("unvalidated", _("Without a validated area")),
+            ("suggested", _("With a merely suggested area")),
+            ("unanswered", _("With an unanswered alert")),
+            ("decided", _("Decided at triage")),
+            ("corrected", _("With the clerk's area corrected")),
+        ],
+    )
+
+    class Meta:
+        model = Petition
+        fields: list[str] = []
+
+    def __init__(self, *args: Any, names: Collection[str] | None = None, **kwargs: Any) -> None:
+        """Given `names`, it has only those filters, which makes it quicker to set up."""
+        if names is not None:
+            self.base_filters = {name: each for name, each in self.base_filters.items() if name in names}
+        super().__init__(*args, **kwargs)
+
+    def by_words(self, petitions: PetitionQuerySet, name: str, query: str) -> PetitionQuerySet:
+        return search(petitions, query)
+
+    def by_area(self, petitions: PetitionQuerySet, name: str, area: Area | str) -> PetitionQuerySet:
+        """Its area or, while it has none, the suggested one. Areas merged into this one count as it."""
+        if not isinstance(area, Area):
+            return petitions.exclude(_HAS_AREA)
+        codes = [area.code, *area.merged.order_by().values_list("code", flat=True)]
+        return petitions.filter(Q(area__in=codes) | Q(area=None, outcome="", suggested_area__in=codes))
+
+    def by_place(self, petitions: PetitionQuerySet, name: str, place: str) -> PetitionQuerySet:
+        return petitions.filter(**{name: "" if place == NONE else place})
+
+    def by_first_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
+        return petitions.filter(received__gte=local(day, time.min))
+
+    def by_last_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
+        return petitions.filter(received__lte=local(day, time.max))
+
+    def by_condition(self, petitions: PetitionQuerySet, name: str, condition: str) -> PetitionQuerySet:
+        return petitions.filter(corrected() if condition == "corrected" else conditions()[condition])
+
+
+def local(day: date, hour: time) -> datetime:
+    # The first and last days of the calendar overflow when they are converted to UTC.
+    return timezone.make_aware(datetime.combine(min(max(day, date(1900, 1, 1)), date(9000, 1, 1)), hour))

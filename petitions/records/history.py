@@ -1,0 +1,65 @@
+"""A petition's history: its audit entries, with the notes that people wrote beside them."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.lib.errors import Refusal
+from petitions.office import audit
+from petitions.office.actors import Actor
+from petitions.office.models import AuditEntry, User
+from petitions.records.models import Note, Petition
+from petitions.records.models.notes import MAX_NOTE
+
+# Actions under "read." answer "who saw this?"; those under "petition." make up the history.
+OPENED = audit.action("read.opened", _("Opened the petition"))
+LISTED = audit.action("read.listed", _("Saw it in a list"))
+LOCATED = audit.action("read.located", _("Looked up where it is"))
+NOTED = audit.action("petition.noted", _("Added a note"))
+
+RESENT_WITHIN = timedelta(minutes=2)  # the same note again so soon is a double click or a retry
+
+
+def log(actor: Actor, action: str, petition: Petition, note: str = "", **details: Any) -> None:
+    if len(note) > MAX_NOTE:
+        raise Refusal(gettext("A note can have up to %(limit)s characters.") % {"limit": MAX_NOTE})
+    entry = audit.record(actor, action, petition.pk, **details)
+    if note := _tidy(note):
+        Note.objects.create(petition=petition, entry=entry, text=note)
+
+
+def log_with_reason(user: User, action: str, petition: Petition, reason: str, **details: Any) -> None:
+    if not reason.strip():
+        raise Refusal(gettext("Give a reason."))
+    log(user, action, petition, reason, **details)
+
+
+@transaction.atomic
+def add_note(user: User, petition_id: int, text: str) -> None:
+    petition = Petition.objects.visible_to(user).lock(petition_id)
+    if not (text := _tidy(text)):
+        raise Refusal(gettext("Write the note first."))
+    recent = petition.notes.filter(entry__created__gte=timezone.now() - RESENT_WITHIN)
+    if not recent.filter(entry__user=user, entry__action=NOTED, text=text).exists():
+        log(user, NOTED, petition, text)
+
+
+def note_located(user: User, petitions: list[Petition]) -> None:
+    """The form asks again at every pause in typing, and that counts as one look."""
+    ids = {petition.pk for petition in petitions}
+    recent = audit.entries_by(user, ids, LOCATED).filter(created__gte=timezone.now() - RESENT_WITHIN)
+    audit.record_each(user, LOCATED, sorted(ids - set(recent.values_list("petition_id", flat=True))))
+
+
+def events(petition: Petition) -> QuerySet[AuditEntry]:
+    entries = AuditEntry.objects.filter(petition_id=petition.pk, action__startswith="petition.")
+    return entries.select_related("user", "note").order_by("pk")
+
+
+def _tidy(note: str) -> str:
+    return note.replace("\x00", "").strip()

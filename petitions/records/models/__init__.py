@@ -1,0 +1,25 @@
+from petitions.records.models.alerts import Alert
+from petitions.records.models.attachments import Attachment
+from petitions.records.models.choices import Channel, Identity, Outcome, Priority, Reason, Source, State
+from petitions.records.models.notes import Note
+from petitions.records.models.petition import Petition
+from petitions.records.models.scope import PetitionQuerySet
+from petitions.records.models.search import SearchEntry
+from petitions.records.models.versions import EarlierText
+
+__all__ = [
+    "Alert",
+    "Attachment",
+    "Channel",
+    "EarlierText",
+    "Identity",
+    "Note",
+    "Outcome",
+    "Petition",
+    "PetitionQuerySet",
+    "Priority",
+    "Reason",
+    "SearchEntry",
+    "Source",
+    "State",
+]

@@ -1,0 +1,91 @@
+"""Petitions that resemble a text: the index finds those sharing its rare terms, and overlap ranks them."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import combinations, repeat
+
+from django.db.models import Max
+from stdnum.br import cpf as cpf_number
+
+from petitions.records.models import Identity, Petition, PetitionQuerySet, SearchEntry
+from petitions.records.search import sql
+from petitions.records.search.terms import terms_in
+
+SHOWN = 3
+CANDIDATES = 200
+RECENT = 100_000  # the latest petitions stored, among which a text's likes are sought
+SAMPLE = 2000  # the latest of those, from which a term's rarity is estimated
+STEP = 500  # petitions, between one estimate and the next
+DUPLICATE = 0.7
+SIMILAR = 0.2
+
+
+def similar(petitions: PetitionQuerySet, text: str) -> list[Petition]:
+    terms, recent = terms_in(text), _recent()
+    rare = [term for term in recent.rarest_first(terms) if recent.counts[term] > 1][:12]
+    return _closest(petitions, recent, terms, list(combinations(rare, 2)), SIMILAR)
+
+
+def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
+    terms, recent = terms_in(text), _recent()
+    # A few changed words cannot spoil all of these groups, and rare terms are the cheapest to look up.
+    rare = recent.rarest_first(terms)[:32]
+    groups = [rare[start : start + 4] for start in range(0, len(rare) - 3, 4)]
+    return _closest(petitions, recent, terms, groups, DUPLICATE)
+
+
+def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[Petition]:
+    """Earlier petitions with this CPF or, where either lacks one, this full name. The newest comes first."""
+    cpf = cpf_number.format(cpf) if cpf_number.is_valid(cpf) else ""
+    full_name = terms if len(terms := terms_in(name)) > 1 else None
+    if not (groups := [group for group in (terms_in(cpf), full_name) if group]):
+        return []
+    identified = petitions.filter(identity=Identity.IDENTIFIED).exclude(name="", cpf="")
+    found = identified.filter(pk__in=sql.ids_matching(groups))
+    return [
+        petition
+        for petition in found.defer("text").order_by("-pk")[:CANDIDATES]
+        if (petition.cpf == cpf if cpf and petition.cpf else terms_in(petition.name) == full_name)
+    ]
+
+
+class _Recent:
+    """The ids of the petitions to look among, and how rare each term is in the latest of them."""
+
+    def __init__(self, newest: int) -> None:
+        self.ids = range(max(0, newest - RECENT), newest + STEP)
+        sample = SearchEntry.objects.filter(pk__lte=newest).order_by("-pk")[:SAMPLE]
+        self.counts = Counter(term for terms in sample.values_list("terms", flat=True) for term in terms.split())
+        self._weights = {term: math.log(2 * SAMPLE / (1 + count)) for term, count in self.counts.items()}
+
+    def rarest_first(self, terms: list[str]) -> list[str]:
+        return sorted(terms, key=self.counts.__getitem__)
+
+    def weight(self, terms: set[str]) -> float:
+        return sum(map(self._weights.get, terms, repeat(math.log(2 * SAMPLE))))
+
+
+_recent_up_to = lru_cache(maxsize=1)(_Recent)
+
+
+def _recent() -> _Recent:
+    newest = SearchEntry.objects.aggregate(newest=Max("pk", default=0))["newest"]
+    return _recent_up_to(newest if newest < SAMPLE else newest - newest % STEP)
+
+
+def _closest(
+    petitions: PetitionQuerySet, recent: _Recent, terms: list[str], groups: Sequence[Sequence[str]], least: float
+) -> list[Petition]:
+    if not groups:
+        return []
+    candidates = petitions.filter(pk__in=sql.ids_matching(groups, among=recent.ids)).order_by("-pk")
+    entries = SearchEntry.objects.filter(pk__in=candidates.values("pk")[:CANDIDATES]).order_by("-pk")
+    mine, scores = set(terms), {}
+    my_weight = recent.weight(mine)
+    for pk, stored in entries.values_list("pk", "terms"):
+        theirs = set(stored.split())
+        scores[pk] = recent.weight(mine & theirs) / math.sqrt(my_weight * recent.weight(theirs))
+    best = sorted((pk for pk in scores if scores[pk] >= least), key=lambda pk: -scores[pk])[:SHOWN]
+    return sorted(petitions.filter(pk__in=best), key=lambda petition: best.index(petition.pk)) if best else []

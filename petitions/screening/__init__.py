@@ -1,0 +1,1 @@
+"""Finding urgent and secret petitions, and alerting people."""

@@ -1,0 +1,1 @@
+"""File storage in the database, which every worker can reach."""

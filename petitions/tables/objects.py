@@ -1,0 +1,116 @@
+"""JSON and JSON Lines, with the shapes that Label Studio and doccano export."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from petitions.lib import limits
+from petitions.lib.errors import Refusal
+from petitions.tables.headers import recognise
+from petitions.tables.table import Columns, Row, Table
+
+SEVERAL = "#"  # joins the items of a list, as doccano does in CSV
+
+_WRAPPING = re.compile(r"\A\s*?(?:```|//).*|```\s*\Z")  # a code fence, or an opening comment
+_Entry = tuple[int, Any]
+
+
+class Integer(str):
+    """A cell that was a whole number in the file."""
+
+    __slots__ = ()
+
+
+_decode = json.JSONDecoder(
+    parse_int=Integer, parse_float=str, parse_constant=lambda name: None, strict=False
+).decode
+
+
+def read_objects(text: str, columns: Columns) -> Table:
+    header: list[str] = []
+
+    @lru_cache(maxsize=limits.TABLE_COLUMNS)
+    def column_of(key: str) -> int:
+        known = [title.casefold() for title in header]
+        if key.strip().casefold() in known:
+            return known.index(key.strip().casefold())
+        header.append(key.strip())
+        return len(header) - 1
+
+    rows: list[Row] = []
+    for number, entry in _entries(text, columns):
+        if not isinstance(entry, dict):
+            rows.append(Row(number, [_text(entry)], _("This is not a valid JSON object.")))
+            continue
+        cells = {}
+        for key, value in _flatten(entry).items():
+            cells[column_of(key)] = value if type(value) is str else _text(value)
+            limits.require_table_size(len(rows) + 1, len(header))
+        rows.append(Row(number, [cells.get(column, "") for column in range(len(header))]))
+    return Table(header, rows)
+
+
+def _entries(text: str, columns: Columns) -> Iterable[_Entry]:
+    text = _WRAPPING.sub("", text)
+    try:
+        document = _decode(text)
+    except (ValueError, RecursionError) as error:
+        first_line = text.lstrip().partition("\n")[0].partition("\r")[0].strip()
+        if first_line.startswith("[") or first_line == "{":
+            message = _("The file is not valid JSON: there is a mistake on line %(line)s, column %(column)s.")
+            place = {"line": getattr(error, "lineno", 1), "column": getattr(error, "colno", 1)}
+            raise Refusal(message % place) from error
+        return _lines(text)
+    return enumerate(document if isinstance(document, list) else _unwrap(document, columns), start=1)
+
+
+def _unwrap(document: Any, columns: Columns) -> list[Any]:
+    """Either a list under one key, as in {"results": [...]}, or a single row."""
+    lists = [key for key, value in document.items() if _objects(value)]
+    if len(lists) != 1:
+        return [document]
+    inner = len(recognise(list(_flatten(_objects(document[lists[0]])[0])), columns))
+    outer = len(recognise([key for key in document if key not in lists], columns))
+    return document[lists[0]] if inner > outer or not outer else [document]
+
+
+def _lines(text: str) -> Iterator[_Entry]:
+    # Not splitlines(): a JSON string may hold U+2028 and its like unescaped.
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
+        if entry := line.strip().lstrip("\ufeff"):
+            with suppress(ValueError, RecursionError):
+                entry = _decode(entry.removesuffix(","))
+            yield number, entry
+
+
+def _flatten(entry: dict[str, Any]) -> dict[str, Any]:
+    """A Label Studio task becomes its data, and what people chose. Predictions are never labels."""
+    if not isinstance(entry.get("data"), dict) or "text" in entry:
+        return entry
+    given = _objects(entry.get("annotations") or entry.get("completions"))
+    kept = [annotation for annotation in given if not annotation.get("was_cancelled")]
+    choices: dict[str, list[Any]] = {}
+    for annotation in [each for each in kept if each.get("ground_truth")] or kept:
+        for result in _objects(annotation.get("result")):
+            if isinstance(value := result.get("value"), dict) and isinstance(value.get("choices"), list):
+                choices.setdefault(str(result.get("from_name")), []).extend(value["choices"])
+    if len(choices) == 1:  # whatever the project calls its one question
+        return entry["data"] | {"area": choices.popitem()[1]}
+    return entry["data"] | choices
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return SEVERAL.join(dict.fromkeys(value))
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
