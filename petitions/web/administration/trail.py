@@ -14,6 +14,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 # Only commands use these, and pages would not otherwise know the labels of the actions that they declare.
+# Imported for the labels of the actions that only commands record.
+from petitions.backups import restoring, saving  # noqa: F401
+from petitions.cli.management.commands import triage  # noqa: F401
 from petitions.office import audit
 from petitions.office.models import AuditEntry, User
 from petitions.privacy import disclosure, secrecy
