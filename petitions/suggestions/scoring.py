@@ -1,10 +1,15 @@
-"""Storing what the served model says of petitions, and reading it back."""
+"""Storing what the served model says of petitions, and reading it back.
+
+This is the only writer of `Petition.scored` and `Petition.suggested_area`.
+"""
+
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.utils import timezone
 
 from petitions.office.actors import Actor
-from petitions.records.models import Petition
+from petitions.records.models import Petition, PetitionQuerySet
 from petitions.suggestions.models import Serving, Suggestion
 from petitions.suggestions.predicting import predict
 
@@ -41,10 +46,35 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
             Petition.objects.filter(pk__in=ids).update(scored=True, suggested_area=code, updated=timezone.now())
 
 
+def rescore(petitions: Petition | PetitionQuerySet) -> None:
+    """Withdraw the suggested area, and have the workers score again."""
+    if isinstance(petitions, Petition):
+        petitions.change(scored=False, suggested_area=None)
+    else:
+        petitions.filter(scored=True, redacted=False).update(scored=False, suggested_area=None)
+
+
+def stop_scoring(petition: Petition) -> None:
+    """For a redacted petition, whose placeholder text must not be classified."""
+    petition.change(scored=True)
+
+
+def reveal(petition: Petition) -> None:
+    """Fill in the suggested area, which is left empty while a petition awaits its blind review."""
+    best = (suggestion := latest(petition)) and suggestion.best
+    petition.change(suggested_area_id=best["label"] if best else None)
+
+
 def latest(petition: Petition) -> Suggestion | None:
     """The newest suggestion for the text as it now stands."""
-    matching = Suggestion.objects.filter(petition=petition, text_checksum=Suggestion.checksum(petition.text))
-    return matching.select_related("version").order_by("-pk").first()
+    return latest_by_petition([petition]).get(petition.pk)
+
+
+def latest_by_petition(petitions: Iterable[Petition]) -> dict[int, Suggestion]:
+    """`latest` for many petitions in one query, keyed by petition id."""
+    checksums = {petition.pk: Suggestion.checksum(petition.text) for petition in petitions}
+    stored = Suggestion.objects.filter(petition__in=checksums).select_related("version").order_by("pk")
+    return {one.petition_id: one for one in stored if one.text_checksum == checksums[one.petition_id]}
 
 
 def may_show(actor: Actor, petition: Petition) -> bool:
