@@ -6,10 +6,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib.errors import Refusal
+from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.actors import Actor
 from petitions.office.models import AuditEntry, User
@@ -37,6 +38,29 @@ def log_with_reason(user: User, action: str, petition: Petition, reason: str, **
     if not reason.strip():
         raise Refusal(gettext("Give a reason."))
     log(user, action, petition, reason, **details)
+
+
+def require_repeat(user: User, petition: Petition, *actions: str, note: str = "") -> None:
+    """For a request that finds its work already done. Only a retry of this person's own stored act may succeed."""
+    entry = events(petition).filter(action__in=actions).last()
+    if entry is None:
+        raise Conflict(
+            gettext("Nothing was saved: %(protocol)s was already as you asked.") % {"protocol": petition}
+        )
+    if entry.user != user or note_of(entry) != _tidy(note):
+        raise Conflict(
+            gettext("Nothing was saved: %(who)s had already acted on %(protocol)s, on %(when)s (%(action)s).")
+            % {
+                "who": entry.actor,
+                "protocol": petition,
+                "when": date_format(timezone.localtime(entry.created), "SHORT_DATETIME_FORMAT"),
+                "action": audit.label(entry.action),
+            }
+        )
+
+
+def note_of(entry: AuditEntry) -> str:
+    return entry.note.text if hasattr(entry, "note") else ""
 
 
 @transaction.atomic

@@ -26,3 +26,8 @@ def move(petition: Petition, state: State, **fields: Any) -> None:
     if not can_move(petition, state):
         raise ValueError(f"A petition cannot go from {petition.state} to {state}.")
     petition.change(state=state, revision=petition.revision + 1, claimed_by=None, claimed_until=None, **fields)
+
+
+def revise(petition: Petition, **fields: Any) -> None:
+    """Change fields within a state, in a way that makes pages that are open on the petition stale."""
+    petition.change(revision=petition.revision + 1, **fields)

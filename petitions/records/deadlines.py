@@ -1,0 +1,53 @@
+"""The triage deadline: it runs from the day of receipt, and can be extended once."""
+
+from datetime import date, datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.formats import localize
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from petitions.lib.errors import Refusal
+from petitions.office import audit
+from petitions.office.models import Office, Role, User
+from petitions.records import history
+from petitions.records.models import Petition
+
+EXTENDED = audit.action("petition.extended", _("Extended the deadline"))
+
+
+def follow_receipt(petition: Petition, earlier: datetime) -> None:
+    """Move the deadline as far as a correction moved `received`, which keeps any extension."""
+    if petition.due:
+        petition.change(due=petition.due + (timezone.localdate(petition.received) - timezone.localdate(earlier)))
+
+
+def extension_range(petition: Petition) -> tuple[date, date]:
+    """The first and last dates to which the deadline can move. None of them leaves the petition overdue."""
+    if not petition.is_open or petition.due is None:
+        raise Refusal(gettext("This petition has already left triage."))
+    if petition.extended:
+        raise Refusal(gettext("The deadline can be extended only once."))
+    first = max(petition.due + timedelta(days=1), timezone.localdate())
+    last = petition.due + timedelta(days=Office.get().extension_days)
+    if last < first:
+        message = gettext("Even the longest extension would have ended on %(date)s.")
+        raise Refusal(message % {"date": localize(last)})
+    return first, last
+
+
+@transaction.atomic
+def extend(user: User, petition_id: int, until: date, reason: str) -> None:
+    user.require(Role.PROSECUTOR)
+    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    first, last = extension_range(petition)
+    if not first <= until <= last:
+        raise Refusal(describe_range(first, last))
+    history.log_with_reason(user, EXTENDED, petition, reason, days=(until - petition.due).days)
+    petition.change(due=until, extended=True)
+
+
+def describe_range(first: date, last: date) -> str:
+    message = gettext("Choose a date from %(first)s to %(last)s. The deadline can be extended only once.")
+    return message % {"first": localize(first), "last": localize(last)}
