@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from classifier.text.folding import fold
+from classifier.text.folding import fold, origins
 
 NEAR = 8  # words that may stand between the two sides of a `+`
 MIN_STEM = 3  # letters before a `*`; fewer would match most texts
@@ -50,13 +50,21 @@ def _fits(term: str, word: str) -> bool:
     return word.startswith(term[:-1]) if term[-1] == "*" else word == term
 
 
-def _near(left: set[int], left_length: int, right: set[int], right_length: int) -> bool:
-    """Whether two parts, given by where they start, stand close in either order without overlapping."""
-    return any(
-        start + left_length + gap in right or start - right_length - gap in right
-        for start in left
-        for gap in range(NEAR + 1)
+def _first_occurrence(parts: list[Part], starts: dict[Part, set[int]]) -> tuple[int, int] | None:
+    """A range of words. Two parts must stand close, in either order, without overlapping."""
+    first, last = parts[0], parts[-1]
+    if len(parts) == 1:
+        return min(starts[first]), min(starts[first]) + len(first)
+    if last not in starts:
+        return None
+    ranges = (
+        (start, other + len(right))
+        for left, right in ((first, last), (last, first))
+        for start in starts[left]
+        for other in range(start + len(left), start + len(left) + NEAR + 1)
+        if other in starts[right]
     )
+    return min(ranges, default=None)
 
 
 class PhraseList:
@@ -80,12 +88,22 @@ class PhraseList:
         return next(self.find_all(text), None)
 
     def find_all(self, text: str) -> Iterator[str]:
-        starts = self._locate_parts(_WORD.findall(fold(text)))
+        return (phrase for phrase, _ in self._matches(_WORD.findall(fold(text))))
+
+    def quote(self, text: str) -> str:
+        """Return the text's own words that match the phrase which `find` returns, or "" if there is none."""
+        words = list(_WORD.finditer(fold(text)))
+        for _, (first, stop) in self._matches([word[0] for word in words]):
+            offsets = origins(text)
+            return text[offsets[words[first].start()] : offsets[words[stop - 1].end()]]
+        return ""
+
+    def _matches(self, words: list[str]) -> Iterator[tuple[str, tuple[int, int]]]:
+        starts = self._locate_parts(words)
         for index in sorted(i for part in starts for i in self._phrases_starting_with.get(part, ())):
             phrase, parts = self._phrases[index]
-            first, last = parts[0], parts[-1]
-            if len(parts) == 1 or (last in starts and _near(starts[first], len(first), starts[last], len(last))):
-                yield phrase
+            if found := _first_occurrence(parts, starts):
+                yield phrase, found
 
     def _locate_parts(self, words: list[str]) -> dict[Part, set[int]]:
         starts: dict[Part, set[int]] = defaultdict(set)

@@ -31,16 +31,19 @@ def unanswered(user: User) -> QuerySet[Alert]:
     return Alert.objects.filter(user=user.pk, pending=True)
 
 
-def sound(petition: Petition, *, sender: User | None = None) -> None:
+def open_alert(petition: Petition, *, sender: User | None = None) -> None:
     """Whoever has just sent the petition on hears of it again only if the others do not answer."""
     people = whom_to_call(petition.unit_to_act.pk)
     _tell(petition, [person for person in people if person != sender] or people or _last_resort())
 
 
-def silence(petition: Petition) -> None:
+def close_alert(petition: Petition) -> None:
     if petition.escalate_at:
         petition.alerts.update(pending=False)
         petition.change(escalate_at=None)
+
+
+sound, silence = open_alert, close_alert
 
 
 @transaction.atomic
@@ -48,7 +51,7 @@ def answer(user: User, petition_id: int) -> None:
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if petition.escalate_at:
-        silence(petition)
+        close_alert(petition)
         history.log(user, ANSWERED, petition)
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.actors import Actor
+from petitions.office.actors import Actor, account_of
 from petitions.office.models import Role, User
 from petitions.records import history
 from petitions.records.models import Petition, Reason
@@ -23,7 +23,21 @@ def flag(actor: Actor, petition: Petition, reason: Reason, **evidence: Any) -> N
         return
     petition.change(urgent=True, urgent_reason=reason, blind=False, **evidence)
     history.log(actor, RAISED, petition, reason=reason)
-    alerts.sound(petition)
+    alerts.open_alert(petition)
+
+
+def reconsider(actor: Actor, petition: Petition) -> None:
+    """After a correction. What a prosecutor lowered or acknowledged was the earlier text."""
+    if not petition.urgent:
+        petition.change(urgent_reason="", urgent_phrase="", urgent_passage=None)
+        return
+    petition.change(urgent_passage=None)
+    if not petition.escalate_at:
+        alerts.open_alert(petition, sender=account_of(actor))
+
+
+def erase_evidence(petition: Petition) -> None:
+    petition.change(urgent_phrase="", urgent_passage=None)
 
 
 @transaction.atomic
@@ -41,4 +55,4 @@ def lower_urgency(user: User, petition_id: int, reason: str) -> None:
     if petition.urgent:
         history.log_with_reason(user, LOWERED, petition, reason)
         petition.change(urgent=False)
-        alerts.silence(petition)
+        alerts.close_alert(petition)

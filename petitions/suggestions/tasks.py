@@ -40,6 +40,12 @@ def keep_reader_warm() -> None:
         keep_warm()
 
 
+def screen_and_score() -> None:
+    """Wake the workers, once the transaction commits, for petitions that are new or corrected."""
+    enqueue(screen_open_petitions)
+    enqueue(score_waiting_petitions)
+
+
 @job(SHORT)
 def read_petition(petition_id: int) -> None:
     petition = Petition.objects.filter(pk=petition_id)
