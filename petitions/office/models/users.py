@@ -23,6 +23,9 @@ class StaffManager(BaseUserManager["User"]):
     def people(self) -> models.QuerySet[User]:
         return self.filter(is_active=True, is_system=False)
 
+    def prosecutors(self) -> models.QuerySet[User]:
+        return self.people().filter(is_prosecutor=True)
+
     def named(self, username: str) -> models.QuerySet[User]:
         return self.filter(username__iexact=username)
 
@@ -83,27 +86,42 @@ class User(AbstractBaseUser):
     def is_absent_on(self, day: date) -> bool:
         return self.absent_until is not None and self.absent_until >= day
 
+    def acting_on(self, day: date) -> User | None:
+        """This prosecutor or, while they are away, the first along the chain of substitutes who is not."""
+        person: User | None = self
+        absent = set()
+        while person and person not in absent and person.has_role(Role.PROSECUTOR) and not person.is_system:
+            if not person.is_absent_on(day):
+                return person
+            absent.add(person)
+            person = person.substitute
+        return None
+
+    @property
+    def is_uncovered(self) -> bool:
+        today = timezone.localdate()
+        return self.has_role(Role.PROSECUTOR) and self.is_absent_on(today) and not self.acting_on(today)
+
     @cached_property
     def unit_ids(self) -> list[int]:
-        """The person's own units, and those of the absent prosecutors whom they stand in for."""
+        """The person's own units, and those of the absent prosecutors whom they stand in for, at any remove."""
         # In SQL because every request asks, and the ORM takes three times as long to build it as to run it.
         with connection.cursor() as cursor:
             cursor.execute(
-                "SELECT DISTINCT unit_id FROM office_user_units JOIN office_user ON office_user.id = user_id"
-                " WHERE user_id = %s"
-                " OR (%s AND substitute_id = %s AND is_active AND is_prosecutor AND absent_until >= %s)",
-                [self.pk, self.is_prosecutor, self.pk, timezone.localdate().isoformat()],
+                "WITH RECURSIVE covered (id) AS (SELECT id FROM office_user WHERE id = %s UNION"
+                " SELECT away.id FROM office_user away JOIN covered ON away.substitute_id = covered.id"
+                " WHERE %s AND is_active AND is_prosecutor AND absent_until >= %s)"
+                " SELECT DISTINCT unit_id FROM office_user_units JOIN covered ON covered.id = user_id",
+                [self.pk, self.is_prosecutor and not self.is_system, timezone.localdate().isoformat()],
             )
             return sorted(unit_id for (unit_id,) in cursor.fetchall())
 
     @classmethod
     def prosecutors_of(cls, unit_id: int) -> models.QuerySet[User]:
         """Those who answer for a unit today: its prosecutors, or their substitutes while they are away."""
-        away = models.Q(absent_until__gte=timezone.localdate())
-        prosecutors = cls.objects.people().filter(is_prosecutor=True)
-        own = prosecutors.filter(units=unit_id)
-        substitutes = own.filter(away).values("substitute")
-        return prosecutors.filter(models.Q(pk__in=own) | models.Q(pk__in=substitutes)).exclude(away)
+        own = cls.objects.prosecutors().filter(units=unit_id).select_related("substitute")
+        acting = (person.acting_on(timezone.localdate()) for person in own)
+        return cls.objects.filter(pk__in=[person.pk for person in acting if person])
 
 
 class Shift(models.Model):
@@ -123,7 +141,5 @@ class Shift(models.Model):
         moment = moment or timezone.now()
         day = timezone.localdate(moment)
         shifts = cls.objects.filter(starts__lte=moment, ends__gt=moment).order_by("rank", "pk")
-        rostered = [shift.user for shift in shifts.select_related("user__substitute")]
-        called = [user.substitute if user.is_absent_on(day) else user for user in rostered]
-        present = [user for user in called if user and not user.is_absent_on(day)]
-        return [user for user in dict.fromkeys(present) if user.has_role(Role.PROSECUTOR)]
+        acting = (shift.user.acting_on(day) for shift in shifts.select_related("user__substitute"))
+        return [person for person in dict.fromkeys(acting) if person]

@@ -11,7 +11,8 @@ class Alert(models.Model):
     petition = models.ForeignKey(Petition, models.CASCADE, related_name="alerts")
     user = models.ForeignKey(User, models.PROTECT, related_name="alerts")
     created = models.DateTimeField(default=timezone.now)
-    gives_access = models.BooleanField(default=False)  # to those called from the duty roster
+    gives_access = models.BooleanField(default=False)  # to those on duty, while the petition is in triage
+    access_until = models.DateTimeField(null=True, blank=True)  # likewise, if it had already left triage
     pending = models.BooleanField(default=True)  # until anyone answers
     mailed = models.BooleanField(default=False)
 
