@@ -1,18 +1,26 @@
 """Filling an empty database with the demonstration."""
 
 import heapq
-from collections.abc import Iterable
+from bisect import bisect_right
+from datetime import datetime
+from typing import NamedTuple
 
-import time_machine
-from django.db import transaction
+from django.apps import apps
+from django.db import models, transaction
+from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from petitions.backups.restoring import holds_data
 from petitions.demo import office
-from petitions.demo.stories import Stories, Story
+from petitions.demo.stories import Stories
 from petitions.lib.errors import Refusal
 from petitions.office.models import Office, User
+
+
+class Step(NamedTuple):
+    started: datetime
+    fictional: datetime
 
 
 @transaction.atomic
@@ -22,21 +30,33 @@ def load() -> dict[User, str]:
         if holds_data():
             raise Refusal(_("This database holds real data. Give the demonstration an empty TRIAGEM_HOME."))
         office.create_office()
-        office.fill_roster()
-        _play(Stories().all())
+        _play(Stories())
     office.fill_roster()
     visitors = User.objects.filter(username__in=[person.username for person in office.VISITORS])
     return {user: _new_password(user) for user in visitors.order_by("pk")}
 
 
-def _play(stories: Iterable[Story]) -> None:
-    """Run every step at its moment in the past, so that protocols, clocks and the audit trail agree."""
-    agenda = sorted((next(story), order, story) for order, story in enumerate(stories))
+def _play(stories: Stories) -> None:
+    """Run the steps of all stories in the order of their fictional times, then date their rows accordingly."""
+    agenda = sorted((next(story), order, story) for order, story in enumerate(stories.all()))
+    steps = []
     while agenda:
-        moment, order, story = heapq.heappop(agenda)
-        with time_machine.travel(moment.timestamp()):
-            if following := next(story, None):
-                heapq.heappush(agenda, (following, order, story))
+        stories.clock, order, story = heapq.heappop(agenda)
+        steps.append(Step(timezone.now(), stories.clock))
+        if following := next(story, None):
+            heapq.heappush(agenda, (following, order, story))
+    _backdate(steps)
+
+
+def _backdate(steps: list[Step]) -> None:
+    """Move every timestamp written during a step to that step's fictional time."""
+    played = (steps[0].started, timezone.now())
+    for model in apps.get_models():
+        rows = model._base_manager  # which can also update append-only tables
+        for name in [field.name for field in model._meta.fields if isinstance(field, models.DateTimeField)]:
+            for pk, written in rows.filter(**{f"{name}__range": played}).values_list("pk", name):
+                step = steps[bisect_right(steps, written, key=lambda step: step.started) - 1]
+                rows.filter(pk=pk).update(**{name: step.fictional + (written - step.started)})
 
 
 def _new_password(user: User) -> str:

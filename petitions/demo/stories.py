@@ -43,7 +43,8 @@ class Stories:
     def __init__(self, seed: int = 2) -> None:
         self.random = random.Random(seed)
         self.now = timezone.now()
-        self.desk = Registrar()
+        self.clock = self.now  # the fictional time of the step being played
+        self.registrar = Registrar()
         self.areas = Area.objects.in_bulk()
         self.clerks = list(User.objects.filter(is_clerk=True).order_by("pk"))
         self.prosecutors = {unit.pk: User.prosecutors_of(unit.pk).first() for unit in Unit.objects.all()}
@@ -61,7 +62,7 @@ class Stories:
         clerk = self.random.choices(self.clerks, [7, 2, 1])[0]
         petition = self._register(clerk, text, blind=self._chance(0.08), **self._form(label, clerk))
         if petition.urgent:
-            yield timezone.now() + timedelta(minutes=self.random.uniform(2, 12))
+            yield self.clock + timedelta(minutes=self.random.uniform(2, 12))
             alerts.answer(self._prosecutor(petition.unit_id), petition.pk)
         else:
             yield self._later(hours=20)
@@ -93,14 +94,14 @@ class Stories:
         clerk = User.objects.get(username=entry.get("clerk", "atendente"))
         petition = self._register(clerk, entry["text"], blind=entry.get("blind", False), **entry["fields"])
         if stage := entry.get("stage"):
-            yield timezone.now() + timedelta(hours=20)
+            yield self.clock + timedelta(hours=20)
         if stage == "extended":
             reason = "Aguardando os documentos que a associação ficou de enviar."
             deadlines.extend(self._prosecutor(petition.unit_id), petition.pk, 60, reason)
         elif stage:
             self._decide(petition, Choice(self.areas[entry.get("mistaken", entry["area"])]))
         if stage == "returned":
-            yield timezone.now() + timedelta(days=2)
+            yield self.clock + timedelta(days=2)
             self._send_back(petition, entry["area"], entry["reason"])
 
     def _form(self, label: str, clerk: User) -> dict[str, Any]:
@@ -121,6 +122,8 @@ class Stories:
     def _register(self, clerk: User, text: str, *, blind: bool, **fields: Any) -> Petition:
         petition = Petition(
             text=text,
+            created=self.clock,
+            received=self.clock,
             name=f"{self.random.choice(GIVEN_NAMES)} {' '.join(self.random.sample(SURNAMES, 2))}",
             contact=f"(00) 90000-{self.random.randrange(10_000):04d}",
             unit_id=clerk.unit_ids[0],
@@ -128,7 +131,7 @@ class Stories:
             lot=self.random.getrandbits(31),
             **fields,
         )
-        entry = self.desk.complete(petition)
+        entry = self.registrar.complete(petition)
         petition.blind = blind and not petition.urgent
         # Not `register`, whose task for each would put the history ahead of the live queue.
         return store(clerk, [entry])[0]
@@ -156,7 +159,7 @@ class Stories:
     def _later(self, hours: float) -> datetime:
         """After a wait with this median, and a long tail."""
         wait = timedelta(hours=hours * self.random.lognormvariate(0, 0.9))
-        return min(_in_office_hours(timezone.now() + wait), self.now)
+        return min(_in_office_hours(self.clock + wait), self.now)
 
 
 def _in_office_hours(moment: datetime) -> datetime:
