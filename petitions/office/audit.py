@@ -9,6 +9,7 @@ from django.db.models import F, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 from petitions.lib import bulk
 from petitions.lib.errors import Refusal
@@ -22,6 +23,12 @@ def action(name: str, label: Any) -> str:
     """Declare a dotted action name, with the words that pages show for it."""
     _labels[name] = label
     return name
+
+
+# An action is declared by the module that records it, except these: the web process imports no command.
+BACKUP_SAVED = action("backup.saved", _("Made a backup"))
+BACKUP_RESTORED = action("backup.restored", _("Restored a backup"))
+FILE_TRIAGED = action("file.triaged", _("Classified a file without storing it"))
 
 
 def label(name: str) -> str:

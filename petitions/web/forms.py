@@ -6,13 +6,25 @@ from contextlib import contextmanager
 from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
+from django.utils.translation import gettext_noop
 
 from petitions.lib.errors import Refusal
+
+gettext_noop("- Select an option -")  # Django's blank choice, which its own Portuguese catalogue lacks
 
 
 class Renderer(TemplatesSetting):
     form_template_name = "components/form.html"
     field_template_name = "components/field.html"
+
+
+class DateInput(forms.DateInput):
+    """The browser's own date picker, which takes ISO dates whatever the language."""
+
+    input_type = "date"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%d")
 
 
 def lines(rows: int) -> forms.Textarea:

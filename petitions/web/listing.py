@@ -1,10 +1,12 @@
 """Lists of petitions that cost the same however many there are."""
 
+import math
 from dataclasses import dataclass
 
 from django.db.models import F
 from django.http import HttpRequest
 
+from petitions.lib.counting import count_up_to
 from petitions.office import audit
 from petitions.records import history
 from petitions.records.models import Petition, PetitionQuerySet
@@ -43,20 +45,29 @@ class Page:
 
 
 def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE_SIZE) -> Page:
+    """A number past the end gives the last page, as Django's `Paginator.get_page` does."""
     number = _page_number(request)
-    start = (number - 1) * size
-    # The inner query reads an index alone, and only the page's own rows are then fetched.
-    ids = petitions.values("pk")[start : start + size + 1]
-    shown = Petition.objects.only(*_COLUMNS).annotate(**_NAMES)
-    rows = list(shown.filter(pk__in=ids).order_by(*petitions.query.order_by))
+    rows = _rows(petitions, number, size)
+    if not rows and number > 1:
+        number = max(1, math.ceil(count_up_to(petitions, number * size) / size))
+        rows = _rows(petitions, number, size)
     audit.record_each(request.user, history.LISTED, (petition.pk for petition in rows[:size]))
     return Page(rows[:size], number, has_next=len(rows) > size)
 
 
 def rough_count(petitions: PetitionQuerySet) -> str:
     """Empty for none."""
-    count = petitions.order_by().values("pk")[: COUNTED + 1].count()
+    count = count_up_to(petitions.order_by(), COUNTED + 1)
     return f"{thousands(COUNTED)}+" if count > COUNTED else str(count or "")
+
+
+def _rows(petitions: PetitionQuerySet, number: int, size: int) -> list[Petition]:
+    """A page, and one row more if there is another page."""
+    start = (number - 1) * size
+    # The inner query reads an index alone, and only the page's own rows are then fetched.
+    ids = petitions.values("pk")[start : start + size + 1]
+    shown = Petition.objects.only(*_COLUMNS).annotate(**_NAMES)
+    return list(shown.filter(pk__in=ids).order_by(*petitions.query.order_by))
 
 
 def _page_number(request: HttpRequest) -> int:

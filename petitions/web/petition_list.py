@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
+from petitions.lib.counting import count_up_to
 from petitions.records.filters import PetitionFilter
 from petitions.records.models import Petition
 from petitions.web.guards import READERS, StaffRequest, for_roles
@@ -37,7 +38,7 @@ def count(request: StaffRequest) -> HttpResponse:
         return render(request, "petitions/list.html#count", {"count": found.qs.count()})
     # Words are read off their own index. Otherwise the newest come first, or the oldest would all be read in vain.
     matches = found.qs if found.data.get("q") else found.qs.order_by("-received")
-    count = matches.values("pk")[: TOTALLED + 1].count()
+    count = count_up_to(matches, TOTALLED + 1)
     return render(request, "petitions/list.html#count", {"count": min(count, TOTALLED), "more": count > TOTALLED})
 
 

@@ -2,6 +2,7 @@ from django.urls import reverse
 
 from petitions.office.models import Unit
 from petitions.web import petition_list
+from petitions.web.listing import PAGE_SIZE
 
 
 def test_the_folded_filters_load_when_opened_and_one_in_use_stays_in_view(page_for, clerk, make_petition):
@@ -30,3 +31,10 @@ def test_a_long_list_is_counted_to_its_end_on_request(client_for, clerk, make_pe
     bounded = client.get(url).text
     assert ">mais de 2 atendimentos<" in bounded and f'hx-get="{url}?all=1"' in bounded
     assert ">3 atendimentos<" in client.get(url, {"all": 1}).text
+
+
+def test_a_page_past_the_end_shows_the_last_one(client_for, clerk, make_petition):
+    oldest, *_others = [make_petition() for _ in range(PAGE_SIZE + 1)]
+    response = client_for(clerk).get("/atendimentos/", {"page": 99})
+    assert (response.context["page"].number, response.context["page"].petitions) == (2, [oldest])
+    assert "Ainda não há" not in response.text
