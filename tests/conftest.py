@@ -9,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 
 from petitions.intake.registration import register
 from petitions.office.models import Office, Role, Unit, User
+from petitions.privacy import secrecy
 from petitions.records.models import Channel, Petition
 from petitions.suggestions import scoring
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
@@ -25,6 +26,15 @@ hypothesis_settings.load_profile("seeded")
 
 PASSWORD = "uma senha bem comprida"
 ACCOUNT = "O posto do bairro está sem o remédio de pressão há dois meses e ninguém sabe dizer quando chega."
+
+
+def pass_screening(*petitions):
+    """Mark these petitions, or all, as screened with nothing found, for tests not about the risk model."""
+    rows = Petition.objects.filter(pk__in=[each.pk for each in petitions]) if petitions else Petition.objects.all()
+    rows.update(screened=True)
+    secrecy.release_screened(rows)
+    for petition in petitions:
+        petition.refresh_from_db(fields=["screened", "secret", "secret_reason", "updated"])
 
 
 @pytest.fixture
@@ -93,10 +103,12 @@ def client_for():
 
 @pytest.fixture
 def make_petition(clerk):
-    """Register a petition through the real service."""
+    """Register a petition through the real service. By default, screening has then found nothing in it."""
 
-    def make(text=ACCOUNT, *, by=None, blind=False, **fields):
+    def make(text=ACCOUNT, *, by=None, blind=False, screened=True, **fields):
         petition, _ = register(by or clerk, Petition(text=text, **{"channel": Channel.IN_PERSON} | fields))
+        if screened:
+            pass_screening(petition)
         if blind:
             petition.change(blind=True)
         return petition

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # Combining accents, and the invisible characters that pasted text carries inside words.
 _DROPPED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
@@ -34,3 +34,10 @@ def origins(text: str) -> Sequence[int]:
     if not _MAY_CHANGE_LENGTH.search(text):
         return range(len(text) + 1)
     return [*(offset for offset, char in enumerate(text) for _ in _TABLE[ord(char)]), len(text)]
+
+
+def original_spans(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Return where non-empty spans of `fold(text)` lie in `text`."""
+    spans = list(spans)
+    offsets = origins(text) if spans else []
+    return [(offsets[start], max(offsets[end], offsets[end - 1] + 1)) for start, end in spans]

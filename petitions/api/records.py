@@ -12,7 +12,8 @@ from petitions.api.guards import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
 from petitions.office import audit
 from petitions.records.models import Outcome, Petition, Priority, Source
-from petitions.suggestions.models import Serving, Suggestion
+from petitions.suggestions import scoring
+from petitions.suggestions.models import Serving
 
 
 class NewPetitionSerializer(serializers.ModelSerializer):
@@ -48,7 +49,8 @@ class StoredSuggestionSerializer(PredictionSerializer):
 
 class PetitionSerializer(serializers.ModelSerializer):
     protocol = serializers.CharField()
-    text = serializers.CharField(source="readable_text", help_text="A withheld identity is covered with •.")
+    text = serializers.CharField(source="readable_text", help_text="Covered passages read •••.")
+    screened = serializers.BooleanField(help_text="False until it is screened for risk. Till then it is secret.")
     name = serializers.CharField(source="readable_identity.name")
     cpf = serializers.CharField(source="readable_identity.cpf")
     contact = serializers.CharField(source="readable_identity.contact")
@@ -65,8 +67,9 @@ class PetitionSerializer(serializers.ModelSerializer):
         fields = (
             "id", "protocol", "external_id", "revision", "state", "received", "created", "updated", "due",
             "validated_at", "acknowledged_at", "unit", "destination", "area", "secondary_areas", "outcome",
-            "source", "urgent", "secret", "priorities", "channel", "municipality", "comarca", "identity", "name",
-            "cpf", "contact", "unsafe_to_contact", "redacted", "text", "blind", "clerk_area", "suggestion",
+            "source", "urgent", "secret", "screened", "priorities", "channel", "municipality", "comarca",
+            "identity", "name", "cpf", "contact", "unsafe_to_contact", "redacted", "text", "blind", "clerk_area",
+            "suggestion",
         )  # fmt: skip
         read_only_fields = fields
 
@@ -89,14 +92,6 @@ class PetitionSerializer(serializers.ModelSerializer):
 def give_out(request: TokenRequest, petitions: Sequence[Petition], action: str) -> list[dict[str, Any]]:
     """The one way in which content leaves by the API, so that every read is audited."""
     audit.record_each(request.user, action, [petition.pk for petition in petitions], token=request.auth.pk)
-    context = {"reader": request.user, "suggestions": _latest_suggestions(petitions)}
+    suggestions = scoring.latest_by_petition(petitions) if Serving.is_enabled() else {}
+    context = {"reader": request.user, "suggestions": suggestions}
     return list(PetitionSerializer(petitions, many=True, context=context).data)
-
-
-def _latest_suggestions(petitions: Sequence[Petition]) -> dict[int, Suggestion]:
-    """For each text as it now stands, in one query."""
-    if not Serving.get().enabled:
-        return {}
-    checksums = {petition.pk: Suggestion.checksum(petition.text) for petition in petitions}
-    stored = Suggestion.objects.filter(petition__in=checksums).order_by("pk")
-    return {one.petition_id: one for one in stored if one.text_checksum == checksums[one.petition_id]}

@@ -7,8 +7,8 @@ from django.utils import timezone
 from petitions.ml.text import mask
 from petitions.office.actors import OPERATOR, Actor
 from petitions.office.models import Area, Unit
-from petitions.privacy.withholding import blank_out
-from petitions.records.models import Identity, Petition, Reason
+from petitions.records.covering import blank_out
+from petitions.records.models import Identity, Petition
 from petitions.tables.escaping import MARK
 
 PROTOCOL = f"{MARK}protocol"
@@ -16,14 +16,15 @@ PROTOCOL = f"{MARK}protocol"
 FIELDS = (
     PROTOCOL, "external_id", "received", "day", "area", "area_name", "source", "municipality", "comarca", "unit",
     "channel", "state", "outcome", "secondary_areas", "suggested_area", "clerk_area", "urgent", "secret",
-    "priorities", "identity", "name", "cpf", "contact", "unsafe_to_contact", "key", "text",
+    "secret_until_screened", "priorities", "identity", "name", "cpf", "contact", "unsafe_to_contact", "key",
+    "text",
 )  # fmt: skip
 # What a record is made from.
 STORED = (
     "id", "created", "external_id", "received", "area_id", "source", "municipality", "comarca", "unit_id",
     "channel", "state", "outcome", "secondary_areas", "suggested_area_id", "clerk_area_id", "blind",
     "registered_by_id", "urgent", "secret", "secret_reason", "priorities", "identity", "name", "cpf", "contact",
-    "unsafe_to_contact", "key", "text",
+    "unsafe_to_contact", "key", "covered", "text",
 )  # fmt: skip
 
 _NOBODY = {"name": "", "cpf": "", "contact": ""}
@@ -41,7 +42,8 @@ class Recorder:
     def record(self, petition: Petition) -> dict[str, Any]:
         received = petition.received.astimezone(self._zone)
         blind = petition.is_blind_for(self._actor)
-        hidden = self._masked or (self._actor is not OPERATOR and petition.identity == Identity.WITHHELD)
+        hidden = self._masked or (self._actor is not OPERATOR and petition.has_covered_text)
+        nameless = hidden and (self._masked or petition.identity != Identity.IDENTIFIED)
         return {
             PROTOCOL: petition.protocol,
             "external_id": petition.external_id,
@@ -60,11 +62,11 @@ class Recorder:
             "suggested_area": None if blind else petition.suggested_area_id,
             "clerk_area": None if blind else petition.clerk_area_id,
             "urgent": petition.urgent,
-            # Unknown until it is screened, and so it will be screened wherever it is imported.
-            "secret": None if petition.secret_reason == Reason.UNSCREENED else petition.secret,
+            "secret": petition.secret,
+            "secret_until_screened": petition.secret_until_screened,
             "priorities": petition.priorities,
             "identity": petition.identity,
-            **(_NOBODY if hidden else {"name": petition.name, "cpf": petition.cpf, "contact": petition.contact}),
+            **(_NOBODY if nameless else {"name": petition.name, "cpf": petition.cpf, "contact": petition.contact}),
             "unsafe_to_contact": petition.unsafe_to_contact,
             # An imported row's key is a hash of its text, against which hidden words could be guessed.
             "key": str(petition.key) if petition.key and not hidden else None,
@@ -74,4 +76,4 @@ class Recorder:
     def _text(self, petition: Petition) -> str:
         if not self._masked:
             return petition.readable_text
-        return blank_out(mask(petition.text), petition.name, petition.cpf, petition.contact)
+        return blank_out(mask(petition.readable_text), petition.name, petition.cpf, petition.contact)

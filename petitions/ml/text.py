@@ -3,7 +3,18 @@
 from classifier.data import MAX_CHARACTERS
 from classifier.screening import phrases
 from classifier.screening.phrases import PhraseList
-from classifier.text.folding import fold, origins
-from classifier.text.masking import find_identifiers, mask
+from classifier.text.folding import fold, original_spans, origins
+from classifier.text.masking import find_author, find_identifiers, find_person, mask
 
-__all__ = ["MAX_CHARACTERS", "PhraseList", "find_identifiers", "fold", "mask", "origins", "phrases"]
+__all__ = [
+    "MAX_CHARACTERS",
+    "PhraseList",
+    "find_author",
+    "find_identifiers",
+    "find_person",
+    "fold",
+    "mask",
+    "original_spans",
+    "origins",
+    "phrases",
+]

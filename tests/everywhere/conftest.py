@@ -13,7 +13,7 @@ from petitions.records import search
 from petitions.records.models import Attachment, Channel, Petition
 from petitions.routing.models import Rule
 from petitions.suggestions.models import ModelVersion, Serving
-from tests.conftest import ACCOUNT
+from tests.conftest import ACCOUNT, pass_screening
 from tests.everywhere.site import KEY
 
 
@@ -21,11 +21,13 @@ from tests.everywhere.site import KEY
 def plant(furnished, give_suggestion, unit, clerk, prosecutor):
     """Register the petition that routes point at, with an attachment and a request about it."""
 
-    def plant_(text=ACCOUNT, *, filename="laudo.pdf", blind=False, **fields):
+    def plant_(text=ACCOUNT, *, filename="laudo.pdf", blind=False, screened=True, **fields):
         petition = Petition(pk=KEY, text=text, channel=Channel.PHONE, unit=unit, registered_by=clerk, **fields)
         Registrar().complete(petition)
         petition.blind = blind
         petition.save()
+        if screened:
+            pass_screening(petition)
         search.index([petition])
         give_suggestion(petition)
         content = ContentFile(petition.text.encode(), name=filename)

@@ -3,15 +3,21 @@
 from classifier.text.masking.addresses import find_addresses
 from classifier.text.masking.codes import find_codes
 from classifier.text.masking.names import find_names
+from classifier.text.masking.person import find_person
 from classifier.text.masking.words import Identifier, Words
 from classifier.text.spans import erase, replace_spans
 
-__all__ = ["blank", "find_identifiers", "mask"]
+__all__ = ["blank", "find_author", "find_identifiers", "find_person", "mask"]
 
 
 def find_identifiers(text: str) -> list[tuple[int, int]]:
     """Return the sorted, disjoint code-point spans of names, documents, contacts, addresses and plates."""
     return [(start, end) for start, end, _ in _find(text)]
+
+
+def find_author(text: str, name: str, *identifiers: str) -> list[tuple[int, int]]:
+    """Return the spans that may identify the text's author, of whom the rest is what is known."""
+    return find_identifiers(text) + find_person(text, name, *identifiers)
 
 
 def mask(text: str) -> str:

@@ -69,4 +69,4 @@ class Reason(TextChoices):
     PHRASE = "phrase", _("The account has a listed phrase")
     MODEL = "model", _("The model saw signs of risk")
     AREA = "area", _("The area is always secret")
-    UNSCREENED = "unscreened", _("Imported and not yet screened")
+    UNSCREENED = "unscreened", _("Not yet screened")

@@ -8,9 +8,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from petitions.ml.text import PhraseList
 from petitions.office.actors import Actor
 from petitions.office.models import Area, Unit, User
-from petitions.privacy.withholding import withhold
+from petitions.records import covering
 from petitions.records.models.choices import OPEN, Channel, Identity, Outcome, Priority, Reason, Source, State
 from petitions.records.models.scope import PetitionQuerySet
 from petitions.records.validators import validate_account, validate_cpf
@@ -77,7 +78,7 @@ class Petition(models.Model):
     source = models.CharField(max_length=20, choices=Source, blank=True)
     secondary_areas = models.JSONField(default=list, blank=True)
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
-    clerk_area = _link(Area)
+    clerk_area = _link(Area, _("area at the counter"))
     imported_area = _link(Area)
     imported_reviewed = models.BooleanField(default=False)
     suggested_area = _link(Area)  # empty while blind, so that no filter or count gives it away
@@ -102,6 +103,7 @@ class Petition(models.Model):
     cpf = models.CharField(_("CPF"), max_length=14, blank=True, validators=[validate_cpf])
     contact = models.CharField(_("phone or e-mail"), max_length=200, blank=True)
     unsafe_to_contact = models.BooleanField(_("not safe to call or write"), default=False)
+    covered = models.JSONField(default=list, blank=True)  # passages that staff covered by hand
     # Last, so that SQLite reaches the other columns without reading past it.
     text = models.TextField(_("account"), validators=[validate_account])
 
@@ -165,9 +167,17 @@ class Petition(models.Model):
     def priority_labels(self) -> list[str]:
         return [str(priority.label) for priority in Priority if priority in self.priorities]
 
+    @property
+    def secret_until_screened(self) -> bool:
+        return self.secret_reason == Reason.UNSCREENED
+
+    @property
+    def has_covered_text(self) -> bool:
+        return self.identity != Identity.IDENTIFIED or bool(self.covered)
+
     def readable(self, text: str) -> str:
-        """A text for people to read: the same length, but without a withheld identity."""
-        return withhold(text, self.name, self.cpf, self.contact) if self.identity == Identity.WITHHELD else text
+        """A text for people to read: the same length, but without what is covered."""
+        return covering.readable(self, text)
 
     @cached_property
     def readable_text(self) -> str:
@@ -182,7 +192,9 @@ class Petition(models.Model):
     def urgent_evidence(self) -> str:
         if self.urgent_reason == Reason.MODEL and self.urgent_passage:
             return self.readable_text[slice(*self.urgent_passage)]
-        return self.urgent_phrase if self.urgent_reason == Reason.PHRASE else ""
+        if self.urgent_reason == Reason.PHRASE:
+            return PhraseList([self.urgent_phrase]).quote(self.readable_text)
+        return ""
 
     @property
     def readable_identity(self) -> dict[str, str]:

@@ -2,13 +2,16 @@
 
 from typing import TYPE_CHECKING, Self
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.http import Http404
+from django.utils import timezone
 
+from petitions.lib import locks
 from petitions.office.actors import OPERATOR, SYSTEM, Actor
 from petitions.office.models import Role, User
-from petitions.records.models.choices import OPEN, State
+from petitions.records.models.choices import OPEN, Identity, State
 
 if TYPE_CHECKING:
     from petitions.records.models.petition import Petition
@@ -33,6 +36,10 @@ class PetitionQuerySet(QuerySet["Petition"]):
     def open(self) -> Self:
         return self.filter(state__in=OPEN)
 
+    def with_covered_text(self) -> Self:
+        """Those that search cannot find by all of their words."""
+        return self.exclude(identity=Identity.IDENTIFIED, covered=[])
+
     def as_owners(self) -> Exists:
         """A filter for rows whose `petition` is one of these. Unlike `petition__in`, it does not list them all."""
         return Exists(self.filter(pk=OuterRef("petition")))
@@ -44,6 +51,7 @@ class PetitionQuerySet(QuerySet["Petition"]):
         return petition
 
     def lock_if_any(self, pk: int) -> Petition | None:
+        locks.share_configuration()
         return next(iter(self.select_for_update(of=["self"]).filter(pk=pk)), None)
 
 
@@ -58,5 +66,8 @@ def _readable(user: User) -> Q:
 
 def _called_to(user: User) -> Q:
     # In SQL because nearly every query carries it, and the ORM takes longer to build it than to run the rest.
-    calls = RawSQL("SELECT petition_id FROM intake_alert WHERE user_id = %s AND gives_access", [user.pk])
-    return Q(pk__in=calls, urgent=True, state__in=OPEN)
+    alerted = "SELECT petition_id FROM intake_alert WHERE user_id = %s"
+    in_triage = RawSQL(f"{alerted} AND gives_access", [user.pk])
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    after_triage = RawSQL(f"{alerted} AND access_until > %s", [user.pk, now])
+    return Q(urgent=True) & (Q(pk__in=in_triage, state__in=OPEN) | Q(pk__in=after_triage))

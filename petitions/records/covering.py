@@ -1,0 +1,66 @@
+"""Covering parts of a text with •. Lengths never change, so offsets hold for the text and its covered form."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from petitions.ml.text import find_author, find_person, fold, original_spans
+
+MARK = "•"
+
+type Span = tuple[int, int]
+
+
+class Covered(Protocol):
+    """The fields of a petition that decide what is covered. A migration's model has them too."""
+
+    identity: str
+    name: str
+    cpf: str
+    contact: str
+    covered: list[str]
+
+
+def readable(petition: Covered, text: str) -> str:
+    """The petition's account, or a note or file name that goes with it, as staff may read it."""
+    return overwrite(text, find_covered(petition, text))
+
+
+def find_covered(petition: Covered, text: str) -> list[Span]:
+    spans = find_passages(text, petition.covered)
+    if petition.identity != "identified":
+        spans += find_author(text, petition.name, petition.cpf, petition.contact)
+    return spans
+
+
+def find_passages(text: str, passages: Sequence[str]) -> list[Span]:
+    """Every occurrence, in any case, with or without accents, and wherever its lines break."""
+    if not passages:
+        return []
+    folded = fold(text)
+    matches = (match for passage in passages for match in re.finditer(_pattern(passage), folded))
+    return original_spans(text, (match.span() for match in matches if match[0].strip(MARK)))
+
+
+def blank_out(text: str, name: str, *identifiers: str) -> str:
+    """Cover one person's name, and the given CPF, phones and e-mail addresses."""
+    return overwrite(text, find_person(text, name, *identifiers))
+
+
+def overwrite(text: str, spans: Iterable[Span]) -> str:
+    """Spans may overlap. Line breaks stay."""
+    if not (spans := list(spans)):
+        return text
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = re.sub(r"[^\r\n]", MARK, text[start:end])
+    return "".join(characters)
+
+
+def _pattern(passage: str) -> str:
+    """Erasure may since have put marks in the text or in the passage, so a mark matches any character."""
+    words = (
+        "".join("(?s:.)" if char == MARK else f"[{re.escape(char)}{MARK}]" for char in word)
+        for word in fold(passage).split()
+    )
+    return rf"(?<![^\W_]){rf'(?:\s+|{MARK})'.join(words)}(?![^\W_])"
