@@ -35,13 +35,13 @@ def main() -> None:
         model = train(starter.examples(), model=name, encoder=encoder.fetch(), **lessons)
         print(f"{name}: trained in {time.process_time() - began:.0f} s of CPU")
         for title, examples in (("Check set", check), ("Real writing", real)):
-            probabilities, abstentions = model.judge([each.text for each in examples])
+            probabilities, abstentions = model.classify([each.text for each in examples])
             found = measure([each.label for each in examples], probabilities, model.labels)
             print(
                 f"  {title}: top-1 {found['accuracy']:.1%}, top-5 {found['top5']:.1%}, calibration error "
                 f"{found['calibration_error']:.3f}, answers {1 - abstentions.mean():.1%}"
             )
-        print(f"  Abstains on {model.judge(nothing)[1].sum()} of {len(nothing)} texts with nothing to classify")
+        print(f"  Abstains on {model.classify(nothing)[1].sum()} of {len(nothing)} texts with nothing to classify")
 
 
 if __name__ == "__main__":

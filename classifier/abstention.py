@@ -1,6 +1,6 @@
 """Telling a text with nothing to classify ("bom dia", "vide anexo") from one that is merely hard.
 
-A small regression learns it from the text's words, length and meaning, and from how sure the classifier is of it.
+A logistic regression learns it from the text's words, length and embedding, and from the classifier's confidence.
 """
 
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ from classifier.text.tokens import Document
 
 BUCKETS = 2048
 FOLDS = 4
-# The bar is raised until this share of real texts goes unanswered, but never past these log-odds.
-MOST_REFUSED, HIGHEST_BAR = 0.06, 1.0
+# The threshold is raised until this share of real texts gets an abstention, but never past these log-odds.
+MAX_ABSTENTION, MAX_THRESHOLD = 0.06, 1.0
 
 
-def fit_gate(documents: Sequence[Document], probabilities: np.ndarray, is_real: np.ndarray) -> list[float]:
+def fit_abstention(documents: Sequence[Document], probabilities: np.ndarray, is_real: np.ndarray) -> list[float]:
     """Weights for `abstains`, from texts that the classifier has not seen. Too few give none."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
@@ -27,13 +27,13 @@ def fit_gate(documents: Sequence[Document], probabilities: np.ndarray, is_real: 
     regression = LogisticRegression(alpha=1 / 3, class_weight="balanced", fit_intercept=False)
     unseen = cross_val_predict(regression, features, is_real, cv=FOLDS, method="decision_function")
     weights = regression.fit(features, is_real).coef_[0]
-    weights[0] -= min(HIGHEST_BAR, np.quantile(unseen[is_real], MOST_REFUSED))
+    weights[0] -= min(MAX_THRESHOLD, np.quantile(unseen[is_real], MAX_ABSTENTION))
     return weights.tolist()
 
 
-def abstains(gate: list[float], documents: Sequence[Document], probabilities: np.ndarray) -> np.ndarray:
+def abstains(weights: list[float], documents: Sequence[Document], probabilities: np.ndarray) -> np.ndarray:
     wordless = np.array([not any(map(str.isalpha, "".join(document.words))) for document in documents])
-    return wordless | (_features(documents, probabilities) @ gate < 0) if gate else wordless
+    return wordless | (_features(documents, probabilities) @ weights < 0) if weights else wordless
 
 
 def _features(documents: Sequence[Document], probabilities: np.ndarray) -> np.ndarray:
@@ -44,5 +44,5 @@ def _features(documents: Sequence[Document], probabilities: np.ndarray) -> np.nd
     lengths = np.log1p([min(len(document.words), 60) for document in documents])
     logs = np.log(probabilities + 1e-12)
     confidence = [3 * probabilities.max(axis=1), (logs.max(axis=1) - logs.mean(axis=1)) / 3]
-    meanings = [np.array([document.meaning for document in documents])] * (documents[0].meaning is not None)
-    return np.column_stack([np.ones(len(documents)), lengths, *confidence, bags, *meanings])
+    embeddings = [np.array([document.embedding for document in documents])] * (documents[0].embedding is not None)
+    return np.column_stack([np.ones(len(documents)), lengths, *confidence, bags, *embeddings])

@@ -12,7 +12,7 @@ from classifier.text.spans import erase
 from classifier.text.tokens import tokenize
 
 DELETED = 3
-MOST_EXPLAINED = 200
+MAX_EXPLAINED = 200
 
 
 def assess(
@@ -20,14 +20,14 @@ def assess(
 ) -> dict[str, Any]:
     """`nothing` are texts with nothing to classify."""
     texts = [example.text for example in examples]
-    probabilities, abstentions = model.judge(texts, member)
+    probabilities, abstentions = model.classify(texts, member)
     metrics = measure([example.label for example in examples], probabilities, model.labels)
     details = {name: metrics.pop(name) for name in ("per_label", "confusion")}
     return {
         **metrics,
         "f1_by_frequency": f1_by_frequency(details, model.counts),
         "answered": float(1 - abstentions.mean()),
-        "abstained_on_unlabelled": float(model.judge(nothing, member)[1].mean()) if nothing else None,
+        "abstained_on_unlabelled": float(model.classify(nothing, member)[1].mean()) if nothing else None,
         "keywords": deletion_test(model, texts, member),
         **details,
     }
@@ -37,7 +37,7 @@ def deletion_test(model: Classifier, texts: Sequence[str], member: str | None = 
     """How far the first suggestion's probability falls, on average, without its three heaviest keywords,
     and without three words drawn at random. Many texts are sampled."""
     random = np.random.default_rng(0)
-    sample = [texts[row] for row in random.permutation(len(texts))[:MOST_EXPLAINED].tolist()]
+    sample = [texts[row] for row in random.permutation(len(texts))[:MAX_EXPLAINED].tolist()]
     drops = []
     for text, prediction in zip(sample, model.predict(sample, explain=True, member=member), strict=True):
         best, document = prediction.suggestions[0], tokenize(text, model.language)

@@ -1,6 +1,7 @@
 """Keywords: Captum's integrated gradients through every member of the served blend.
 
-Each word has a gate, from 0 (deleted) to 1 (as written), and one batched call explains all the suggestions.
+The input is each word's presence, from 0 (deleted) to 1 (as written).
+One batched call explains all the suggestions.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,33 +13,35 @@ from captum.attr import IntegratedGradients
 from classifier.blending import Blend
 from classifier.data import Keyword
 from classifier.models.base import Method
-from classifier.text.tokens import Document, particles
+from classifier.text.tokens import Document, stop_words
 
 STEPS = 3
 KEYWORDS = 8
 # A word is shown if it has this share of the heaviest one's weight. "De" and "no" need far more.
-FAINTEST, FAINTEST_PARTICLE = 0.1, 0.7
+MIN_SHARE, MIN_STOP_WORD_SHARE = 0.1, 0.7
 
 
 def keywords(
     document: Document, language: str, blend: Blend, methods: Mapping[str, Method], labels: Sequence[int]
 ) -> list[tuple[Keyword, ...]]:
     """For each of the labels, the words that most raise its odds."""
-    members = {name: methods[name].gated(document) for name in blend.weights}
+    members = {name: methods[name].score_function(document) for name in blend.weights}
 
-    def log_odds(gates: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
-        logits = blend.logits({name: member(gates) for name, member in members.items()}, torch.tensor)
+    def log_odds(presence: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
+        logits = blend.logits({name: member(presence) for name, member in members.items()}, torch.tensor)
         return (logits * wanted).sum(dim=1) - logits.masked_fill(wanted, -torch.inf).logsumexp(dim=1)
 
     wanted = torch.eye(len(blend.bias), dtype=torch.bool)[list(labels)]
-    gates = torch.ones(len(labels), len(document.words))
-    evidence = IntegratedGradients(log_odds).attribute(gates, additional_forward_args=wanted, n_steps=STEPS)
+    presence = torch.ones(len(labels), len(document.words))
+    evidence = IntegratedGradients(log_odds).attribute(presence, additional_forward_args=wanted, n_steps=STEPS)
     return [_heaviest(document, language, row) for row in evidence.detach().numpy().clip(min=0)]
 
 
 def _heaviest(document: Document, language: str, evidence: np.ndarray) -> tuple[Keyword, ...]:
-    bars = np.array([FAINTEST_PARTICLE if word in particles(language) else FAINTEST for word in document.words])
-    shown = np.flatnonzero(evidence > bars * evidence.max())
+    thresholds = np.array(
+        [MIN_STOP_WORD_SHARE if word in stop_words(language) else MIN_SHARE for word in document.words]
+    )
+    shown = np.flatnonzero(evidence > thresholds * evidence.max())
     return tuple(
         Keyword(document.starts[word], document.ends[word], round(float(evidence[word] / evidence.sum()), 4))
         for word in shown[np.argsort(-evidence[shown], kind="stable")][:KEYWORDS]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,13 +12,13 @@ from classifier import storage
 from classifier.abstention import abstains
 from classifier.blending import Blend
 from classifier.data import BLEND, MAX_CHARACTERS, SUGGESTIONS, Keyword, Prediction, Suggestion
+from classifier.encoder.documents import with_embeddings, with_word_embeddings
 from classifier.encoder.files import FILES
 from classifier.encoder.runtime import Encoder
 from classifier.errors import ClassifierError
 from classifier.explanation import keywords
 from classifier.models import METHODS
 from classifier.models.base import Method
-from classifier.reading import with_meanings, with_word_meanings
 from classifier.text.tokens import Document, tokenize
 
 BATCH = 512
@@ -34,7 +34,7 @@ class Classifier:
     counts: dict[str, int]  # training examples of each label
     methods: dict[str, Method]
     blends: dict[str, Blend]  # for BLEND, and for each member alone
-    gates: dict[str, list[float]]  # likewise
+    abstention: dict[str, list[float]]  # the weights of its regression, likewise
     weights: dict[str, float]  # each member's share of the blend
     words: dict[str, list[str]]  # each label's strongest words
     encoder: Encoder | None
@@ -54,15 +54,15 @@ class Classifier:
 
     def probabilities(self, texts: Sequence[str], member: str | None = None) -> np.ndarray:
         """(texts, labels), calibrated."""
-        return self.judge(texts, member)[0]
+        return self.classify(texts, member)[0]
 
-    def judge(self, texts: Sequence[str], member: str | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def classify(self, texts: Sequence[str], member: str | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities, and whether the model abstains on each text."""
         blend = self._blend(member)
         probabilities, abstentions = [np.empty((0, len(self.labels)))], [np.empty(0, bool)]
         for documents, scores in self._read(texts, blend.weights):
             probabilities.append(blend.probabilities(scores))
-            abstentions.append(abstains(self.gates[member or BLEND], documents, probabilities[-1]))
+            abstentions.append(abstains(self.abstention[member or BLEND], documents, probabilities[-1]))
         return np.concatenate(probabilities), np.concatenate(abstentions)
 
     def member_probabilities(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
@@ -78,8 +78,8 @@ class Classifier:
             raise ClassifierError("Every label is excluded, so there is nothing to suggest.")
         served = replace(blend, bias=np.where(allowed, blend.bias, -1e4).tolist())
         for documents, scores in self._read(texts, blend.weights, by_word=explain):
-            refusals = abstains(self.gates[member or BLEND], documents, blend.probabilities(scores))
-            for document, row, abstain in zip(documents, served.probabilities(scores), refusals, strict=True):
+            abstentions = abstains(self.abstention[member or BLEND], documents, blend.probabilities(scores))
+            for document, row, abstain in zip(documents, served.probabilities(scores), abstentions, strict=True):
                 best = [label for label in np.argsort(-row, kind="stable") if allowed[label]][:SUGGESTIONS]
                 found = self._keywords(document, served, best) if explain else [()] * len(best)
                 suggestions = (
@@ -89,10 +89,15 @@ class Classifier:
         return predictions
 
     def save(self, folder: Path | str) -> None:
+        """The keys are those of format 1, which stored models have."""
         content = {
-            **vars(self),
+            **{name: getattr(self, name) for name in ("labels", "language", "counts", "weights", "words")},
+            "gates": self.abstention,
             "methods": {name: {"options": m.options, "curve": m.curve} for name, m in self.methods.items()},
-            "blends": {name: asdict(blend) for name, blend in self.blends.items()},
+            "blends": {
+                name: {"weights": b.weights, "bias": b.bias, "doubt": b.smoothing}
+                for name, b in self.blends.items()
+            },
             "encoder": self.encoder is not None,
         }
         copies = [self.encoder.folder / name for name in FILES] if self.encoder else []
@@ -107,9 +112,11 @@ class Classifier:
                 method = content["methods"][name] = METHODS[name](saved["options"])
                 method.curve = saved["curve"]
                 method.restore(storage.read_state(folder, name))
-            content["blends"] = {name: Blend(**blend) for name, blend in content["blends"].items()}
+            content["blends"] = {
+                name: Blend(b["weights"], b["bias"], b["doubt"]) for name, b in content["blends"].items()
+            }
             content["encoder"] = Encoder(folder) if content["encoder"] else None
-            return cls(**content)
+            return cls(abstention=content.pop("gates"), **content)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise ClassifierError(f"The model in {folder} is damaged: {error!r}.") from error
 
@@ -129,9 +136,9 @@ class Classifier:
             documents = [tokenize(text, self.language) for text in texts[start : start + size]]
             if self.encoder and "encoder" in members:
                 if by_word:
-                    documents = [with_word_meanings(document, self.encoder) for document in documents]
+                    documents = [with_word_embeddings(document, self.encoder) for document in documents]
                 else:
-                    documents = with_meanings(documents, self.encoder.encode([d.text for d in documents]))
+                    documents = with_embeddings(documents, self.encoder.encode([d.text for d in documents]))
             yield documents, {name: self.methods[name].scores(documents) for name in members}
 
     def _keywords(self, document: Document, blend: Blend, labels: list[int]) -> list[tuple[Keyword, ...]]:

@@ -16,7 +16,7 @@ def part(step: Step, start: float, end: float) -> Step:
     return lambda fraction: step(start + fraction * (end - start))
 
 
-class Schedule:
+class StageProgress:
     """Gives each stage a stretch of the run, in proportion to its usual cost."""
 
     def __init__(self, costs: Mapping[str, float], progress: Progress | None) -> None:

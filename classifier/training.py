@@ -8,25 +8,25 @@ from pathlib import Path
 import numpy as np
 
 from classifier import starter
-from classifier.abstention import fit_gate
+from classifier.abstention import fit_abstention
 from classifier.blending import Blend
-from classifier.corrections import insist
+from classifier.corrections import enforce_corrections
 from classifier.data import BLEND, STAGES, Attributes, Example
+from classifier.datasets import build_dataset, read_texts, resample, split
+from classifier.encoder.documents import with_embeddings
 from classifier.encoder.runtime import Encoder
 from classifier.errors import ClassifierError
 from classifier.features.vectors import WordVectors, read_vectors, train_vectors
-from classifier.lessons import read_lesson, read_texts, resample, split
 from classifier.model import Classifier
 from classifier.models import METHODS
-from classifier.models.base import Lesson, Method
-from classifier.progress import Progress, Schedule, Step, part
-from classifier.reading import with_meanings
+from classifier.models.base import Dataset, Method
+from classifier.progress import Progress, StageProgress, Step, part
 from classifier.recipe import ARCHITECTURES, Recipe, check_setting
 from classifier.search import search
 from classifier.text.tokens import Document, tokenize
 from classifier.vocabulary import strongest_words
 
-# The served blend, with the say that each member usually has in it.
+# The served blend, with each member's prior weight.
 SERVED = {"linear": 0.45, "lstm": 0.15, "mfmi": 0.15, "encoder": 0.45}
 # Rough shares of a run's time, for the progress bar.
 COSTS = {
@@ -63,38 +63,38 @@ def train(
     methods = choose_methods(model, recipe, has_encoder=encoder is not None)
     encoder = encoder if "encoder" in methods else None
     needs_vectors = any(method.needs_vectors for method in methods.values())
-    stages = [
+    names = [
         "reading",
         *["encoding"] * bool(encoder),
         *["vectors"] * needs_vectors,
         *map(_stage, methods),
         "blending",
     ]
-    schedule = Schedule({stage: COSTS[stage] for stage in stages}, progress)
+    stages = StageProgress({stage: COSTS[stage] for stage in names}, progress)
 
-    step = schedule.begin("reading")
-    lesson = read_lesson(examples, descriptions or {}, language, seed, part(step, 0, 0.7))
+    step = stages.begin("reading")
+    dataset = build_dataset(examples, descriptions or {}, language, seed, part(step, 0, 0.7))
     extra = read_texts(unlabelled if needs_vectors else (), language, part(step, 0.7, 1))
-    lesson = replace(lesson, attributes=attributes or {})
+    dataset = replace(dataset, attributes=attributes or {})
     if encoder:
-        texts = [document.text for document in lesson.documents]
-        meanings = encoder.encode_cached(texts, schedule.begin("encoding"), purpose="training")
-        lesson = replace(lesson, documents=with_meanings(lesson.documents, meanings))
+        texts = [document.text for document in dataset.documents]
+        embeddings = encoder.encode_cached(texts, stages.begin("encoding"), purpose="training")
+        dataset = replace(dataset, documents=with_embeddings(dataset.documents, embeddings))
     if needs_vectors:
-        documents, step = [*lesson.documents, *extra], schedule.begin("vectors")
+        documents, step = [*dataset.documents, *extra], stages.begin("vectors")
         vectors = word_vectors(documents, recipe.vectors, *vector_settings(model, recipe), seed, step)
-        lesson = replace(lesson, vectors=vectors)
-    return _teach(methods, lesson, recipe, encoder, schedule)
+        dataset = replace(dataset, vectors=vectors)
+    return _fit(methods, dataset, recipe, encoder, stages)
 
 
-def _teach(
-    methods: dict[str, Method], lesson: Lesson, recipe: Recipe, encoder: Encoder | None, schedule: Schedule
+def _fit(
+    methods: dict[str, Method], dataset: Dataset, recipe: Recipe, encoder: Encoder | None, stages: StageProgress
 ) -> Classifier:
-    training, validation = split(lesson)
-    probes, is_real = _probes(validation, encoder)
+    training, validation = split(dataset)
+    held_out, is_real = _with_empty_texts(validation, encoder)
     scores = {}
     for name, method in methods.items():
-        step = schedule.begin(_stage(name))
+        step = stages.begin(_stage(name))
         if recipe.search:
             method.options = search(method, training, recipe, part(step, 0, 0.9))
             step = part(step, 0.9, 1)
@@ -103,35 +103,38 @@ def _teach(
             part(step, 0, FIRST_FIT),
             validation if validation.documents else None,
         )
-        scores[name] = method.scores(probes)
-        method.refit(resample(lesson, recipe.sampling), part(step, FIRST_FIT, 1))
+        scores[name] = method.scores(held_out)
+        method.refit(resample(dataset, recipe.sampling), part(step, FIRST_FIT, 1))
 
-    step = schedule.begin("blending")
-    held = {name: rows[: len(validation.documents)] for name, rows in scores.items()}
+    step = stages.begin("blending")
+    validated = {name: rows[: len(validation.documents)] for name, rows in scores.items()}
     total = sum(SERVED.get(name, 1.0) for name in methods)
-    usual = {BLEND: {name: m.TRUST * SERVED.get(name, 1.0) / min(total, 1) for name, m in methods.items()}}
-    usual |= {name: {name: method.TRUST} for name, method in methods.items()}
+    priors = {BLEND: {name: m.SCORE_SCALE * SERVED.get(name, 1.0) / min(total, 1) for name, m in methods.items()}}
+    priors |= {name: {name: method.SCORE_SCALE} for name, method in methods.items()}
     # The root, so that a few heavy corrections do not decide the weights by themselves.
-    importance = np.sqrt(validation.weights / np.median(lesson.weights))
+    importance = np.sqrt(validation.weights / np.median(dataset.weights))
     blends = {
-        name: Blend.fit(usual[name], held, validation.targets, importance, lesson.log_prior) for name in usual
+        name: Blend.fit(priors[name], validated, validation.targets, importance, dataset.log_prior)
+        for name in priors
     }
-    insist(methods, blends[BLEND], lesson)
-    plain = [replace(probe, meaning=None) for probe in probes]  # as a member alone reads them
-    gates = {
-        name: fit_gate(probes if "encoder" in blend.weights else plain, blend.probabilities(scores), is_real)
+    enforce_corrections(methods, blends[BLEND], dataset)
+    plain = [replace(document, embedding=None) for document in held_out]  # as a member alone reads them
+    abstention = {
+        name: fit_abstention(
+            held_out if "encoder" in blend.weights else plain, blend.probabilities(scores), is_real
+        )
         for name, blend in blends.items()
     }
     reader = next((method for name, method in methods.items() if name != "encoder"), None)
-    words = strongest_words(reader, lesson) if reader else {label: [] for label in lesson.labels}
+    words = strongest_words(reader, dataset) if reader else {label: [] for label in dataset.labels}
     step(1.0)
     return Classifier(
-        labels=lesson.labels,
-        language=lesson.language,
-        counts=dict(Counter(lesson.labels[target] for target in lesson.targets[len(lesson.labels) :])),
+        labels=dataset.labels,
+        language=dataset.language,
+        counts=dict(Counter(dataset.labels[target] for target in dataset.targets[len(dataset.labels) :])),
         methods=methods,
         blends=blends,
-        gates=gates,
+        abstention=abstention,
         weights=blends[BLEND].shares(scores),
         words=words,
         encoder=encoder,
@@ -177,9 +180,9 @@ def _stage(member: str) -> str:
     return member if member in STAGES else "fitting"
 
 
-def _probes(validation: Lesson, encoder: Encoder | None) -> tuple[list[Document], np.ndarray]:
+def _with_empty_texts(validation: Dataset, encoder: Encoder | None) -> tuple[list[Document], np.ndarray]:
     """The validation texts, then texts with nothing to classify, and which of them all are real."""
     nothing = [tokenize(text, validation.language) for text in starter.nothing_to_classify(validation.language)]
     if encoder:
-        nothing = with_meanings(nothing, encoder.encode([document.text for document in nothing]))
+        nothing = with_embeddings(nothing, encoder.encode([document.text for document in nothing]))
     return [*validation.documents, *nothing], np.repeat([True, False], [len(validation.documents), len(nothing)])

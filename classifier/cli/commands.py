@@ -51,15 +51,15 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def compare(arguments: Namespace) -> None:
-    from classifier.comparison import report, trials
+    from classifier.comparison import experiments, report
 
-    chosen = trials.choose(arguments.models)
+    chosen = experiments.choose(arguments.models)
     test, _ = read_examples(arguments.test)
     if not arguments.picture.parent.is_dir():
         raise ClassifierError(f"There is no folder {arguments.picture.parent} for the picture.")
-    examples, settings = _training_input(arguments, [trial.model for trial in chosen], {})
+    examples, settings = _training_input(arguments, [experiment.model for experiment in chosen], {})
     with _progress_bar() as progress:
-        results = trials.run(chosen, examples, test, progress=progress, **settings)
+        results = experiments.run(chosen, examples, test, progress=progress, **settings)
     print(report.tables(results), flush=True)
     report.draw_confusion(results, arguments.picture)
     print(f"The best model's confusion matrix is in {arguments.picture}.", file=sys.stderr)

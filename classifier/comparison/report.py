@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from classifier.comparison.trials import Result
+from classifier.comparison.experiments import Result
 from classifier.errors import ClassifierError
 
 PERCENTAGES = {
@@ -27,7 +27,7 @@ MOST_DRAWN = 40
 
 def tables(results: Sequence[Result]) -> str:
     sections = []
-    for title, group in groupby(results, key=lambda result: result.trial.table):
+    for title, group in groupby(results, key=lambda result: result.experiment.table):
         rows = [["Model", *PERCENTAGES.values(), *SECONDS.values()], *map(_row, group)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
@@ -40,7 +40,7 @@ def tables(results: Sequence[Result]) -> str:
 
 def _row(result: Result) -> list[str]:
     cells = [(result.metrics.get(key), 100 if key in PERCENTAGES else 1) for key in PERCENTAGES | SECONDS]
-    return [result.trial.name, *("-" if value is None else f"{value * scale:.1f}" for value, scale in cells)]
+    return [result.experiment.name, *("-" if value is None else f"{value * scale:.1f}" for value, scale in cells)]
 
 
 def draw_confusion(results: Sequence[Result], path: Path) -> None:
@@ -57,7 +57,7 @@ def draw_confusion(results: Sequence[Result], path: Path) -> None:
     figure.colorbar(axes.imshow(shares, cmap="Blues", vmin=0, vmax=1), label="Share of the true label's texts")
     axes.set_yticks(range(len(drawn)), names, fontsize=8, parse_math=False)
     axes.set_xticks(range(len(drawn)), [str(place + 1) for place in range(len(drawn))], fontsize=8)
-    axes.set(title=best.trial.name, xlabel="Predicted", ylabel="True, commonest first")
+    axes.set(title=best.experiment.name, xlabel="Predicted", ylabel="True, commonest first")
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # one for each missing glyph
             figure.savefig(path, dpi=130)

@@ -11,8 +11,8 @@ import onnxruntime
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, normalizers
 
+from classifier.encoder.cache import cached_embeddings
 from classifier.encoder.files import FILES, GRAPH, PIECES, TOKENIZER
-from classifier.encoder.vectors import remembered
 from classifier.files import sha256
 
 # A longer text is read by its beginning and its ending.
@@ -34,7 +34,10 @@ class _Loaded:
         self.table, self.scales = pieces["table"], pieces["scales"]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self.session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+        # That fused operator is slower than its parts, by a sixth of a text's time.
+        self.session = onnxruntime.InferenceSession(
+            folder / GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
 
 
 _in_memory: WeakValueDictionary[tuple[str, ...], _Loaded] = WeakValueDictionary()
@@ -57,7 +60,9 @@ class Encoder:
         self, texts: Sequence[str], progress: Callable[[float], None] = lambda _: None, purpose: str = "other"
     ) -> np.ndarray:
         """Like `encode`, but kept on disk until the next call with the same `purpose`. Give it masked texts."""
-        vectors = remembered(self.folder / f"vectors-{purpose}.sqlite3", texts, self.encode, progress)
+        path = self.folder / f"vectors-{purpose}.safetensors"
+        path.with_suffix(".sqlite3").unlink(missing_ok=True)  # 1.0.0's, which no redaction would reach
+        vectors = cached_embeddings(path, texts, self.encode, progress)
         return np.array(vectors, np.float32).reshape(-1, self.width)
 
     def pieces(self, text: str) -> tuple[np.ndarray, np.ndarray]:

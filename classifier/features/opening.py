@@ -9,7 +9,7 @@ from scipy import sparse
 BONUS, WORDS = 2.0, 10.0
 SMOOTHING = 10
 STANDARD_ERRORS = 3
-MOST_TEXTS = 10_000
+MAX_TEXTS = 10_000
 
 
 def emphasis(positions: np.ndarray, bonus: float) -> np.ndarray:
@@ -18,7 +18,7 @@ def emphasis(positions: np.ndarray, bonus: float) -> np.ndarray:
 
 def opening_bonus(texts: Sequence[list[str]], targets: np.ndarray) -> float:
     """BONUS if emphasising the opening words clearly makes a text's words point more to its label, else 0."""
-    rows = [row for row in range(0, len(texts), len(texts) // MOST_TEXTS + 1) if texts[row]]
+    rows = [row for row in range(0, len(texts), len(texts) // MAX_TEXTS + 1) if texts[row]]
     index: dict[str, int] = {}
     words = np.array([index.setdefault(word, len(index)) for row in rows for word in texts[row]])
     lengths, targets = [len(texts[row]) for row in rows], targets[rows]

@@ -11,7 +11,7 @@ from classifier.features.vectors import WordVectors
 from classifier.text.lemmas import lemmas
 from classifier.text.tokens import Document
 
-LEAST_COUNT, MOST_TEXTS = 10, 0.9
+MIN_COUNT, MAX_DOCUMENT_FREQUENCY = 10, 0.9
 
 
 def fit_features(
@@ -25,11 +25,11 @@ def fit_features(
         return {"kind": kind, "terms": vectors.words, "table": vectors.table}
     counter = CountVectorizer(analyzer=_terms)
     counts = counter.fit_transform(_words(kind, documents, language))
-    kept = (counts.sum(axis=0).A1 >= LEAST_COUNT) & (counts.getnnz(axis=0) <= MOST_TEXTS * len(documents))
+    kept = (counts.sum(axis=0).A1 >= MIN_COUNT) & (
+        counts.getnnz(axis=0) <= MAX_DOCUMENT_FREQUENCY * len(documents)
+    )
     if not kept.any():
-        raise ClassifierError(
-            f"Too little text for {kind}, which keeps the terms seen {LEAST_COUNT} times or more."
-        )
+        raise ClassifierError(f"Too little text for {kind}, which keeps the terms seen {MIN_COUNT} times or more.")
     idf = TfidfTransformer().fit(counts[:, kept]).idf_
     return {
         "kind": kind,

@@ -3,15 +3,15 @@
 from classifier.models.base import Method
 from classifier.models.classical import LinearSVM, Logistic, RadialSVM
 from classifier.models.cnn import CNN
+from classifier.models.embedding import EmbeddingRegression
 from classifier.models.linear import Linear
-from classifier.models.meaning import Meaning
 from classifier.models.mfmi import MFMI
 from classifier.models.recurrent import GRU, LSTM
 from classifier.models.trees import Boosting, Forest
 
 METHODS: dict[str, type[Method]] = {
     "linear": Linear,
-    "encoder": Meaning,
+    "encoder": EmbeddingRegression,
     "logistic": Logistic,
     "svm": LinearSVM,
     "rbf": RadialSVM,

@@ -16,13 +16,13 @@ from classifier.text.tokens import Document
 # Arrays, and values that JSON can hold.
 State = dict[str, Any]
 # From how present each word is (rows, words; 1 as written, 0 deleted) to scores (rows, labels).
-Gated = Callable[[torch.Tensor], torch.Tensor]
+ScoreFunction = Callable[[torch.Tensor], torch.Tensor]
 
 MAX_OCCLUDED_WORDS = 300
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Dataset:
     """What a method learns from. `targets` index `labels`, and each label's first row describes it."""
 
     documents: list[Document]
@@ -60,8 +60,8 @@ class Method(ABC):
     DEFAULTS: ClassVar[dict[str, Any]] = {}
     PAPER: ClassVar[dict[str, Any]] = {}  # where the published settings differ
     SEARCH: ClassVar[dict[str, list[Any]]] = {}  # what a random search draws from
-    # What turns the scores into log-probabilities, until validation data says better.
-    TRUST: ClassVar[float] = 1.0
+    # The factor from scores to logits that the blend starts from.
+    SCORE_SCALE: ClassVar[float] = 1.0
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.options = {**self.DEFAULTS, **options}
@@ -73,12 +73,12 @@ class Method(ABC):
         return False
 
     @abstractmethod
-    def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
+    def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
         """Fill `state`. The validation texts are only for the learning curve."""
 
-    def refit(self, lesson: Lesson, step: Step) -> None:
-        """Having been fitted and weighed, learn from the validation texts too."""
-        self.fit(lesson, step)
+    def refit(self, dataset: Dataset, step: Step) -> None:
+        """Learn from the validation texts too, once the blend has been fitted on them."""
+        self.fit(dataset, step)
 
     def restore(self, state: State) -> None:
         self.state = state
@@ -87,11 +87,11 @@ class Method(ABC):
     def scores(self, documents: Sequence[Document]) -> np.ndarray:
         """(documents, labels), on a scale of the method's own. The blend calibrates them."""
 
-    def gated(self, document: Document) -> Gated:
+    def score_function(self, document: Document) -> ScoreFunction:
         """The scores as a function that Captum can differentiate."""
         whole = torch.from_numpy(self.scores([document])).float()
         contributions = torch.from_numpy(self.contributions(document)).float()
-        return lambda gates: whole + (gates - 1) @ contributions
+        return lambda presence: whole + (presence - 1) @ contributions
 
     def contributions(self, document: Document) -> np.ndarray:
         """What each word adds to each score: (words, labels). By default, found by deleting it."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from classifier.features.paper import fit_features, transform
-from classifier.models.base import Lesson, Method, State
+from classifier.models.base import Dataset, Method, State
 from classifier.progress import Step
 from classifier.text.tokens import Document
 
@@ -22,15 +22,15 @@ class Classical(Method):
     def needs_vectors(self) -> bool:
         return self.options["features"] == "vectors"
 
-    def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
-        self.state = fit_features(self.options["features"], lesson.documents, lesson.language, lesson.vectors)
-        self.state |= self.learn(transform(self.state, lesson.documents), lesson, step)
+    def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
+        self.state = fit_features(self.options["features"], dataset.documents, dataset.language, dataset.vectors)
+        self.state |= self.learn(transform(self.state, dataset.documents), dataset, step)
 
     def scores(self, documents: Sequence[Document]) -> np.ndarray:
         return np.asarray(self.decide(transform(self.state, documents)), np.float32)
 
     @abstractmethod
-    def learn(self, features: Any, lesson: Lesson, step: Step) -> State: ...
+    def learn(self, features: Any, dataset: Dataset, step: Step) -> State: ...
 
     @abstractmethod
     def decide(self, features: Any) -> np.ndarray: ...
@@ -49,11 +49,11 @@ class Logistic(Classical):
     DEFAULTS = {**Classical.DEFAULTS, "c": 10.0}
     SEARCH = {"c": [0.3, 1.0, 3.0, 10.0, 30.0, 100.0]}
 
-    def learn(self, features: Any, lesson: Lesson, step: Step) -> State:
+    def learn(self, features: Any, dataset: Dataset, step: Step) -> State:
         from sklearn.linear_model import LogisticRegression
 
         regression = LogisticRegression(alpha=1 / self.options["c"], max_iter=500)
-        return coefficients(regression.fit(features, lesson.targets, sample_weight=lesson.weights))
+        return coefficients(regression.fit(features, dataset.targets, sample_weight=dataset.weights))
 
     def decide(self, features: Any) -> np.ndarray:
         return features @ self.state["weights"] + self.state["bias"]
@@ -62,13 +62,13 @@ class Logistic(Classical):
 class LinearSVM(Logistic):
     DEFAULTS = {**Classical.DEFAULTS, "c": 1.0}
     SEARCH = {"c": [0.1, 0.3, 1.0, 3.0, 10.0]}
-    TRUST = 5.0
+    SCORE_SCALE = 5.0
 
-    def learn(self, features: Any, lesson: Lesson, step: Step) -> State:
+    def learn(self, features: Any, dataset: Dataset, step: Step) -> State:
         from sklearn.svm import LinearSVC
 
-        svm = LinearSVC(C=self.options["c"], random_state=lesson.seed)
-        return coefficients(svm.fit(features, lesson.targets, sample_weight=lesson.weights))
+        svm = LinearSVC(C=self.options["c"], random_state=dataset.seed)
+        return coefficients(svm.fit(features, dataset.targets, sample_weight=dataset.weights))
 
 
 class RadialSVM(Classical):
@@ -76,17 +76,17 @@ class RadialSVM(Classical):
 
     DEFAULTS = {**Classical.DEFAULTS, "c": 3.0, "gamma": 1.0}
     SEARCH = {"c": [1.0, 3.0, 10.0, 30.0], "gamma": [0.25, 0.5, 1.0, 2.0]}
-    TRUST = 5.0
+    SCORE_SCALE = 5.0
 
-    def learn(self, features: Any, lesson: Lesson, step: Step) -> State:
+    def learn(self, features: Any, dataset: Dataset, step: Step) -> State:
         from sklearn.svm import SVC
 
         kernel = self._kernel(features, features).astype(np.float64)
-        duals, bias = np.zeros((len(kernel), len(lesson.labels)), np.float32), np.zeros(len(lesson.labels))
-        for label in range(len(lesson.labels)):
-            step(label / len(lesson.labels))
+        duals, bias = np.zeros((len(kernel), len(dataset.labels)), np.float32), np.zeros(len(dataset.labels))
+        for label in range(len(dataset.labels)):
+            step(label / len(dataset.labels))
             svm = SVC(C=self.options["c"], kernel="precomputed")
-            svm.fit(kernel, lesson.targets == label, sample_weight=lesson.weights)
+            svm.fit(kernel, dataset.targets == label, sample_weight=dataset.weights)
             duals[svm.support_, label], bias[label] = svm.dual_coef_[0], svm.intercept_[0]
         support = sparse.csr_matrix(features)
         return {

@@ -7,34 +7,34 @@ import numpy as np
 
 from classifier.features.ngrams import NGrams
 from classifier.features.opening import opening_bonus
-from classifier.models.base import Lesson, Method
+from classifier.models.base import Dataset, Method
 from classifier.progress import Step
 from classifier.text.tokens import Document
 
 
 class Linear(Method):
-    # Likeness to a label's description counts too. It holds up best on texts unlike the examples.
+    # Cosine similarity to a label's description counts too. It holds up best on texts unlike the examples.
     DEFAULTS = {"c": 0.7, "likeness": 0.7}
     SEARCH = {"c": [0.1, 0.3, 0.7, 1.5, 3.0]}
-    TRUST = 6.0
+    SCORE_SCALE = 6.0
 
-    def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
+    def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
         from sklearn.svm import LinearSVC
 
-        texts = [document.words for document in lesson.documents]
-        ngrams = NGrams.fit(texts, lesson.weights, lesson.language, opening_bonus(texts, lesson.targets))
+        texts = [document.words for document in dataset.documents]
+        ngrams = NGrams.fit(texts, dataset.weights, dataset.language, opening_bonus(texts, dataset.targets))
         features = ngrams.transform(texts).astype(np.float64)
-        balanced = lesson.balanced_weights
-        weights = np.zeros((len(ngrams.terms), len(lesson.labels)), np.float32)
-        bias = np.zeros(len(lesson.labels), np.float32)
+        balanced = dataset.balanced_weights
+        weights = np.zeros((len(ngrams.terms), len(dataset.labels)), np.float32)
+        bias = np.zeros(len(dataset.labels), np.float32)
         # One label at a time, so that progress shows and a run can be cancelled.
-        for label in range(len(lesson.labels)):
-            step(label / len(lesson.labels))
-            wanted = lesson.targets == label
-            svm = LinearSVC(C=self.options["c"], dual=True, tol=0.2, random_state=lesson.seed)
-            svm.fit(features, wanted, sample_weight=np.where(wanted, balanced, lesson.weights))
+        for label in range(len(dataset.labels)):
+            step(label / len(dataset.labels))
+            wanted = dataset.targets == label
+            svm = LinearSVC(C=self.options["c"], dual=True, tol=0.2, random_state=dataset.seed)
+            svm.fit(features, wanted, sample_weight=np.where(wanted, balanced, dataset.weights))
             weights[:, label], bias[label] = svm.coef_[0], svm.intercept_[0]
-        described = ngrams.transform([document.words for document in lesson.descriptions]).tocoo()
+        described = ngrams.transform([document.words for document in dataset.descriptions]).tocoo()
         weights[described.col, described.row] += self.options["likeness"] * described.data
         self.state = {**vars(ngrams), "weights": weights, "bias": bias}
 

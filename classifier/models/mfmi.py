@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from classifier.models.base import Lesson
+from classifier.models.base import Dataset
 from classifier.models.network import Architecture, Network, convolve, max_pool
 from classifier.progress import Step
 
@@ -128,13 +128,13 @@ class MFMI(Network):
     }
     SEARCH = {**Network.SEARCH, "channels": [64, 96, 128], "gamma": [0.03, 0.1, 0.3]}
 
-    def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
-        rows = [lesson.attributes.get(label, {}) for label in lesson.labels]
+    def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
+        rows = [dataset.attributes.get(label, {}) for label in dataset.labels]
         # With no table there is still one attention head, taught by the labels alone.
         names = sorted({name for row in rows for name in row}) or [""]
         codes = {True: 1, False: 0, None: NOT_APPLICABLE}
         self.state = {"answers": np.array([[codes[row.get(name)] for name in names] for row in rows])}
-        super().fit(lesson, step, validation)
+        super().fit(dataset, step, validation)
 
     def architecture(self, width: int, labels: int) -> Architecture:
         return MultiGrained(width, self.state["answers"], self.options)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from classifier.models.base import Gated, Lesson, Method, State
+from classifier.models.base import Dataset, Method, ScoreFunction, State
 from classifier.progress import Step
 from classifier.text.tokens import Document
 
@@ -62,16 +62,16 @@ class Network(Method):
     @abstractmethod
     def architecture(self, width: int, labels: int) -> Architecture: ...
 
-    def fit(self, lesson: Lesson, step: Step, validation: Lesson | None = None) -> None:
-        assert lesson.vectors is not None
-        torch.manual_seed(lesson.seed)
-        self.state |= {"words": lesson.vectors.words, "labels": len(lesson.labels)}
-        self._build(torch.from_numpy(np.pad(lesson.vectors.table, ((UNKNOWN + 1, 0), (0, 0)))))
-        self._train(lesson, step, validation, self.options["epochs"], self.options["learning_rate"])
+    def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
+        assert dataset.vectors is not None
+        torch.manual_seed(dataset.seed)
+        self.state |= {"words": dataset.vectors.words, "labels": len(dataset.labels)}
+        self._build(torch.from_numpy(np.pad(dataset.vectors.table, ((UNKNOWN + 1, 0), (0, 0)))))
+        self._train(dataset, step, validation, self.options["epochs"], self.options["learning_rate"])
 
-    def refit(self, lesson: Lesson, step: Step) -> None:
-        """A short second course costs a fraction of starting again."""
-        self._train(lesson, step, None, math.ceil(self.options["epochs"] / 4), self.options["learning_rate"] / 2)
+    def refit(self, dataset: Dataset, step: Step) -> None:
+        """A few more epochs cost a fraction of starting again."""
+        self._train(dataset, step, None, math.ceil(self.options["epochs"] / 4), self.options["learning_rate"] / 2)
 
     def restore(self, state: State) -> None:
         self.state = state
@@ -89,13 +89,13 @@ class Network(Method):
                 scores[rows] = self.layers["body"](self.layers["embedding"](ids), ids != PADDING).cpu().numpy()
         return scores
 
-    def gated(self, document: Document) -> Gated:
+    def score_function(self, document: Document) -> ScoreFunction:
         ids, positions = self._read(document)
         vectors = self.layers["embedding"](ids)
 
-        def scores(gates: Tensor) -> Tensor:
-            mask = torch.ones(len(gates), len(ids), dtype=torch.bool)
-            return self.layers["body"](gates[:, positions, None] * vectors, mask)
+        def scores(presence: Tensor) -> Tensor:
+            mask = torch.ones(len(presence), len(ids), dtype=torch.bool)
+            return self.layers["body"](presence[:, positions, None] * vectors, mask)
 
         return scores
 
@@ -124,17 +124,17 @@ class Network(Method):
         # Few distinct shapes, because the CPU kernels are compiled and cached for each.
         return functional.pad(ids, (0, -ids.shape[1] % 8)).to(self.layers["embedding"].weight.device)
 
-    def _train(self, lesson: Lesson, step: Step, validation: Lesson | None, epochs: int, rate: float) -> None:
+    def _train(self, dataset: Dataset, step: Step, validation: Dataset | None, epochs: int, rate: float) -> None:
         options, device = self.options, "cuda" if torch.cuda.is_available() else "cpu"
         layers = self.layers.to(device).requires_grad_(True)
         layers["embedding"].requires_grad_(options["tune_vectors"])
-        texts = [self._read(document)[0] for document in lesson.documents]
+        texts = [self._read(document)[0] for document in dataset.documents]
         lengths = torch.tensor([len(ids) for ids in texts])
         targets, log_prior = (
-            torch.tensor(lesson.targets, device=device),
-            torch.tensor(lesson.log_prior, device=device),
+            torch.tensor(dataset.targets, device=device),
+            torch.tensor(dataset.log_prior, device=device),
         )
-        weights = torch.tensor(lesson.weights / lesson.weights.mean(), dtype=torch.float32, device=device)
+        weights = torch.tensor(dataset.weights / dataset.weights.mean(), dtype=torch.float32, device=device)
         parameters = [parameter for parameter in layers.parameters() if parameter.requires_grad]
         optimiser = torch.optim.AdamW(parameters, rate, weight_decay=options["weight_decay"], fused=True)
         done, steps = 0, epochs * math.ceil(len(texts) / options["batch"])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from classifier.models.base import Lesson, State
+from classifier.models.base import Dataset, State
 from classifier.models.classical import Classical
 from classifier.progress import Step
 
@@ -51,25 +51,25 @@ def _nodes(trees: Sequence[Any], labels: Sequence[np.ndarray], amounts: Sequence
 class Forest(Trees):
     DEFAULTS = {**Classical.DEFAULTS, "trees": 200, "max_features": "sqrt"}
     SEARCH = {"trees": [100, 200, 400], "max_features": ["sqrt", "log2"]}
-    TRUST = 8.0
+    SCORE_SCALE = 8.0
 
-    def learn(self, features: Any, lesson: Lesson, step: Step) -> State:
+    def learn(self, features: Any, dataset: Dataset, step: Step) -> State:
         from sklearn.ensemble import RandomForestClassifier
 
         forest = RandomForestClassifier(
-            self.options["trees"], max_features=self.options["max_features"], random_state=lesson.seed
+            self.options["trees"], max_features=self.options["max_features"], random_state=dataset.seed
         )
-        trees = [each.tree_ for each in forest.fit(features, lesson.targets, sample_weight=lesson.weights)]
+        trees = [each.tree_ for each in forest.fit(features, dataset.targets, sample_weight=dataset.weights)]
         votes = [tree.value[:, 0].argmax(axis=1) for tree in trees]
         amounts = [np.full(tree.node_count, 1 / len(trees)) for tree in trees]
-        return {**_nodes(trees, votes, amounts), "bias": np.zeros(len(lesson.labels))}
+        return {**_nodes(trees, votes, amounts), "bias": np.zeros(len(dataset.labels))}
 
 
 class Boosting(Trees):
     DEFAULTS = {**Classical.DEFAULTS, "rounds": 100, "depth": 4, "learning_rate": 0.05}
     SEARCH = {"rounds": [50, 100, 200], "depth": [3, 4, 6], "learning_rate": [0.02, 0.05, 0.1]}
 
-    def learn(self, features: Any, lesson: Lesson, step: Step) -> State:
+    def learn(self, features: Any, dataset: Dataset, step: Step) -> State:
         from sklearn.ensemble import GradientBoostingClassifier
 
         rounds, rate = self.options["rounds"], self.options["learning_rate"]
@@ -79,12 +79,12 @@ class Boosting(Trees):
             max_depth=self.options["depth"],
             max_features="sqrt",
             min_samples_leaf=5,
-            random_state=lesson.seed,
+            random_state=dataset.seed,
         )
-        boosting.fit(features, lesson.targets, lesson.weights, monitor=lambda done, *_: step(done / rounds))
+        boosting.fit(features, dataset.targets, dataset.weights, monitor=lambda done, *_: step(done / rounds))
         # A round has a tree for each label or, with two labels, for the second alone.
-        first = len(lesson.labels) - boosting.estimators_.shape[1]
+        first = len(dataset.labels) - boosting.estimators_.shape[1]
         pairs = [(label, each.tree_) for row in boosting.estimators_ for label, each in enumerate(row, first)]
         labels = [np.full(tree.node_count, label) for label, tree in pairs]
         amounts = [rate * tree.value[:, 0, 0] for _, tree in pairs]
-        return {**_nodes([tree for _, tree in pairs], labels, amounts), "bias": lesson.log_prior.astype(float)}
+        return {**_nodes([tree for _, tree in pairs], labels, amounts), "bias": dataset.log_prior.astype(float)}

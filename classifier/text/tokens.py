@@ -40,8 +40,8 @@ class Document:
     words: list[str]
     starts: Sequence[int]
     ends: Sequence[int]
-    meaning: np.ndarray | None = None  # the encoder's vector
-    word_meanings: np.ndarray | None = None  # each word's part of that vector, to explain it
+    embedding: np.ndarray | None = None  # the encoder's vector
+    word_embeddings: np.ndarray | None = None  # each word's part of that vector, to explain it
 
     def without(self, positions: Collection[int]) -> Document:
         """The document as if those words had never been written."""
@@ -83,11 +83,11 @@ def normalise(token: str) -> str:
 
 
 @cache
-def particles(language: str) -> frozenset[str]:
+def stop_words(language: str) -> frozenset[str]:
     """Numbers and the shortest stop words. spaCy's longer ones include the likes of "conselho"."""
     longest = 1 if language == "zh" else 3
-    stop_words = spacy.util.get_lang_class(language).Defaults.stop_words
-    return frozenset({NUMBER, "para", *(normalise(word) for word in stop_words if len(word) <= longest)})
+    listed = spacy.util.get_lang_class(language).Defaults.stop_words
+    return frozenset({NUMBER, "para", *(normalise(word) for word in listed if len(word) <= longest)})
 
 
 @lru_cache(maxsize=100_000)

@@ -4,7 +4,7 @@ import torch
 from transformers import BertModel
 
 from classifier import encoder as encoders
-from classifier.encoder.vectors import remembered
+from classifier.encoder.cache import cached_embeddings
 from classifier.errors import ClassifierError
 from classifier.progress import silent
 
@@ -46,24 +46,15 @@ def test_vectors_are_kept_only_for_the_last_runs_texts(tmp_path):
         return np.array([[len(text)] for text in texts], np.float32)
 
     for texts in (["a", "bb", "a"], ["bb", "ccc"], ["a", "ccc"]):
-        vectors = remembered(tmp_path / "vectors", texts, compute, silent)
+        vectors = cached_embeddings(tmp_path / "vectors", texts, compute, silent)
         assert [vector[0] for vector in vectors] == [len(text) for text in texts]
 
     assert computed == ["a", "bb", "ccc", "a"]
 
 
-def test_a_file_of_vectors_that_another_process_has_just_made_is_kept(tmp_path):
-    (tmp_path / "vectors").touch()
-    (tmp_path / "as the other has it open").hardlink_to(tmp_path / "vectors")
-
-    remembered(tmp_path / "vectors", ["a"], lambda texts: np.ones((1, 1), np.float32), silent)
-
-    assert (tmp_path / "vectors").samefile(tmp_path / "as the other has it open")
-
-
 def test_damaged_vectors_are_computed_again(encoder):
     before = encoder.encode_cached(["falta remédio"], purpose="damaged")
-    (encoder.folder / "vectors-damaged.sqlite3").write_bytes(b"half a file" * 99)
+    (encoder.folder / "vectors-damaged.safetensors").write_bytes(b"half a file" * 99)
 
     assert np.array_equal(encoder.encode_cached(["falta remédio"], purpose="damaged"), before)
 
@@ -74,3 +65,21 @@ def test_a_damaged_encoder_counts_as_missing_until_it_is_fetched_again(empty_cac
 
     assert encoders.cached(str(checkpoint)) is None
     assert encoders.fetch(str(checkpoint)).encode(["falta remédio"]).shape == (1, 32)
+
+
+def test_a_cancelled_run_keeps_the_embeddings_that_it_computed(tmp_path):
+    texts, computed = [str(number) for number in range(100)], []
+
+    def compute(batch):
+        computed.extend(batch)
+        return np.ones((len(batch), 1), np.float32)
+
+    def cancel_midway(done):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cached_embeddings(tmp_path / "vectors", texts, compute, cancel_midway)
+    cached_embeddings(tmp_path / "vectors", texts, compute, silent)
+
+    assert computed == texts

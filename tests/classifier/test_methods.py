@@ -8,9 +8,9 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
+from classifier.datasets import build_dataset, resample
 from classifier.errors import ClassifierError
 from classifier.features.paper import transform
-from classifier.lessons import read_lesson, resample
 from classifier.model import Classifier
 from classifier.models import METHODS
 from classifier.models.mfmi import MFMI, NOT_APPLICABLE, Capsules, MultiGrained, squash
@@ -24,8 +24,8 @@ from tests.classifier import samples
 QUICK = {"forest": {"trees": 20}, "boosting": {"rounds": 15}}
 
 
-def lesson_of(examples):
-    return read_lesson(examples, {}, "pt", 0, silent)
+def dataset_of(examples):
+    return build_dataset(examples, {}, "pt", 0, silent)
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -45,9 +45,9 @@ def test_a_method_learns_explains_itself_and_survives_saving(name, encoder, tmp_
 @pytest.mark.parametrize("labels", [("health", "school"), tuple(samples.SUBJECTS)])
 @pytest.mark.parametrize("name", ["forest", "boosting", "rbf"])
 def test_stored_arrays_decide_as_scikit_learn_does(name, labels):
-    lesson = lesson_of(samples.examples(labels=labels))
+    dataset = dataset_of(samples.examples(labels=labels))
     method = METHODS[name](QUICK.get(name, {}))
-    method.fit(lesson, silent)
+    method.fit(dataset, silent)
     reference = {
         "forest": RandomForestClassifier(20, random_state=0),
         "boosting": GradientBoostingClassifier(
@@ -59,7 +59,7 @@ def test_stored_arrays_decide_as_scikit_learn_does(name, labels):
             random_state=0,
         ),
         "rbf": OneVsRestClassifier(SVC(C=3, gamma=1)),
-    }[name].fit(transform(method.state, lesson.documents), lesson.targets)
+    }[name].fit(transform(method.state, dataset.documents), dataset.targets)
     mixed = [
         tokenize(text, "pt") for text in ("escola merenda hospital", "médico creche consulta falta", "creche")
     ]
@@ -135,9 +135,9 @@ def test_complete_preprocessing_keeps_the_lemmas_of_content_words(monkeypatch):
 
 @pytest.mark.parametrize(("sampling", "size"), [("under", 4), ("over", 21)])
 def test_random_sampling_evens_the_labels_out(sampling, size):
-    lesson = lesson_of(samples.examples(20, labels=["health"]) + samples.examples(3, labels=["school"]))
+    dataset = dataset_of(samples.examples(20, labels=["health"]) + samples.examples(3, labels=["school"]))
 
-    assert list(np.bincount(resample(lesson, sampling).targets)) == [size, size]
+    assert list(np.bincount(resample(dataset, sampling).targets)) == [size, size]
 
 
 def test_a_search_keeps_the_better_settings(monkeypatch):

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from classifier import model as module
 from classifier.assessment import deletion_test
 from classifier.data import MAX_CHARACTERS, Example
+from classifier.encoder.documents import with_word_embeddings
 from classifier.errors import ClassifierError
 from classifier.model import Classifier
-from classifier.reading import with_word_meanings
 from classifier.text.tokens import tokenize
 from classifier.training import train
 from tests.classifier import samples
@@ -50,9 +50,9 @@ def test_any_text_gets_ranked_suggestions_and_keywords_within_it(blend, text):
 
 
 def test_what_is_explained_is_what_is_served(blend):
-    document = with_word_meanings(tokenize("hospital sem merenda desde ontem", "pt"), blend.encoder)
+    document = with_word_embeddings(tokenize("hospital sem merenda desde ontem", "pt"), blend.encoder)
     for method in blend.methods.values():
-        assert np.allclose(method.gated(document)(torch.ones(1, 5)), method.scores([document]), atol=1e-4)
+        assert np.allclose(method.score_function(document)(torch.ones(1, 5)), method.scores([document]), atol=1e-4)
 
 
 def test_deleting_the_keywords_hurts_more_than_deleting_other_words(blend):

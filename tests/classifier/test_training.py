@@ -4,10 +4,10 @@ import pytest
 from classifier import starter
 from classifier.blending import Blend
 from classifier.data import STAGES, Example
+from classifier.datasets import build_dataset, split
 from classifier.errors import ClassifierError
 from classifier.evaluation import calibration_error
 from classifier.features.opening import opening_bonus
-from classifier.lessons import read_lesson, split
 from classifier.progress import silent
 from classifier.recipe import Recipe
 from classifier.training import train
@@ -91,7 +91,7 @@ def test_unusable_input_is_refused_with_its_cause(examples, options, message):
 
 def test_copies_of_a_text_never_straddle_the_split():
     examples = samples.examples(10)
-    training, validation = split(read_lesson(examples * 3, {}, "pt", 0, silent))
+    training, validation = split(build_dataset(examples * 3, {}, "pt", 0, silent))
 
     assert validation.documents and set(validation.weights) == {3}
     assert not {d.text for d in training.documents} & {d.text for d in validation.documents}
@@ -146,8 +146,8 @@ def test_every_area_has_a_hundred_distinct_examples_and_its_attributes():
 
 
 def test_opening_words_count_for_more_only_where_they_tell_the_label():
-    lesson = read_lesson(samples.examples(), {}, "pt", 0, silent)
-    texts = [document.words for document in lesson.documents]
+    dataset = build_dataset(samples.examples(), {}, "pt", 0, silent)
+    texts = [document.words for document in dataset.documents]
 
-    assert opening_bonus([words + samples.FILLER * 3 for words in texts], lesson.targets) > 0
-    assert opening_bonus([samples.FILLER * 3 + words for words in texts], lesson.targets) == 0
+    assert opening_bonus([words + samples.FILLER * 3 for words in texts], dataset.targets) > 0
+    assert opening_bonus([samples.FILLER * 3 + words for words in texts], dataset.targets) == 0

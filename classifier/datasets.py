@@ -1,4 +1,4 @@
-"""From examples to what the methods learn from: checked, masked, merged, split and resampled."""
+"""From examples to a data set: checked, masked, merged, split and resampled."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,12 +7,12 @@ import numpy as np
 
 from classifier.data import MAX_CHARACTERS, Example
 from classifier.errors import ClassifierError
-from classifier.models.base import Lesson
+from classifier.models.base import Dataset
 from classifier.progress import Step
 from classifier.text.tokens import Document, tokenize
 
-VALIDATION_SHARE, MOST_VALIDATION = 0.2, 2_000
-MOST_LABELS = 1_000
+VALIDATION_SHARE, MAX_VALIDATION = 0.2, 2_000
+MAX_LABELS = 1_000
 
 
 def read_texts(texts: Sequence[str], language: str, step: Step) -> list[Document]:
@@ -26,9 +26,9 @@ def read_texts(texts: Sequence[str], language: str, step: Step) -> list[Document
     return documents
 
 
-def read_lesson(
+def build_dataset(
     examples: Sequence[Example], descriptions: Mapping[str, str], language: str, seed: int, step: Step
-) -> Lesson:
+) -> Dataset:
     """The first rows describe the labels, one each; a label with no description has its name. Then the examples.
 
     Copies of an example become one heavier row, so that none ends up on both sides of a split.
@@ -45,11 +45,11 @@ def read_lesson(
     labels = sorted({label for label, _ in merged} | descriptions.keys())
     if len(labels) < 2:
         raise ClassifierError(f"Training needs examples of two labels or more, and these are all {labels[0]!r}.")
-    if len(labels) > MOST_LABELS:
-        raise ClassifierError(f"There are {len(labels):,} different labels, and the most is {MOST_LABELS:,}.")
+    if len(labels) > MAX_LABELS:
+        raise ClassifierError(f"There are {len(labels):,} different labels, and the most is {MAX_LABELS:,}.")
     index = {label: number for number, label in enumerate(labels)}
     described = [tokenize(descriptions.get(label) or label.replace("_", " "), language) for label in labels]
-    return Lesson(
+    return Dataset(
         documents=[*described, *(document for document, _ in merged.values())],
         targets=np.array([*index.values(), *(index[label] for label, _ in merged)]),
         weights=np.array([*[1.0] * len(labels), *(weight for _, weight in merged.values())]),
@@ -59,24 +59,24 @@ def read_lesson(
     )
 
 
-def split(lesson: Lesson) -> tuple[Lesson, Lesson]:
+def split(dataset: Dataset) -> tuple[Dataset, Dataset]:
     """Training and validation parts. Each label keeps its description and an example to train on."""
-    random = np.random.default_rng(lesson.seed)
-    share = min(VALIDATION_SHARE, MOST_VALIDATION / len(lesson.targets))
-    held = np.zeros(len(lesson.targets), bool)
-    for label in range(len(lesson.labels)):
-        rows = random.permutation(np.flatnonzero(lesson.targets == label)[1:])
+    random = np.random.default_rng(dataset.seed)
+    share = min(VALIDATION_SHARE, MAX_VALIDATION / len(dataset.targets))
+    held = np.zeros(len(dataset.targets), bool)
+    for label in range(len(dataset.labels)):
+        rows = random.permutation(np.flatnonzero(dataset.targets == label)[1:])
         # Rounded at random, so that rare labels are as rare here as anywhere.
         held[rows[1:][: int(share * len(rows) + random.random())]] = True
-    return lesson.subset(np.flatnonzero(~held)), lesson.subset(np.flatnonzero(held))
+    return dataset.subset(np.flatnonzero(~held)), dataset.subset(np.flatnonzero(held))
 
 
-def resample(lesson: Lesson, sampling: str) -> Lesson:
+def resample(dataset: Dataset, sampling: str) -> Dataset:
     """Bring every label down to the rarest one's size, or up to the commonest's, at random."""
     if sampling == "none":
-        return lesson
-    random = np.random.default_rng(lesson.seed)
-    groups = [np.flatnonzero(lesson.targets == label) for label in range(len(lesson.labels))]
+        return dataset
+    random = np.random.default_rng(dataset.seed)
+    groups = [np.flatnonzero(dataset.targets == label) for label in range(len(dataset.labels))]
     size = (min if sampling == "under" else max)(map(len, groups))
     drawn = []
     for rows in groups:
@@ -85,4 +85,4 @@ def resample(lesson: Lesson, sampling: str) -> Lesson:
             random.permutation(rows[1:])[: size - 1],
             random.choice(rows, max(size - len(rows), 0)),
         ]
-    return lesson.subset(np.concatenate(drawn))
+    return dataset.subset(np.concatenate(drawn))

@@ -1,0 +1,40 @@
+"""Logistic regression over the pretrained encoder's sentence vectors.
+
+As in the linear model, a text's cosine similarity to each label's description is added.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from classifier.models.base import Dataset, Method
+from classifier.models.classical import coefficients
+from classifier.progress import Step
+from classifier.text.tokens import Document
+
+
+class EmbeddingRegression(Method):
+    DEFAULTS = {"meaning_c": 3.0, "meaning_likeness": 3.0}
+    SEARCH = {"meaning_c": [1.0, 3.0, 10.0, 30.0]}
+    SCORE_SCALE = 1.5
+
+    def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
+        from sklearn.linear_model import LogisticRegression
+
+        embeddings = np.array([document.embedding for document in dataset.documents])
+        centre = embeddings.mean(axis=0)
+        regression = LogisticRegression(alpha=1 / self.options["meaning_c"], tol=5e-4, max_iter=500)
+        regression.fit(embeddings - centre, dataset.targets, sample_weight=dataset.balanced_weights)
+        self.state = {**coefficients(regression), "centre": centre}
+        described = np.array([document.embedding for document in dataset.descriptions])
+        self.state["weights"] += self.options["meaning_likeness"] * described.T
+
+    def scores(self, documents: Sequence[Document]) -> np.ndarray:
+        embeddings = np.array([document.embedding for document in documents])
+        return (embeddings - self.state["centre"]) @ self.state["weights"] + self.state["bias"]
+
+    def contributions(self, document: Document) -> np.ndarray:
+        """How far each word's part of the vector is from the same part of an average text."""
+        assert document.word_embeddings is not None and document.embedding is not None
+        parts = document.word_embeddings @ document.embedding
+        return (document.word_embeddings - np.outer(parts, self.state["centre"])) @ self.state["weights"]
