@@ -9,7 +9,7 @@ from hypothesis import settings as hypothesis_settings
 
 from petitions.intake.registration import register
 from petitions.office.models import Office, Role, Unit, User
-from petitions.privacy import secrecy
+from petitions.records import secrecy
 from petitions.records.models import Channel, Petition
 from petitions.suggestions import scoring
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion

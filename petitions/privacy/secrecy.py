@@ -1,89 +1,22 @@
-"""The only writer of a petition's secrecy. Software or anyone may impose it; only a prosecutor lifts it.
-
-A petition is secret from the start, with the reason UNSCREENED, until screening finds nothing sensitive in it.
-"""
-
-from datetime import datetime
+"""What people do about secrecy: anyone imposes it, and a prosecutor lifts it or sees a withheld identity."""
 
 from django.db import transaction
-from django.db.models import Q
-from django.utils import timezone
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Refusal
-from petitions.office import audit
-from petitions.office.actors import SYSTEM, Actor
-from petitions.office.models import Area, Role, User
-from petitions.records import history
-from petitions.records.models import Petition, PetitionQuerySet, Reason
-
-IMPOSED = audit.action("petition.secrecy_imposed", _("Made secret"))
-LIFTED = audit.action("petition.secrecy_lifted", _("Lifted the secrecy"))
-REVEALED = audit.action("petition.identity_revealed", _("Saw the withheld identity"))
-
-CHUNK = 2000
-
-
-def flag(actor: Actor, petition: Petition, reason: Reason) -> None:
-    """Make a locked petition secret. Software does not overrule a prosecutor who lifted the secrecy."""
-    if petition.secret:
-        # Screening or an undo ends these two, so any other reason replaces them.
-        applies = petition.secret_reason in (Reason.UNSCREENED, Reason.AREA) and petition.secret_reason != reason
-    else:
-        applies = reason == Reason.PERSON or petition.secret_reason != Reason.PERSON
-    if applies:
-        petition.change(secret=True, secret_reason=reason)
-        history.log(actor, IMPOSED, petition, reason=reason)
-
-
-def flag_if_in_secret_area(petition: Petition) -> None:
-    if _is_in_secret_area(petition):
-        flag(SYSTEM, petition, Reason.AREA)
-
-
-def flag_by_area(petitions: PetitionQuerySet) -> None:
-    """Catch up with areas that have become secret, in the caller's transaction. A prosecutor's lifting stands."""
-    codes = Area.objects.always_secret()
-    exposed = petitions.filter(Q(secret=False, secret_reason="") | Q(secret_reason=Reason.UNSCREENED))
-    filed = exposed.filter(Q(area__in=codes) | Q(clerk_area__in=codes) | Q(imported_area__in=codes))
-    # The two databases share no way to look inside a JSON list.
-    secondary = exposed.exclude(secondary_areas=[]).values_list("pk", "secondary_areas")
-    ids = sorted({*filed.values_list("pk", flat=True), *(pk for pk, areas in secondary if codes & set(areas))})
-    for start in range(0, len(ids), CHUNK):
-        chunk = Petition.objects.filter(pk__in=ids[start : start + CHUNK])
-        chunk.update(secret=True, secret_reason=Reason.AREA, updated=timezone.now())
-    audit.record_each(SYSTEM, IMPOSED, ids, reason=Reason.AREA)
-
-
-def hold_until_screened(petition: Petition) -> None:
-    """For a corrected text. What a prosecutor lifted was the secrecy of the earlier one."""
-    if not petition.secret:
-        petition.change(secret=True, secret_reason=Reason.UNSCREENED)
-
-
-def release_screened(petitions: PetitionQuerySet) -> None:
-    """Open those that were secret only because they had not been screened."""
-    held = petitions.filter(screened=True, secret_reason=Reason.UNSCREENED)
-    held.update(secret=False, secret_reason="", updated=timezone.now())
-
-
-def lift_after_undo(user: User, petition: Petition, since: datetime) -> None:
-    """Lift a secrecy that the undone decision, made at `since`, alone imposed. Call it after relabelling."""
-    imposed_since = history.events(petition).filter(action=IMPOSED, created__gte=since)
-    if petition.secret_reason == Reason.AREA and imposed_since.exists() and not _is_in_secret_area(petition):
-        unscreened = not petition.screened
-        petition.change(secret=unscreened, secret_reason=Reason.UNSCREENED if unscreened else "")
-        history.log(user, LIFTED, petition)
+from petitions.office.models import Role, User
+from petitions.records import history, secrecy
+from petitions.records.models import Petition, Reason
+from petitions.records.secrecy import *  # noqa: F403
 
 
 @transaction.atomic
 def impose_secrecy(user: User, petition_id: int) -> None:
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if petition.secret and not petition.secret_until_screened:
-        history.require_repeat(user, petition, IMPOSED)
+        history.require_repeat(user, petition, secrecy.IMPOSED)
     else:
-        flag(user, petition, Reason.PERSON)
+        secrecy.flag(user, petition, Reason.PERSON)
 
 
 @transaction.atomic
@@ -93,10 +26,9 @@ def lift_secrecy(user: User, petition_id: int, reason: str) -> None:
     if petition.secret_until_screened:
         raise Refusal(gettext("This petition has not been screened yet. It opens by itself if nothing is found."))
     if petition.secret:
-        history.log_with_reason(user, LIFTED, petition, reason)
-        petition.change(secret=False, secret_reason=Reason.PERSON)
+        secrecy.lift(user, petition, reason)
     else:
-        history.require_repeat(user, petition, LIFTED, note=reason)
+        history.require_repeat(user, petition, secrecy.LIFTED, note=reason)
 
 
 @transaction.atomic
@@ -104,10 +36,5 @@ def reveal_identity(user: User, petition_id: int, reason: str) -> Petition:
     """Log the reason. The caller may then show the name, CPF, contact and whole text, this once."""
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
-    history.log_with_reason(user, REVEALED, petition, reason)
+    history.log_with_reason(user, secrecy.REVEALED, petition, reason)
     return petition
-
-
-def _is_in_secret_area(petition: Petition) -> bool:
-    areas = {petition.area_id, petition.clerk_area_id, petition.imported_area_id, *petition.secondary_areas}
-    return bool(areas & Area.objects.always_secret())

@@ -1,0 +1,85 @@
+"""The only writer of a petition's secrecy. Software or anyone may impose it; only a prosecutor lifts it.
+
+A petition is secret from the start, with the reason UNSCREENED, until screening finds nothing sensitive in it.
+"""
+
+from datetime import datetime
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.office import audit
+from petitions.office.actors import SYSTEM, Actor
+from petitions.office.models import Area, User
+from petitions.records import history
+from petitions.records.models import Petition, PetitionQuerySet, Reason
+
+IMPOSED = audit.action("petition.secrecy_imposed", _("Made secret"))
+LIFTED = audit.action("petition.secrecy_lifted", _("Lifted the secrecy"))
+REVEALED = audit.action("petition.identity_revealed", _("Saw the withheld identity"))
+
+CHUNK = 2000
+
+
+def flag(actor: Actor, petition: Petition, reason: Reason) -> None:
+    """Make a locked petition secret. Software does not overrule a prosecutor who lifted the secrecy."""
+    if petition.secret:
+        # Screening or an undo ends these two, so any other reason replaces them.
+        applies = petition.secret_reason in (Reason.UNSCREENED, Reason.AREA) and petition.secret_reason != reason
+    else:
+        applies = reason == Reason.PERSON or petition.secret_reason != Reason.PERSON
+    if applies:
+        petition.change(secret=True, secret_reason=reason)
+        history.log(actor, IMPOSED, petition, reason=reason)
+
+
+def flag_if_in_secret_area(petition: Petition) -> None:
+    if _is_in_secret_area(petition):
+        flag(SYSTEM, petition, Reason.AREA)
+
+
+def flag_by_area(petitions: PetitionQuerySet) -> None:
+    """Catch up with areas that have become secret, in the caller's transaction. A prosecutor's lifting stands."""
+    codes = Area.objects.always_secret()
+    exposed = petitions.filter(Q(secret=False, secret_reason="") | Q(secret_reason=Reason.UNSCREENED))
+    filed = exposed.filter(Q(area__in=codes) | Q(clerk_area__in=codes) | Q(imported_area__in=codes))
+    # The two databases share no way to look inside a JSON list.
+    secondary = exposed.exclude(secondary_areas=[]).values_list("pk", "secondary_areas")
+    ids = sorted({*filed.values_list("pk", flat=True), *(pk for pk, areas in secondary if codes & set(areas))})
+    for start in range(0, len(ids), CHUNK):
+        chunk = Petition.objects.filter(pk__in=ids[start : start + CHUNK])
+        chunk.update(secret=True, secret_reason=Reason.AREA, updated=timezone.now())
+    audit.record_each(SYSTEM, IMPOSED, ids, reason=Reason.AREA)
+
+
+def hold_until_screened(petition: Petition) -> None:
+    """For a corrected text. What a prosecutor lifted was the secrecy of the earlier one."""
+    if not petition.secret:
+        petition.change(secret=True, secret_reason=Reason.UNSCREENED)
+
+
+def release_screened(petitions: PetitionQuerySet) -> None:
+    """Open those that were secret only because they had not been screened."""
+    held = petitions.filter(screened=True, secret_reason=Reason.UNSCREENED)
+    held.update(secret=False, secret_reason="", updated=timezone.now())
+
+
+def lift_after_undo(user: User, petition: Petition, since: datetime) -> None:
+    """Lift a secrecy that the undone decision, made at `since`, alone imposed. Call it after relabelling."""
+    imposed_since = history.events(petition).filter(action=IMPOSED, created__gte=since)
+    if petition.secret_reason == Reason.AREA and imposed_since.exists() and not _is_in_secret_area(petition):
+        unscreened = not petition.screened
+        petition.change(secret=unscreened, secret_reason=Reason.UNSCREENED if unscreened else "")
+        history.log(user, LIFTED, petition)
+
+
+def lift(user: User, petition: Petition, reason: str) -> None:
+    """A prosecutor's lifting. The reason PERSON stays, which tells software not to impose it again."""
+    history.log_with_reason(user, LIFTED, petition, reason)
+    petition.change(secret=False, secret_reason=Reason.PERSON)
+
+
+def _is_in_secret_area(petition: Petition) -> bool:
+    areas = {petition.area_id, petition.clerk_area_id, petition.imported_area_id, *petition.secondary_areas}
+    return bool(areas & Area.objects.always_secret())
