@@ -75,7 +75,7 @@ def _erasing(user: User, record_id: int, reason: str) -> Iterator[RequestedRecor
         yield record
         record.petition.change(revision=record.petition.revision + 1)
         search.index([record.petition])
-        search.sql.purge()
+    search.sql.purge()
 
 
 def _lock(user: User, record_id: int, reason: str) -> RequestedRecord:

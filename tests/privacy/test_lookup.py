@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from petitions.office.models import AuditEntry
+from petitions.records.search import likeness
 
 CPF = "529.982.247-25"
 
@@ -34,3 +35,35 @@ def test_a_returning_person_is_known_by_name_unless_the_cpf_differs(make_petitio
 
     assert [petition.protocol in page for petition in (without_cpf, namesake)] == [True, False]
     assert AuditEntry.objects.get(action="read.located").petition_id == without_cpf.pk
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("Paula", "Paulo"), ("Francisca", "Francisco"), ("Mário", "Maria")])
+def test_a_similar_name_is_another_person(stored, typed, make_petition, look_up, client_for, clerk):
+    petition = make_petition(name=f"{stored} de Souza")
+
+    assert look_up(f"{typed} Souza") == []
+    assert look_up(f"{stored} Souza") == [petition]
+    page = client_for(clerk).post(reverse("intake_warnings"), {"name": f"{typed} de Souza", "cpf": CPF}).text
+    assert petition.protocol not in page
+
+
+def test_a_different_cpf_is_another_person_even_if_it_is_mistyped(make_petition, client_for, clerk):
+    petition = make_petition(name="Ana Prado", cpf=CPF)
+
+    page = client_for(clerk).post(reverse("intake_warnings"), {"name": "Ana Prado", "cpf": "111.444.777-00"}).text
+    assert petition.protocol not in page
+
+
+def test_the_card_shows_the_name_only_to_someone_who_typed_it(make_petition, client_for, clerk):
+    petition = make_petition(name="Ana Conceição", cpf=CPF)
+
+    pages = [client_for(clerk).get(reverse("lookup"), {"q": q}).text for q in ("ana conceicao", petition.protocol)]
+    assert ["Ana Conceição" in page for page in pages] == [True, False]
+
+
+def test_a_person_is_found_behind_any_number_of_petitions_that_name_them(make_petition, look_up, monkeypatch):
+    monkeypatch.setattr(likeness, "CANDIDATES", 1)
+    own = make_petition(name="Ana Prado")
+    make_petition("Venho denunciar Ana Prado.", name="Rui Dias")
+
+    assert look_up("Ana Prado") == [own]

@@ -4,7 +4,15 @@ from petitions.records.models.petition import Petition
 
 
 class SearchEntry(models.Model):
-    """A petition's stemmed words. The full-text index is built on this table: see `records.search.sql`."""
+    """What a petition is found by. The full-text index is built on this table: see `records.search.sql`."""
+
+    ALIASES = "|"
 
     petition = models.OneToOneField(Petition, models.CASCADE, primary_key=True, related_name="search_entry")
-    terms = models.TextField()
+    terms = models.TextField()  # stemmed words, then ALIASES, then other spellings of its numbers
+
+
+class Reindexing(models.Model):
+    """A migration that changes the terms adds this row. A worker counts it down, and then deletes it."""
+
+    up_to = models.BigIntegerField()  # petitions up to this id still have the old terms

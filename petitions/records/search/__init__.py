@@ -1,21 +1,28 @@
-"""Accent-blind, stemmed search that finds the same rows on SQLite and Postgres."""
+"""Accent-insensitive, stemmed search that finds the same rows on SQLite and Postgres."""
 
 import re
 from collections.abc import Iterable
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
+from petitions.ml.text import fold
 from petitions.records.models import Petition, PetitionQuerySet, SearchEntry
+from petitions.records.models.search import Reindexing
 from petitions.records.search import sql
-from petitions.records.search.terms import terms_in
+from petitions.records.search.terms import number_aliases, readings_of, terms_in
 
 MAX_QUERY_TERMS = 32
-_PROTOCOL = re.compile(r"(2\d{3})[-/. ]?(\d{6,12})", re.ASCII)
+_PROTOCOL = re.compile(r"(2\d{3})(?:\s*[-/.\u2010-\u2015]\s*|\s*(?=\d{6}))(\d{1,12})", re.ASCII)
+_NUMBER_SIGN = re.compile(r"^(?:prot(?:ocolo)?\b\W*)?(?:#|n(?:umero|um|o)?(?![a-z])\W*o?)?\s*|[\s.,;]+$")
 
 
 def terms_of(petition: Petition) -> str:
-    """What a petition can be found by. That excludes a withheld identity."""
-    return " ".join(terms_in(" ; ".join([petition.readable_text, *petition.readable_identity.values()])))
+    """What a petition can be found by, which excludes whatever is covered. See `SearchEntry.terms`."""
+    text = " ; ".join([petition.readable_text, *petition.readable_identity.values()])
+    aliases = number_aliases(text)
+    if (number := petition.external_id) and re.search("[0-9]", number):
+        aliases += [_official_term(number), _official_term(re.sub(r"[\W_]", "", number))]
+    return " ".join([*terms_in(text), SearchEntry.ALIASES, *dict.fromkeys(aliases)])
 
 
 def index(petitions: Iterable[Petition]) -> None:
@@ -27,15 +34,31 @@ def index(petitions: Iterable[Petition]) -> None:
     )
 
 
-def by_number(number: str) -> Q:
-    """Our protocol number, or the official system's."""
-    ours = _PROTOCOL.fullmatch(number := number.strip())
-    return Q(external_id=number) | (Q(created__year=int(ours[1]), pk=int(ours[2])) if ours else Q())
+def stale() -> PetitionQuerySet:
+    """The petitions that an earlier release indexed, and that `tasks.reindex` has not reached yet."""
+    return Petition.objects.filter(pk__lte=Reindexing.objects.aggregate(pk=Max("up_to", default=0))["pk"])
+
+
+def by_number(typed: str) -> Q:
+    """Our protocol number or the official system's, whatever its case, punctuation and leading zeros."""
+    number = _NUMBER_SIGN.sub("", fold(typed.strip()))
+    official = sql.ids_matching([[_official_term(typed)], [_official_term(number)]])
+    # Listed first, because Postgres would answer "column = value OR id IN (subquery)" with a full scan.
+    ids = list(SearchEntry.objects.filter(pk__in=official).values_list("pk", flat=True))
+    found = Q(external_id=typed.strip()) | Q(pk__in=ids)
+    ours = _PROTOCOL.fullmatch(number)
+    return found | Q(created__year=int(ours[1]), pk=int(ours[2])) if ours else found
 
 
 def search(petitions: PetitionQuerySet, query: str) -> PetitionQuerySet:
     """Those with the query as their number or, failing that, with all of its words."""
     if any(map(str.isdigit, query)) and (numbered := petitions.filter(by_number(query))).exists():
         return numbered
-    terms = terms_in(query)[:MAX_QUERY_TERMS]
-    return petitions.filter(pk__in=sql.ids_matching([terms])) if terms else petitions.none()
+    readings = [terms[:MAX_QUERY_TERMS] for terms in readings_of(query)]
+    return petitions.filter(pk__in=sql.ids_matching(readings)) if readings else petitions.none()
+
+
+def _official_term(number: str) -> str:
+    """For "MP-0077/2027" it is "0xmpx77x2027". No word gives such a term, as digits and letters are split."""
+    parts = re.findall(r"[0-9]+|[a-z]+", fold(number[:200]))
+    return "0x" + "x".join(part.lstrip("0") for part in parts)

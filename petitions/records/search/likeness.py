@@ -1,4 +1,4 @@
-"""Petitions that resemble a text: the index finds those sharing its rare terms, and overlap ranks them."""
+"""Petitions that resemble a text: found by its rare terms, and ranked by IDF-weighted cosine similarity."""
 
 import math
 from collections import Counter
@@ -7,15 +7,15 @@ from functools import lru_cache
 from itertools import combinations, repeat
 
 from django.db.models import Max
-from stdnum.br import cpf as cpf_number
 
 from petitions.records.models import Identity, Petition, PetitionQuerySet, SearchEntry
 from petitions.records.search import sql
+from petitions.records.search.people import Person
 from petitions.records.search.terms import terms_in
 
 SHOWN = 3
 CANDIDATES = 200
-RECENT = 100_000  # the latest petitions stored, among which a text's likes are sought
+RECENT = 100_000  # the latest petitions stored, among which similar ones are sought
 SAMPLE = 2000  # the latest of those, from which a term's rarity is estimated
 STEP = 500  # petitions, between one estimate and the next
 DUPLICATE = 0.7
@@ -37,18 +37,13 @@ def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
 
 
 def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[Petition]:
-    """Earlier petitions with this CPF or, where either lacks one, this full name. The newest comes first."""
-    cpf = cpf_number.format(cpf) if cpf_number.is_valid(cpf) else ""
-    full_name = terms if len(terms := terms_in(name)) > 1 else None
-    if not (groups := [group for group in (terms_in(cpf), full_name) if group]):
+    """The petitions of an identified petitioner with this CPF or full name. The newest comes first."""
+    person = Person(name, cpf)
+    if not (groups := person.search_terms()):
         return []
-    identified = petitions.filter(identity=Identity.IDENTIFIED).exclude(name="", cpf="")
-    found = identified.filter(pk__in=sql.ids_matching(groups))
-    return [
-        petition
-        for petition in found.defer("text").order_by("-pk")[:CANDIDATES]
-        if (petition.cpf == cpf if cpf and petition.cpf else terms_in(petition.name) == full_name)
-    ]
+    candidates = petitions.filter(identity=Identity.IDENTIFIED, pk__in=sql.ids_matching(groups))
+    ids = [pk for pk, *petitioner in candidates.values_list("pk", "name", "cpf") if person.is_same(*petitioner)]
+    return list(petitions.filter(pk__in=sorted(ids)[-CANDIDATES:]).defer("text").order_by("-pk"))
 
 
 class _Recent:
@@ -57,7 +52,7 @@ class _Recent:
     def __init__(self, newest: int) -> None:
         self.ids = range(max(0, newest - RECENT), newest + STEP)
         sample = SearchEntry.objects.filter(pk__lte=newest).order_by("-pk")[:SAMPLE]
-        self.counts = Counter(term for terms in sample.values_list("terms", flat=True) for term in terms.split())
+        self.counts = Counter(term for terms in sample.values_list("terms", flat=True) for term in _words(terms))
         self._weights = {term: math.log(2 * SAMPLE / (1 + count)) for term, count in self.counts.items()}
 
     def rarest_first(self, terms: list[str]) -> list[str]:
@@ -75,6 +70,10 @@ def _recent() -> _Recent:
     return _recent_up_to(newest if newest < SAMPLE else newest - newest % STEP)
 
 
+def _words(stored: str) -> list[str]:
+    return stored.partition(SearchEntry.ALIASES)[0].split()
+
+
 def _closest(
     petitions: PetitionQuerySet, recent: _Recent, terms: list[str], groups: Sequence[Sequence[str]], least: float
 ) -> list[Petition]:
@@ -85,7 +84,7 @@ def _closest(
     mine, scores = set(terms), {}
     my_weight = recent.weight(mine)
     for pk, stored in entries.values_list("pk", "terms"):
-        theirs = set(stored.split())
+        theirs = set(_words(stored))
         scores[pk] = recent.weight(mine & theirs) / math.sqrt(my_weight * recent.weight(theirs))
     best = sorted((pk for pk in scores if scores[pk] >= least), key=lambda pk: -scores[pk])[:SHOWN]
     return sorted(petitions.filter(pk__in=best), key=lambda petition: best.index(petition.pk)) if best else []

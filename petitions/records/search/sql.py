@@ -1,26 +1,31 @@
 """The SQL that differs by database: FTS5 on SQLite, a GIN index on Postgres."""
 
+import time
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from operator import itemgetter
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models.expressions import RawSQL
 
-_FORGET = "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
-_LEARN = "INSERT INTO intake_search(rowid, terms) VALUES (new.petition_id, new.terms);"
+_DELETE = "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
+_INSERT = "INSERT INTO intake_search(rowid, terms) VALUES (new.petition_id, new.terms);"
 
-_ERA = 10_000  # petitions
-_ERA_OF_ROW = f"ARRAY[petition_id / {_ERA}]"
+_BUCKET = 10_000  # consecutive petition ids
+_BUCKET_OF_ROW = f"ARRAY[petition_id / {_BUCKET}]"
+
+PAUSE = 0.025  # between transactions, in which SQLite's other writers get their turn
+_MERGE_PAGES = 500
+_CHECKPOINT_WAIT_MS = 100
 
 _CREATE = {
     "sqlite": [
         "CREATE VIRTUAL TABLE intake_search USING fts5(terms, content=intake_searchentry,"
         " content_rowid=petition_id, tokenize=ascii, detail=none, columnsize=0)",
-        f"CREATE TRIGGER search_insert AFTER INSERT ON intake_searchentry BEGIN {_LEARN} END",
-        f"CREATE TRIGGER search_update AFTER UPDATE ON intake_searchentry BEGIN {_FORGET} {_LEARN} END",
-        f"CREATE TRIGGER search_delete AFTER DELETE ON intake_searchentry BEGIN {_FORGET} END",
+        f"CREATE TRIGGER search_insert AFTER INSERT ON intake_searchentry BEGIN {_INSERT} END",
+        f"CREATE TRIGGER search_update AFTER UPDATE ON intake_searchentry BEGIN {_DELETE} {_INSERT} END",
+        f"CREATE TRIGGER search_delete AFTER DELETE ON intake_searchentry BEGIN {_DELETE} END",
     ],
     "postgresql": [
         # Stored, because the planner takes computing it for free, and would sometimes do so for every row.
@@ -28,8 +33,8 @@ _CREATE = {
         " GENERATED ALWAYS AS (array_to_tsvector(string_to_array(terms, ' '))) STORED",
         # So that it can tell a rare word, found through the index, from one met soon by reading in date order.
         "ALTER TABLE intake_searchentry ALTER vector SET STATISTICS 500",
-        # With the era, a search among the newest petitions skips all that the index holds on older ones.
-        f"CREATE INDEX intake_search ON intake_searchentry USING gin (vector, ({_ERA_OF_ROW}))",
+        # With the bucket, a search among the newest petitions skips all that the index holds on older ones.
+        f"CREATE INDEX intake_search ON intake_searchentry USING gin (vector, ({_BUCKET_OF_ROW}))",
     ],
 }
 
@@ -39,16 +44,40 @@ def create_index(apps: Any, schema_editor: Any) -> None:
         schema_editor.execute(statement)
 
 
-def purge() -> None:
-    """Rewrite SQLite's index and empty its write-ahead log, both of which keep removed words for a while."""
-    if connection.vendor == "sqlite":
-        _execute("INSERT INTO intake_search(intake_search) VALUES ('optimize')")
-        transaction.on_commit(lambda: _execute("PRAGMA wal_checkpoint(TRUNCATE)"))
+def purge() -> bool:
+    """Remove deleted words from SQLite's index and write-ahead log. Call it in a worker, outside a transaction.
 
-
-def _execute(statement: str) -> None:
+    Returns whether they are gone from both: see `empty_log`.
+    """
+    if connection.vendor != "sqlite":
+        return True
+    # FTS5's "optimize" in short steps, which hold no other writer up. The negative size starts a merge of all.
     with connection.cursor() as cursor:
-        cursor.execute(statement)
+        for pages in chain([-_MERGE_PAGES], repeat(_MERGE_PAGES)):
+            before = connection.connection.total_changes
+            cursor.execute("INSERT INTO intake_search(intake_search, rank) VALUES ('merge', %s)", [pages])
+            if connection.connection.total_changes - before < 2:  # how FTS5 says that nothing was left
+                break
+            time.sleep(PAUSE)
+    return empty_log()
+
+
+def empty_log() -> bool:
+    """Truncate SQLite's write-ahead log, and return whether it worked. A transaction or a backup stops it."""
+    if connection.vendor != "sqlite":
+        return True
+    if connection.in_atomic_block:
+        return False
+    with connection.cursor() as cursor:
+        (timeout,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        # TRUNCATE holds the write lock while it copies pages and waits for readers, so it gets little of either.
+        cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        cursor.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_WAIT_MS}")
+        try:
+            busy, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {timeout}")
+    return not busy
 
 
 def ids_matching(groups: Sequence[Sequence[str]], among: range | None = None) -> RawSQL:
@@ -63,10 +92,10 @@ def ids_matching(groups: Sequence[Sequence[str]], among: range | None = None) ->
     select = "SELECT petition_id FROM intake_searchentry WHERE vector @@ %s::tsquery"
     if among is None:
         return RawSQL(select, [query])
-    eras = list(range(among.start // _ERA, among.stop // _ERA + 1))
+    buckets = list(range(among.start // _BUCKET, among.stop // _BUCKET + 1))
     # The outer query hides the range and any LIMIT from the planner, which would test the texts one by one.
-    found = f"SELECT id FROM unnest(ARRAY({select} AND {_ERA_OF_ROW} && %s::bigint[])) AS id"
-    return RawSQL(f"{found} WHERE id >= %s AND id < %s", [query, eras, among.start, among.stop])
+    found = f"SELECT id FROM unnest(ARRAY({select} AND {_BUCKET_OF_ROW} && %s::bigint[])) AS id"
+    return RawSQL(f"{found} WHERE id >= %s AND id < %s", [query, buckets, among.start, among.stop])
 
 
 def _any_of(groups: Sequence[Sequence[str]], quoted: str, both: str, either: str) -> str:
