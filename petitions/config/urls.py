@@ -19,6 +19,7 @@ SCREENS = [
     "status",
     "administration",
     "files",
+    "attachments",
     "imports",
     "statistics",
     "learning",

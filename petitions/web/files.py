@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.http import FileResponse, JsonResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.urls import path
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 
 from petitions.exports import files
-from petitions.intake import attachments
 from petitions.lib.errors import Refusal
 from petitions.records.filters import PetitionFilter
 from petitions.records.models import Petition
@@ -48,30 +47,4 @@ def export(request: StaffRequest) -> StreamingHttpResponse:
     return download(pieces, f"atendimentos-{timezone.localdate()}", format)
 
 
-@require_POST
-@for_roles(*READERS)
-def read_document(request: StaffRequest) -> JsonResponse:
-    try:
-        stored, found = attachments.attach(request.user, uploaded(request))
-    except Refusal as refusal:
-        return JsonResponse({"error": str(refusal)}, status=400)
-    warning = " ".join(found.warnings)
-    return JsonResponse({"id": stored.pk, "filename": stored.filename, "text": found.text, "warning": warning})
-
-
-@require_GET
-@for_roles(*READERS)
-def attachment(request: StaffRequest, pk: int) -> FileResponse:
-    """Always a download, so that nothing in the file runs on our pages' origin."""
-    stored = attachments.fetch(request.user, pk)
-    content = stored.file.storage.open(stored.file.name)
-    return FileResponse(
-        content, as_attachment=True, filename=stored.filename, content_type="application/octet-stream"
-    )
-
-
-urlpatterns = [
-    path("exportar/", export, name="export"),
-    path("anexos/", read_document, name="read_document"),
-    path("anexos/<int:pk>/", attachment, name="attachment"),
-]
+urlpatterns = [path("exportar/", export, name="export")]

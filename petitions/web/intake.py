@@ -4,10 +4,9 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from petitions.intake.registration import register
 from petitions.lib.limits import DOCUMENT_BYTES
@@ -34,10 +33,7 @@ def intake(request: StaffRequest) -> HttpResponse:
         petition, is_new = register(user, form.petition(), form.cleaned_data["attachments"])
         if not is_new:
             messages.warning(request, _("This account was already registered. Later changes were not saved."))
-        url = reverse("registered", args=[petition.pk])
-        return (
-            trigger_client_event(HttpResponseClientRedirect(url), "registered") if request.htmx else redirect(url)
-        )
+        return redirect("registered", petition.pk)
     context = {
         "form": form,
         "limit": MAX_CHARACTERS,

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -34,12 +34,21 @@ class PageMiddleware(Middleware):
 
     def __call__(self, request: StaffRequest) -> HttpResponse:
         response = self.get_response(request)
-        if not request.htmx or response.status_code != 302:
+        if request.htmx and response.status_code == 403 and not request.user.is_authenticated:
+            response = redirect_to_login("/")  # the CSRF cookie went with the session's
+        if response.status_code != 302:
             return response
-        if urlsplit(response["Location"]).path == resolve_url(settings.LOGIN_URL):
-            # After signing in, come back to the page and not to the fragment that it asked for.
+        target = urlsplit(response["Location"])
+        expired = target.path == resolve_url(settings.LOGIN_URL) and "next" in parse_qs(target.query)
+        # After signing in, come back to the page, and not to a fragment or to where its form posts.
+        if expired and request.htmx:
             response = redirect_to_login(request.htmx.current_url_abs_path or "/")
-        redirected = HttpResponseClientRedirect(response["Location"])
+        elif expired and request.method == "POST" and (origin := page_before(request)):
+            response = redirect_to_login(origin)
+        if not request.htmx:
+            return response
+        # The status tells draft.js that the form was not stored.
+        redirected = HttpResponseClientRedirect(response["Location"], status=401 if expired else 200)
         redirected.cookies = response.cookies
         return redirected
 

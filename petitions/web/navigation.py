@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from petitions.office.models import Role, User
@@ -67,6 +68,7 @@ def context(request: HttpRequest) -> dict[str, Any]:
     return {
         "theme": theme if theme in THEMES else "auto",
         "themes": THEMES,
+        "draft_key": lambda: salted_hmac("drafts", str(request.user.pk), algorithm="sha256").hexdigest(),
         "navigation": lambda: _sections(request),
         "unanswered_alerts": lambda: alerts.unanswered(request.user).count(),  # type: ignore[arg-type]
     }

@@ -12,6 +12,8 @@ from petitions.intake.amendment import EDITABLE
 from petitions.office.models import Area, Unit, User
 from petitions.records.models import Channel, Identity, Petition, Priority
 
+KEPT_IN_DRAFT = forms.HiddenInput(attrs={"data-draft": True})
+
 
 class RecordForm(forms.ModelForm):
     # The text is kept as it came.
@@ -56,8 +58,8 @@ class IntakeForm(RecordForm):
     received_on = forms.DateField(
         label=_("Received on, if before today"), required=False, widget=forms.DateInput(attrs={"type": "date"})
     )
-    draft = forms.UUIDField(initial=uuid.uuid4, required=False, widget=forms.HiddenInput)
-    attachments = forms.JSONField(required=False, widget=forms.HiddenInput)  # {id: file name}
+    draft = forms.UUIDField(initial=uuid.uuid4, required=False, widget=KEPT_IN_DRAFT)
+    attachments = forms.JSONField(required=False, widget=KEPT_IN_DRAFT)  # {id: file name}
 
     class Meta(RecordForm.Meta):
         fields = [*EDITABLE, "urgent", "secret", "clerk_area"]

@@ -1,5 +1,8 @@
 // What every page needs. The content security policy allows no inline handlers, so markup asks by attribute.
 
+import "./draft.js";
+import "./session.js";
+
 const toasts = document.getElementById("toasts");
 
 /** Show a failure until it is clicked, or the next thing that the person does succeeds. */
@@ -17,7 +20,7 @@ export function explain(xhr) {
 }
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.requestConfig.elt.hasAttribute("data-background")) return;
+  if (detail.requestConfig.elt.hasAttribute("data-background") || detail.xhr.status === 401) return;
   if (detail.successful) toasts.replaceChildren();
   else toast(explain(detail.xhr));
 });
@@ -49,5 +52,4 @@ document.addEventListener("submit", (event) => {
   else form.dataset.sent = event.timeStamp;
 });
 
-document.getElementById("sign-out")?.addEventListener("submit", () => sessionStorage.clear());
 document.querySelector("[aria-invalid=true]")?.focus();

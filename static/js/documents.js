@@ -1,6 +1,7 @@
 // A dropped document fills the account in, and stays attached.
 
 import { explain, toast } from "./app.js";
+import { csrfToken } from "./session.js";
 
 const byId = (id) => document.getElementById(id);
 const attached = () => JSON.parse(byId("id_attachments").value || "null") ?? {};
@@ -28,7 +29,7 @@ async function read(file) {
   if (file.size > limit) return toast(tooLarge);
   const body = new FormData();
   body.append("file", file);
-  body.append("csrfmiddlewaretoken", byId("intake").elements.csrfmiddlewaretoken.value);
+  body.append("csrfmiddlewaretoken", csrfToken());
   const response = await fetch(url, { method: "POST", body }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (!answer) return toast(explain({ status: response?.status }));

@@ -2,7 +2,6 @@
 
 import { toast } from "./app.js";
 import { listAttachments } from "./documents.js";
-import * as draft from "./draft.js";
 import "./highlights.js";
 
 const byId = (id) => document.getElementById(id);
@@ -37,7 +36,6 @@ document.addEventListener("input", ({ target }) => {
   }
   if (["text", "name", "cpf"].includes(target.name)) htmx.trigger(document.body, "typed");
   showChoice();
-  if (!tooLong()) draft.save(byId("intake"));
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -46,10 +44,6 @@ document.addEventListener("click", ({ target }) => {
     const area = byId("id_clerk_area");
     area.value = area.value === option.value ? "" : option.value;
     area.dispatchEvent(new Event("input", { bubbles: true }));
-  }
-  if (target.id === "discard") {
-    draft.discard(byId("intake"));
-    location.replace(location.pathname);
   }
 });
 
@@ -75,11 +69,12 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
   }
 });
 
-document.addEventListener("registered", () => draft.discard(byId("intake")));
-
-// By then htmx is listening.
-addEventListener("load", () => {
-  const form = byId("intake");
-  if (!("bound" in form.dataset) && !byId("id_text").value) byId("restored").hidden = !draft.restore(form);
-  start();
+// Suggestions that could not be refreshed are those of an earlier text.
+document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+  if (target.id !== "suggestions" || detail.successful) return;
+  target.replaceChildren(Object.assign(document.createElement("p"), { className: "notice warning", textContent: target.dataset.failed }));
+  mirror();
 });
+
+document.addEventListener("draft:restored", start);
+addEventListener("load", start);  // by then htmx is listening

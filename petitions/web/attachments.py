@@ -1,0 +1,38 @@
+"""Uploading and downloading a petition's documents."""
+
+from django.http import FileResponse, JsonResponse
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from petitions.intake import attachments
+from petitions.lib.errors import Refusal
+from petitions.web.files import uploaded
+from petitions.web.guards import READERS, StaffRequest, for_roles
+
+
+@require_POST
+@for_roles(*READERS)
+def read_document(request: StaffRequest) -> JsonResponse:
+    try:
+        stored, found = attachments.attach(request.user, uploaded(request))
+    except Refusal as refusal:
+        return JsonResponse({"error": str(refusal)}, status=400)
+    warning = " ".join(found.warnings)
+    return JsonResponse({"id": stored.pk, "filename": stored.filename, "text": found.text, "warning": warning})
+
+
+@require_GET
+@for_roles(*READERS)
+def attachment(request: StaffRequest, pk: int) -> FileResponse:
+    """Always a download, so that nothing in the file runs on our pages' origin."""
+    stored = attachments.fetch(request.user, pk)
+    content = stored.file.storage.open(stored.file.name)
+    return FileResponse(
+        content, as_attachment=True, filename=stored.filename, content_type="application/octet-stream"
+    )
+
+
+urlpatterns = [
+    path("anexos/", read_document, name="read_document"),
+    path("anexos/<int:pk>/", attachment, name="attachment"),
+]
