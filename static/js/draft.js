@@ -117,6 +117,12 @@ async function load() {
 
 document.addEventListener("input", ({ target: field }) => save(field.form, field));
 
+// Outside a field, the browser's own undo would erase what was last typed in one.
+document.addEventListener("keydown", (event) => {
+  const undoes = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
+  if (undoes && !event.target.matches(":read-write")) event.preventDefault();
+});
+
 addEventListener("submit", ({ target: form, defaultPrevented }) => {
   const sent = { id: idOf(form), from: location.href.split("#")[0] };
   if (sent.id && !defaultPrevented) sessionStorage.setItem(SENT, JSON.stringify(sent));

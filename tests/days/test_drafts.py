@@ -64,7 +64,7 @@ def test_a_correction_survives_an_expired_session_and_keeps_a_colleagues_change(
     page.get_by_role("button", name="Salvar").click()
 
     sign_in(page, clerk)
-    expect(page.get_by_text("Este é o rascunho")).to_be_visible()
+    expect(page.get_by_text("O que você tinha digitado")).to_be_visible()
     page.get_by_role("button", name="Salvar").click()
     expect(page.get_by_text("Registro corrigido")).to_be_visible()
     assert Petition.objects.values_list("text", "name").get() == (f"{ACCOUNT} {NOTE}", "Ana Prado")
@@ -85,14 +85,15 @@ def test_an_open_form_outlives_a_sign_in_in_another_tab_but_not_another_persons(
     page.get_by_label("Relato").fill(ACCOUNT)
     page.get_by_label("Forma de atendimento").select_option("Carta")
     page.keyboard.press("Control+Enter")
-    page.get_by_role("main").get_by_role("link", name="Novo atendimento").click()
+    expect(page.locator("#protocol")).to_be_visible()
     assert Petition.objects.get().text == ACCOUNT
 
+    page.goto(f"/atendimentos/{Petition.objects.get().pk}/corrigir/")
     page.get_by_label("Relato").fill(NOTE)
     page.wait_for_function("() => sessionStorage.length")
     sign_in_again(prosecutor)
     expect(page.locator(".me")).to_have_text(str(prosecutor))
-    expect(page.get_by_label("Relato")).to_have_value("")
+    expect(page.get_by_label("Relato")).to_have_value(ACCOUNT)
     assert "Zuleica" not in stored(page)
 
     sign_in_again(clerk)
