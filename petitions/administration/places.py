@@ -9,11 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib import locks
 from petitions.lib.errors import Refusal
-from petitions.lib.names import key_of
+from petitions.lib.names import find_place, key_of
 from petitions.office import audit
 from petitions.office.models import Municipality, Role, User
-from petitions.office.places import comarcas, find_place
+from petitions.office.places import comarcas
 from petitions.records.models import Petition
 from petitions.routing.models import Rule
 
@@ -26,6 +27,7 @@ RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
 @transaction.atomic
 def save_municipality(user: User, place: Municipality) -> None:
     user.require(Role.ADMINISTRATOR)
+    locks.lock_configuration()
     if twin := Municipality.objects.filter(key=key_of(place.name)).exclude(pk=place.pk).first():
         raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": twin})
     store_municipality(user, place, comarcas())
@@ -44,6 +46,7 @@ def store_municipality(user: User, place: Municipality, known: dict[str, str]) -
 @transaction.atomic
 def remove_municipality(user: User, place: Municipality) -> None:
     user.require(Role.ADMINISTRATOR)
+    locks.lock_configuration()
     audit.record(user, REMOVED, subject=f"{place} ({place.comarca})")
     place.delete()
     settle()
@@ -52,6 +55,7 @@ def remove_municipality(user: User, place: Municipality) -> None:
 @transaction.atomic
 def rename_comarca(user: User, old: str, new: str) -> None:
     user.require(Role.ADMINISTRATOR)
+    locks.lock_configuration()
     if not key_of(new):
         raise Refusal(gettext("Give the comarca's name."))
     if comarcas().get(key_of(new), old) != old:

@@ -1,9 +1,13 @@
 import re
+from collections.abc import Mapping
+from functools import cache
+
+from pyUFbr.baseuf import ufbr
 
 from petitions.ml.text import fold
 
-_STATES = "ac|al|am|ap|ba|ce|df|es|go|ma|mg|ms|mt|pa|pb|pe|pi|pr|rj|rn|ro|rr|rs|sc|se|sp|to"
-_STATE_AT_END = re.compile(rf"\W(?:{_STATES})\W*$")
+_STATES = [state.lower() for state in ufbr.list_uf]
+_WITH_STATE = re.compile(rf"(.*\w)\W+({'|'.join(_STATES)})\W*")
 
 
 def key_of(name: str) -> str:
@@ -11,6 +15,35 @@ def key_of(name: str) -> str:
     return "".join(filter(str.isalnum, fold(name)))
 
 
-def place_keys(name: str) -> list[str]:
-    """The keys to look a place up by, best first: as it is written, and without the state of "Maringá/PR"."""
-    return [key_of(name), key_of(_STATE_AT_END.sub("", fold(name)))]
+def find_place[T](name: str, by_key: Mapping[str, T]) -> T | None:
+    """Find a place among those keyed by `key_of(str(place))`. Either name may end in its state: "Maringá/PR"."""
+    if key_of(name) in by_key:
+        return by_key[key_of(name)]
+    key, state = _split_state(name)
+    if state:
+        return by_key[key] if key in by_key and state in _likeliest_states(key, by_key) else None
+    with_state = {each: by_key[key + each] for each in _STATES if key + each in by_key}
+    found = {each: place for each, place in with_state.items() if _split_state(str(place)) == (key, each)}
+    if len(found) > 1:
+        found = {each: found[each] for each in _likeliest_states(key, by_key) if each in found}
+    return next(iter(found.values())) if len(found) == 1 else None
+
+
+def _split_state(name: str) -> tuple[str, str]:
+    match = _WITH_STATE.fullmatch(fold(name))
+    return (key_of(match[1]), match[2]) if match else (key_of(name), "")
+
+
+def _likeliest_states(key: str, listed: Mapping[str, object]) -> list[str]:
+    """Of the states that have a municipality of this name, those that hold most of the office's list."""
+    states = [state for state in _STATES if key in _municipalities(state)] or _STATES
+    counts = {
+        state: sum(each in listed or each + state in listed for each in _municipalities(state)) for state in states
+    }
+    return [state for state in states if counts[state] == max(counts.values())]
+
+
+@cache
+def _municipalities(state: str) -> set[str]:
+    """From IBGE's table."""
+    return set(map(key_of, ufbr.list_cidades(state.upper())))

@@ -1,13 +1,9 @@
 """Finding comarcas and municipalities by name."""
 
-from collections.abc import Mapping
-
-from petitions.lib.names import key_of, place_keys
+from petitions.lib.names import find_place, key_of
 from petitions.office.models import Municipality
 
-
-def find_place[T](name: str, by_key: Mapping[str, T]) -> T | None:
-    return next((by_key[key] for key in place_keys(name) if key in by_key), None)
+__all__ = ["comarcas", "find_place"]
 
 
 def comarcas() -> dict[str, str]:

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from petitions.lib.errors import Refusal
+from petitions.lib.names import key_of
 from petitions.office.models import AuditEntry, Municipality, Role, Unit
 from petitions.review import decisions
 from petitions.review.labelling import Choice
@@ -80,3 +81,25 @@ def test_a_rule_is_added_changed_tried_and_removed(admin, submit, maringa, unit,
     assert "não está em uso" in submit("rule_remove", Rule.objects.get().pk)
     logged = AuditEntry.objects.filter(action__startswith="rule.").order_by("pk")
     assert [entry.action for entry in logged] == ["rule.added", "rule.removed"] * 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("Sarandi", "Sarandi/PR"),
+        ("sarandi - pr", "Sarandi/PR"),
+        ("Sarandi/RS", None),
+        ("Cascavel (PR)", "Cascavel"),
+        ("Cascavel/CE", None),
+        ("Maringá/SP", None),
+        ("Rio Negro", "Rio Negro/PR"),
+        ("Rio Negro/MS", "Rio Negro/MS"),
+        ("Distrito Novo/PR", "Distrito Novo"),
+        ("Uru", None),
+    ],
+)
+def test_a_state_after_either_name_counts(db, typed, found):
+    listed = ["Sarandi/PR", "Cascavel", "Maringá", "Rio Negro/PR", "Rio Negro/MS", "Distrito Novo", "Uruce"]
+    Municipality.objects.bulk_create(Municipality(name=name, key=key_of(name), comarca=name) for name in listed)
+    place = Municipality.named(typed)
+    assert (place and place.name) == found

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib.names import key_of, place_keys
+from petitions.lib.names import find_place, key_of
 from petitions.office.models.ordering import Folded
 
 
@@ -44,6 +44,8 @@ class Municipality(models.Model):
 
     @classmethod
     def named(cls, name: str) -> Municipality | None:
-        # The longer key wins, so an office that lists "Bom Jesus/SC" and "Bom Jesus" tells them apart.
-        listed = cls.objects.filter(key__in=place_keys(name)).order_by() if name else []
-        return max(listed, key=lambda place: place.key, default=None)
+        if not name:
+            return None
+        return cls.objects.filter(key=key_of(name)).first() or find_place(
+            name, cls.objects.in_bulk(field_name="key")
+        )
