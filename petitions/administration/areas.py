@@ -4,13 +4,15 @@ from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib.errors import Refusal
+from petitions.lib import locks
+from petitions.lib.errors import Conflict, Refusal
 from petitions.lib.names import key_of
 from petitions.office import audit
 from petitions.office.models import Area, Role, User
-from petitions.privacy import secrecy
+from petitions.records import secrecy
 from petitions.records.models import Petition, State
 from petitions.routing.models import Rule
+from petitions.suggestions import scoring
 
 ADDED = audit.action("area.added", _("Added an area"))
 CHANGED = audit.action("area.changed", _("Changed an area"))
@@ -21,14 +23,15 @@ RESTORED = audit.action("area.restored", _("Restored an area"))
 
 @transaction.atomic
 def save_area(user: User, area: Area) -> None:
-    user.require(Role.ADMINISTRATOR)
-    for other in Area.objects.exclude(pk=area.pk):
-        if key_of(other.name) == key_of(area.name):
+    areas = _lock_areas(user)
+    for other in areas.values():
+        if other != area and key_of(other.name) == key_of(area.name):
             raise Refusal(gettext("The area %(code)s already has this name.") % {"code": other.code})
     if area._state.adding:
         audit.save(user, ADDED, area)
         return
-    stored = Area.objects.get(pk=area.pk)
+    stored = areas[area.code]
+    area.retired, area.merged_into_id = stored.retired, stored.merged_into_id  # `area` was loaded before the lock
     if key_of(stored.name) not in map(key_of, [area.name, *area.synonyms.splitlines()]):
         # Spreadsheets will go on using the old name.
         area.synonyms = f"{area.synonyms}\n{stored.name}".strip()
@@ -40,64 +43,60 @@ def save_area(user: User, area: Area) -> None:
 @transaction.atomic
 def retire(user: User, code: str) -> None:
     """Its rules are kept, idle, in case it is restored."""
-    user.require(Role.ADMINISTRATOR)
-    area = _lock_all()[code]
+    area = _lock_areas(user)[code]
     if area.retired:
-        return
+        raise Conflict(gettext("Nothing was saved: %(area)s was already retired.") % {"area": area})
     if not Area.objects.active().exclude(pk=code).exists():
         raise Refusal(gettext("The office needs at least one area."))
-    _withdraw(area)
+    _set_retired(area, True)
     audit.record(user, RETIRED, subject=area.name)
+
+
+def made_secret_by_merge(area: Area, target: Area) -> Area | None:
+    """The one whose petitions would become secret."""
+    return None if area.secret == target.secret else target if area.secret else area
 
 
 @transaction.atomic
 def merge(user: User, code: str, into: str) -> None:
     """`into` will stand for both. It takes on the other's safeguards, and its rules where it has none."""
-    user.require(Role.ADMINISTRATOR)
-    areas = _lock_all()
-    area, heir = areas[code], areas[into]
-    if area.merged_into_id == into:
-        return
+    areas = _lock_areas(user)
+    area, target = areas[code], areas[into]
     if area.merged_into_id:
-        raise Refusal(gettext("This area was already merged into %(area)s.") % {"area": area.merged_into})
-    if heir == area or heir.retired:
+        raise Conflict(gettext("This area was already merged into %(area)s.") % {"area": area.merged_into})
+    if target == area or target.retired:
         raise Refusal(gettext("Choose another area that is in use."))
-    Area.objects.filter(merged_into=area).update(merged_into=heir)
-    area.merged_into = heir
-    _withdraw(area)
-    heir.secret |= area.secret
-    heir.protected |= area.protected
-    audit.save(user, CHANGED, heir)
-    if heir.secret:
+    Area.objects.filter(merged_into=area).update(merged_into=target)
+    area.merged_into = target
+    _set_retired(area, True)
+    target.secret |= area.secret
+    target.protected |= area.protected
+    audit.save(user, CHANGED, target)
+    if target.secret:
         secrecy.flag_by_area(Petition.objects.all())
-    # Moving a rule beside one of the heir's would start a draw that nobody asked for.
-    covered = Rule.objects.filter(area=heir).values("comarca")
-    moved = Rule.objects.filter(area=area).exclude(comarca__in=covered).update(area=heir)
-    audit.record(user, MERGED, subject=f"{area} → {heir}", rules=moved)
+    # Moving a rule beside one of the target's would start a draw that nobody asked for.
+    covered = Rule.objects.filter(area=target).values("comarca")
+    moved = Rule.objects.filter(area=area).exclude(comarca__in=covered).update(area=target)
+    audit.record(user, MERGED, subject=f"{area} → {target}", rules=moved)
 
 
 @transaction.atomic
 def restore(user: User, code: str) -> None:
+    area = _lock_areas(user)[code]
+    if not area.retired:
+        raise Conflict(gettext("Nothing was saved: %(area)s was already in use.") % {"area": area})
+    area.merged_into = None
+    _set_retired(area, False)
+    audit.record(user, RESTORED, subject=area.name)
+
+
+def _lock_areas(user: User) -> dict[str, Area]:
     user.require(Role.ADMINISTRATOR)
-    area = _lock_all()[code]
-    if area.retired:
-        area.retired, area.merged_into = False, None
-        area.save()
-        _score_again()
-        audit.record(user, RESTORED, subject=area.name)
+    locks.lock_configuration()
+    return Area.objects.in_bulk()
 
 
-def _lock_all() -> dict[str, Area]:
-    """Two merges at once could otherwise form a loop."""
-    return {area.code: area for area in Area.objects.select_for_update().order_by("pk")}
-
-
-def _withdraw(area: Area) -> None:
-    area.retired = True
+def _set_retired(area: Area, retired: bool) -> None:
+    area.retired = retired
     area.save()
-    Petition.objects.filter(state=State.WAITING, suggested_area=area).update(suggested_area=None)
-    _score_again()
-
-
-def _score_again() -> None:
-    Petition.objects.filter(state=State.WAITING, scored=True).update(scored=False)
+    scoring.rescore(Petition.objects.filter(state=State.WAITING))

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib import locks
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.models import Area, AuditEntry, Role, Unit, User
@@ -20,14 +21,16 @@ REMOVED = audit.action("rule.removed", _("Removed a routing rule"))
 def set_destinations(user: User, destinations: Mapping[tuple[str, Area | None], Collection[Unit]]) -> None:
     """Replace the destinations of each comarca and area. Several share by draw; none removes the rule."""
     user.require(Role.ADMINISTRATOR)
+    locks.lock_configuration()
     known = {"", *comarcas().values()}
+    areas, active = set(Area.objects.active()), set(Unit.objects.filter(active=True))
     for (comarca, area), units in destinations.items():
         if units and comarca not in known:
             raise Refusal(gettext("No municipality belongs to the comarca %(name)s.") % {"name": comarca})
-        if area and area.retired:
+        if area and area not in areas:
             raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": area})
         for unit in units:
-            if not unit.active:
+            if unit not in active:
                 raise Refusal(gettext("%(unit)s is no longer in use.") % {"unit": unit})
 
     stored = {(rule.comarca, rule.area, rule.unit): rule for rule in Rule.objects.select_related("area", "unit")}

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib import locks
 from petitions.lib.errors import Refusal
 from petitions.lib.names import key_of
 from petitions.office import audit
@@ -19,6 +20,7 @@ CHANGED = audit.action("unit.changed", _("Changed a unit"))
 @transaction.atomic
 def save_unit(user: User, unit: Unit) -> None:
     user.require(Role.ADMINISTRATOR)
+    locks.lock_configuration()
     for name in Unit.objects.exclude(pk=unit.pk).values_list("name", flat=True):
         if key_of(name) == key_of(unit.name):
             raise Refusal(gettext("There is already a unit called %(name)s.") % {"name": name})
@@ -26,11 +28,11 @@ def save_unit(user: User, unit: Unit) -> None:
 
 
 def store_unit(user: User, unit: Unit) -> None:
-    """For a caller in a transaction who knows that no other unit has the name."""
+    """For a caller who holds the configuration lock, and knows that no other unit has the name."""
     if unit.pk is None:
         audit.save(user, ADDED, unit)
         return
-    stored = Unit.objects.select_for_update().get(pk=unit.pk)
+    stored = Unit.objects.get(pk=unit.pk)
     if stored.outside != unit.outside:
         _require_unused(stored)
     if stored.active and not unit.active:

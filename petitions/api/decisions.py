@@ -20,7 +20,12 @@ from petitions.routing.forwarding import route_of
 class DecideSerializer(serializers.Serializer):
     revision = serializers.IntegerField(min_value=0, help_text="Of the petition as it was read.")
     area = fields.area(default=None, allow_null=True, help_text="Give either this or an outcome.")
-    secondary_areas = serializers.ListField(child=fields.area(), default=list, max_length=10)
+    secondary_areas = serializers.ListField(
+        child=fields.area(),
+        required=False,
+        max_length=10,
+        help_text="If left out, the petition keeps those it has.",
+    )
     outcome = serializers.ChoiceField(Outcome.choices, default=None, allow_null=True)
     suggestion = serializers.IntegerField(default=None, allow_null=True, help_text="The id of the one shown.")
     note = fields.note(default="", allow_blank=True)
@@ -49,7 +54,7 @@ class HandOffSerializer(serializers.Serializer):
 
 class ProgressSerializer(serializers.ModelSerializer):
     outcome = fields.ChoiceOrNull(Outcome.choices)
-    decision = serializers.SerializerMethodField(help_text="The id of the decision that stands.")
+    decision = serializers.SerializerMethodField(help_text="The id of the current decision.")
     destination_to_confirm = serializers.SerializerMethodField()
 
     class Meta:
@@ -61,7 +66,7 @@ class ProgressSerializer(serializers.ModelSerializer):
         read_only_fields = fields
 
     def get_decision(self, petition: Petition) -> int | None:
-        decision = labelling.standing(petition)
+        decision = labelling.current_decision(petition)
         return decision.pk if decision else None
 
     def get_destination_to_confirm(self, petition: Petition) -> int | None:
@@ -78,14 +83,14 @@ class Decisions(viewsets.ViewSet):
     queryset = Petition.objects.none()
     lookup_value_converter = "int"
     scopes = dict.fromkeys(
-        ["decide", "undo", "confirm", "forward", "acknowledge", "send_back", "hand_off"], Scope.DECIDE
+        ["decide", "undo", "confirm", "forward", "acknowledge", "return_to_sender", "hand_off"], Scope.DECIDE
     )
 
     @step(DecideSerializer)
     def decide(self, request: TokenRequest, pk: int) -> Response:
         """Validate an area, which also forwards by the rules, or close with an outcome. Safe to repeat."""
         asked = fields.validated(DecideSerializer, request.data)
-        choice = labelling.Choice(asked["area"], list(dict.fromkeys(asked["secondary_areas"])), asked["outcome"])
+        choice = labelling.Choice(asked["area"], asked.get("secondary_areas"), asked["outcome"])
         decision = decisions.decide(
             request.user, pk, asked["revision"], choice, suggestion_id=asked["suggestion"], note=asked["note"]
         )
@@ -100,7 +105,7 @@ class Decisions(viewsets.ViewSet):
 
     @step(None)
     def confirm(self, request: TokenRequest, pk: int) -> Response:
-        """Forward a petition that was decided blind, to `destination_to_confirm`."""
+        """Accept `destination_to_confirm`, after a blind decision or a return that left no other rule."""
         return _progress(decisions.confirm_destination(request.user, pk))
 
     @step(ForwardSerializer)
@@ -116,9 +121,11 @@ class Decisions(viewsets.ViewSet):
         return _progress(receiving.acknowledge(request.user, pk, **asked))
 
     @step(ReturnSerializer, url_path="return")
-    def send_back(self, request: TokenRequest, pk: int) -> Response:
+    def return_to_sender(self, request: TokenRequest, pk: int) -> Response:
         """As the destination, return the petition to the sender's queue."""
-        return _progress(receiving.send_back(request.user, pk, **fields.validated(ReturnSerializer, request.data)))
+        return _progress(
+            receiving.return_to_sender(request.user, pk, **fields.validated(ReturnSerializer, request.data))
+        )
 
     @step(HandOffSerializer, url_path="hand-off")
     def hand_off(self, request: TokenRequest, pk: int) -> Response:

@@ -1,19 +1,17 @@
 """The far end of a forwarding: a unit receives or returns it, or staff record a hand-off outside."""
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Conflict
 from petitions.office import audit
 from petitions.office.models import Area, Role, User
-from petitions.records import history, states
+from petitions.records import history
 from petitions.records.models import Petition, PetitionQuerySet, Source, State
 from petitions.review import labelling
 from petitions.routing import forwarding
-from petitions.routing.models import Forwarding
-from petitions.screening import alerts
+from petitions.suggestions import scoring
 
 RECEIVED = audit.action("petition.received", _("Acknowledged receipt"))
 RETURNED = audit.action("petition.returned", _("Returned it to the sender"))
@@ -38,29 +36,39 @@ def acknowledge(user: User, petition_id: int, area: Area | None = None) -> Petit
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if petition.state == State.RECEIVED and area in (None, petition.area):
+        history.require_repeat(user, petition, RECEIVED)
         return petition
     _require_among(incoming(user), petition)
     _correct(user, petition, area)
-    unit = petition.destination
-    forwarding.end_trip(petition, Forwarding.Status.RECEIVED)
-    states.move(petition, State.RECEIVED, unit=unit, acknowledged_at=timezone.now())
-    history.log(user, RECEIVED, petition, unit=unit.name)
+    forwarding.mark_received(petition)
+    history.log(user, RECEIVED, petition, unit=petition.unit.name)
     return petition
 
 
 @transaction.atomic
-def send_back(user: User, petition_id: int, reason: str, area: Area | None = None) -> Petition:
+def correct_area(user: User, petition_id: int, area: Area) -> None:
+    """For a petition that has been received, whose decision can no longer be undone. It stays where it is."""
+    user.require(Role.PROSECUTOR)
+    petition = Petition.objects.answered_for_by(user).filter(state=State.RECEIVED).lock(petition_id)
+    if area == petition.area:
+        history.require_repeat(user, petition, labelling.DECIDED)
+    _correct(user, petition, area)
+
+
+@transaction.atomic
+def return_to_sender(user: User, petition_id: int, reason: str, area: Area | None = None) -> Petition:
     """Put the petition back in the sender's queue. The clock has never stopped."""
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
     _require_among(incoming(user), petition)
     history.log_with_reason(user, RETURNED, petition, reason, unit=petition.destination.name)
     _correct(user, petition, area)
-    forwarding.end_trip(petition, Forwarding.Status.RETURNED)
-    states.move(petition, State.WAITING, returns=petition.returns + 1, acknowledged_at=None, scored=False)
-    if petition.urgent:
-        alerts.sound(petition)
+    forwarding.mark_returned(petition)
+    scoring.rescore(petition)
     return petition
+
+
+send_back = return_to_sender
 
 
 @transaction.atomic
@@ -68,12 +76,11 @@ def record_hand_off(user: User, petition_id: int, note: str = "") -> Petition:
     """The petition has been delivered to an outside body, which stops the clock."""
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if petition.state == State.REFERRED:
+        history.require_repeat(user, petition, HANDED_OFF, note=note)
         return petition
     _require_among(to_hand_off(user), petition)
-    body = petition.destination
-    forwarding.end_trip(petition, Forwarding.Status.HANDED_OFF)
-    states.move(petition, State.REFERRED, destination=body, acknowledged_at=timezone.now())
-    history.log(user, HANDED_OFF, petition, note, unit=body.name)
+    forwarding.mark_handed_off(petition)
+    history.log(user, HANDED_OFF, petition, note, unit=petition.destination.name)
     return petition
 
 

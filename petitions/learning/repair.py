@@ -2,13 +2,13 @@
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils.translation import gettext as _
 
 from petitions.learning.models import Doubt
-from petitions.lib.errors import Conflict
-from petitions.office.models import Role, User
-from petitions.records.models import Petition, Source, State
-from petitions.review import claims, labelling, queue
+from petitions.office import audit
+from petitions.office.models import Area, Role, User
+from petitions.records import history
+from petitions.records.models import Outcome, Petition, Source, State
+from petitions.review import claims, decisions, labelling, queue
 from petitions.review.models import Decision
 
 
@@ -18,41 +18,62 @@ def waiting_for(user: User, *, unlabelled: bool) -> QuerySet[Doubt]:
     return unchanged.filter(unlabelled=unlabelled, decision=None)
 
 
+def decided_by(user: User) -> QuerySet[Decision]:
+    """A person's decisions in these queues, newest first."""
+    records = Petition.objects.answered_for_by(user).filter(redacted=False)
+    decided = Doubt.objects.filter(records.as_owners(), decision__user=user)
+    return Decision.objects.filter(pk__in=decided.values("decision")).order_by("-pk")
+
+
 def claim_next(user: User, *, unlabelled: bool) -> Doubt | None:
     skipped = queue.skips(user)
     taken = Petition.objects.filter(claimed_by__isnull=False).exclude(claims.free_for(user))
     free = waiting_for(user, unlabelled=unlabelled).exclude(petition__in=skipped).exclude(petition__in=taken)
-    while doubt := free.select_related("petition").order_by("position").first():
-        if claims.claim(user, doubt.petition):
-            claims.release(user, keep=doubt.petition_id)
-            return doubt
-    return None
+    in_order = free.select_related("petition").order_by("position")
+    petition = claims.claim_next(user, lambda: (head := in_order.first()) and head.petition)
+    return petition and in_order.filter(petition=petition).first()
 
 
 @transaction.atomic
 def decide(user: User, petition_id: int, revision: int, choice: labelling.Choice) -> Decision:
     """Give an old record its area, or confirm the one it has. Nothing is forwarded, and no clock starts."""
     petition = _lock(user, petition_id)
+    if first := labelling.repeated_decision(user, petition, revision, choice):
+        return first
     doubt = Doubt.objects.filter(petition=petition, revision=revision, decision=None).first()
     if doubt is None or petition.revision != revision:
-        raise Conflict(_("This record was decided or changed after you opened it."))
+        raise decisions.conflict_over(petition)
     doubt.decision = labelling.record(user, petition, choice, Source.SEEN)
     doubt.save()
-    petition.change(claimed_by=None, claimed_until=None)
+    claims.clear(petition)
     return doubt.decision
+
+
+@transaction.atomic
+def correct(user: User, petition_id: int, area: Area | None = None, outcome: Outcome | None = None) -> None:
+    """Relabel any old record, from its own page. An earlier decision was a slip, and is undone."""
+    petition, choice = _lock(user, petition_id), labelling.Choice(area, outcome=outcome)
+    earlier = labelling.current_decision(petition)
+    if earlier and (earlier.area, earlier.outcome or None) == (area, outcome):
+        history.require_repeat(user, petition, labelling.DECIDED)
+        return
+    if earlier:
+        labelling.revoke(user, petition, earlier)
+    decision = labelling.record(user, petition, choice, Source.SEEN)
+    Doubt.objects.filter(petition=petition).exclude(decision=None).update(decision=decision)
 
 
 @transaction.atomic
 def undo(user: User, petition_id: int, decision_id: int) -> Doubt:
     petition = _lock(user, petition_id)
-    decision = labelling.standing(petition)
-    if decision is None or decision.pk != decision_id or not hasattr(decision, "doubt"):
-        raise Conflict(_("This record was decided or changed after you opened it."))
-    labelling.revoke(user, petition, decision)
-    doubt = decision.doubt
+    doubt = Doubt.objects.filter(petition=petition, decision=decision_id).first()
+    if doubt is None:
+        raise decisions.conflict_over(petition)
+    labelling.revoke(user, petition, doubt.decision)
     doubt.petition, doubt.revision, doubt.decision = petition, petition.revision, None
     doubt.save()
     claims.claim(user, petition)
+    audit.record(user, history.OPENED, petition.pk)
     return doubt
 
 

@@ -1,10 +1,11 @@
 """The triage deadline: it runs from the day of receipt, and can be extended once."""
 
 from datetime import date, datetime, timedelta
+from typing import cast
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.formats import localize
+from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -33,7 +34,7 @@ def extension_range(petition: Petition) -> tuple[date, date]:
     last = petition.due + timedelta(days=Office.get().extension_days)
     if last < first:
         message = gettext("Even the longest extension would have ended on %(date)s.")
-        raise Refusal(message % {"date": localize(last)})
+        raise Refusal(message % {"date": _written(last)})
     return first, last
 
 
@@ -41,13 +42,19 @@ def extension_range(petition: Petition) -> tuple[date, date]:
 def extend(user: User, petition_id: int, until: date, reason: str) -> None:
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    if petition.due == until and history.is_repeat(user, petition, EXTENDED, note=reason):
+        return
     first, last = extension_range(petition)
     if not first <= until <= last:
         raise Refusal(describe_range(first, last))
-    history.log_with_reason(user, EXTENDED, petition, reason, days=(until - petition.due).days)
+    history.log_with_reason(user, EXTENDED, petition, reason, days=(until - cast(date, petition.due)).days)
     petition.change(due=until, extended=True)
 
 
 def describe_range(first: date, last: date) -> str:
     message = gettext("Choose a date from %(first)s to %(last)s. The deadline can be extended only once.")
-    return message % {"first": localize(first), "last": localize(last)}
+    return message % {"first": _written(first), "last": _written(last)}
+
+
+def _written(day: date) -> str:
+    return date_format(day, "SHORT_DATE_FORMAT")

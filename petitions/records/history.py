@@ -1,6 +1,6 @@
 """A petition's history: its audit entries, with the notes that people wrote beside them."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -40,27 +40,32 @@ def log_with_reason(user: User, action: str, petition: Petition, reason: str, **
     log(user, action, petition, reason, **details)
 
 
+def is_repeat(user: User, petition: Petition, *actions: str, note: str = "") -> bool:
+    """Whether the latest of these actions on the petition was this person's, and any note of theirs was stored."""
+    entry = events(petition).filter(action__in=actions).last()
+    return entry is not None and entry.user == user and has_note(user, petition, note)
+
+
 def require_repeat(user: User, petition: Petition, *actions: str, note: str = "") -> None:
     """For a request that finds its work already done. Only a retry of this person's own stored act may succeed."""
-    entry = events(petition).filter(action__in=actions).last()
-    if entry is None:
-        raise Conflict(
-            gettext("Nothing was saved: %(protocol)s was already as you asked.") % {"protocol": petition}
+    if is_repeat(user, petition, *actions, note=note):
+        return
+    if entry := events(petition).filter(action__in=actions).last():
+        message = gettext(
+            "Nothing was saved: %(who)s had already acted on %(protocol)s, on %(when)s (%(action)s)."
         )
-    if entry.user != user or note_of(entry) != _tidy(note):
-        raise Conflict(
-            gettext("Nothing was saved: %(who)s had already acted on %(protocol)s, on %(when)s (%(action)s).")
-            % {
-                "who": entry.actor,
-                "protocol": petition,
-                "when": date_format(timezone.localtime(entry.created), "SHORT_DATETIME_FORMAT"),
-                "action": audit.label(entry.action),
-            }
-        )
+        done = {"who": entry.actor, "when": when(entry.created), "action": audit.label(entry.action)}
+        raise Conflict(message % {"protocol": petition, **done})
+    raise Conflict(gettext("Nothing was saved: %(protocol)s was already as you asked.") % {"protocol": petition})
 
 
-def note_of(entry: AuditEntry) -> str:
-    return entry.note.text if hasattr(entry, "note") else ""
+def has_note(user: User, petition: Petition, text: str) -> bool:
+    """Whether this person's note is stored. A blank one needs no storing."""
+    return not _tidy(text) or petition.notes.filter(entry__user=user, text=_tidy(text)).exists()
+
+
+def when(moment: datetime) -> str:
+    return date_format(timezone.localtime(moment), "SHORT_DATETIME_FORMAT")
 
 
 @transaction.atomic

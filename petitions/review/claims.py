@@ -1,16 +1,20 @@
-"""A claim keeps a petition for one reviewer, for a few minutes."""
+"""A claim keeps a petition for one reviewer, for a few minutes. This is the only writer of `claimed_*`."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.errors import Conflict
 from petitions.office import audit
 from petitions.office.models import Office, User
 from petitions.records import history
-from petitions.records.models import Petition, State
+from petitions.records.models import Petition
+from petitions.records.states import TO_REVIEW
 
 TAKEN_OVER = audit.action("petition.taken_over", _("Took over the review"))
 
@@ -24,6 +28,11 @@ def holder(petition: Petition) -> User | None:
     return petition.claimed_by if held else None
 
 
+def require_free(user: User, petition: Petition) -> None:
+    if petition.claimed_by_id != user.pk and (rival := holder(petition)):
+        raise Conflict(gettext("%(who)s is reviewing %(protocol)s now.") % {"who": rival, "protocol": petition})
+
+
 def claim(user: User, petition: Petition) -> bool:
     """Take or renew the claim in one conditional UPDATE, so that of two rivals exactly one wins."""
     until = timezone.now() + timedelta(minutes=Office.objects.values_list("claim_minutes", flat=True).get())
@@ -32,6 +41,23 @@ def claim(user: User, petition: Petition) -> bool:
         return False
     petition.claimed_by, petition.claimed_until = user, until
     return True
+
+
+def claim_next(user: User, first_free: Callable[[], Petition | None]) -> Petition | None:
+    """Hand a person the head of a queue, asking again if a rival wins it. That counts as opening the petition."""
+    while petition := first_free():
+        with transaction.atomic():
+            if not claim(user, petition):
+                continue
+            audit.record(user, history.OPENED, petition.pk)
+        # After the commit, or two people who each took the other's expired claim would deadlock.
+        release(user, keep=petition.pk)
+        return petition
+    return None
+
+
+def clear(petition: Petition) -> None:
+    petition.change(claimed_by=None, claimed_until=None)
 
 
 def release(user: User, *, keep: int | None = None) -> None:
@@ -44,7 +70,7 @@ def release(user: User, *, keep: int | None = None) -> None:
 def take_over(user: User, petition_id: int) -> None:
     petition = Petition.objects.answered_for_by(user).lock(petition_id)
     rival = holder(petition)
-    if rival and rival != user and petition.state in (State.WAITING, State.CONFIRMING):
+    if rival and rival != user and petition.state in TO_REVIEW:
         history.log(user, TAKEN_OVER, petition, people=[str(rival)])
-        petition.change(claimed_by=None)
+        clear(petition)
         claim(user, petition)

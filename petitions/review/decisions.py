@@ -1,9 +1,6 @@
 """A prosecutor decides, and the same act forwards. Undo takes both back."""
 
 from django.db import transaction
-from django.db.models import Max
-from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from petitions.lib.errors import Conflict, Refusal
@@ -11,15 +8,14 @@ from petitions.office import audit
 from petitions.office.models import Role, Unit, User
 from petitions.records import history, states
 from petitions.records.models import Petition, Source, State
+from petitions.records.states import FORWARDABLE, UNDOABLE  # noqa: F401
 from petitions.review import claims, labelling
 from petitions.review.labelling import Choice
 from petitions.review.models import Decision
 from petitions.routing import forwarding
-from petitions.routing.models import Forwarding
+from petitions.routing.rules import Route
 from petitions.screening import alerts
-
-FORWARDABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.RECEIVED)
-UNDOABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.CLOSED)
+from petitions.suggestions import scoring
 
 
 @transaction.atomic
@@ -32,42 +28,50 @@ def decide(
     suggestion_id: int | None = None,
     note: str = "",
 ) -> Decision:
-    """`revision` and `suggestion_id` are those that were on the screen. A repeat returns the first decision."""
+    """`revision` and `suggestion_id` are those that were on the screen. A retry returns the first decision."""
     user.require(Role.PROSECUTOR)
     own = Petition.objects.answered_for_by(user).lock_if_any(petition_id)
     petition = own or Petition.objects.lock(petition_id)
-    if petition.revision != revision and (repeat := _own_decision(user, petition, revision, choice)):
-        return repeat
+    stale = petition.revision != revision
+    if stale and (first := labelling.repeated_decision(user, petition, revision, choice, note)):
+        return first
     if own is None:
-        _refuse_outsider(user, petition, revision)
-    if petition.state != State.WAITING or petition.revision != revision:
-        raise Conflict(what_happened(petition))
-    _require_unclaimed(user, petition)
+        _refuse_outsider(user, petition, stale=stale)
+    if stale or petition.state != State.WAITING:
+        raise conflict_over(petition)
+    claims.require_free(user, petition)
 
     blind = petition.is_blind_for(user)
     shown = None if blind else petition.suggestions.filter(pk=suggestion_id or 0).only("petition").first()
     source = Source.BLIND if blind else Source.SEEN
     decision = labelling.record(user, petition, choice, source, shown=shown, note=note, validates=True)
-    alerts.silence(petition)
+    alerts.close_alert(petition)
     if choice.outcome:
         states.move(petition, State.CLOSED)
-    elif blind and (route := forwarding.route_of(petition)) and route.unit.pk != petition.unit_id:
+        return decision
+    route = forwarding.route_of(petition)
+    # A blind reviewer has not seen the destination yet, and a return can leave the rules with none.
+    if route and (route.dead_end or (blind and route.unit.pk != petition.unit_id)):
         states.move(petition, State.CONFIRMING)
         claims.claim(user, petition)
     else:
-        forwarding.dispatch(user, petition)
+        forwarding.follow(user, petition, route)
     return decision
 
 
 @transaction.atomic
-def confirm_destination(user: User, petition_id: int) -> Petition:
-    """Forward a petition that was decided blind, now that its destination has been shown."""
+def confirm_destination(user: User, petition_id: int, decision_id: int | None = None) -> Petition:
+    """Accept the destination that the rules give. `decision_id` is the decision that was on the screen."""
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.answered_for_by(user).lock(petition_id)
-    if petition.state == State.WAITING:
-        raise Conflict(what_happened(petition))
+    decision = labelling.current_decision(petition)
+    if not decision or decision_id not in (None, decision.pk) or petition.state in (State.WAITING, State.CLOSED):
+        raise conflict_over(petition)
     if petition.state == State.CONFIRMING:
-        forwarding.dispatch(user, petition)
+        route = forwarding.route_of(petition) or Route(petition.unit)
+        forwarding.follow(user, petition, route)
+    else:
+        history.require_repeat(user, petition, labelling.DECIDED, forwarding.FORWARDED, forwarding.KEPT)
     return petition
 
 
@@ -76,75 +80,75 @@ def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Pe
     """Overrule the rules, say because a unit already has a case on the same facts."""
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.answered_for_by(user).lock(petition_id)
-    if petition.destination_id == unit.pk:
-        return petition
-    if petition.state not in FORWARDABLE:
-        raise Refusal(_("Only a petition with a validated area can be forwarded."))
-    if not unit.active:
-        raise Refusal(_("This unit is no longer in use."))
     if not reason.strip():
         raise Refusal(_("Give a reason."))
+    if petition.state not in states.FORWARDABLE:
+        raise Refusal(_("Only a petition with a validated area can be forwarded."))
+    if unit.pk == forwarding.present_destination(petition):
+        if history.is_repeat(user, petition, forwarding.FORWARDED, forwarding.KEPT, note=reason):
+            return petition
+        raise Conflict(_("Nothing was saved: %(unit)s is already this petition's destination.") % {"unit": unit})
+    if not Unit.objects.filter(pk=unit.pk, active=True).exists():
+        raise Refusal(_("This unit is no longer in use."))
     _require_unredacted(petition)
-    forwarding.end_trip(petition, Forwarding.Status.RECALLED)
+    forwarding.recall(petition)
     forwarding.send(user, petition, unit, note=reason)
     return petition
 
 
+def undoable(petition: Petition) -> Decision | None:
+    """The decision that an undo would take back. There is none once a destination has received the petition."""
+    in_time = petition.state in states.UNDOABLE and not petition.acknowledged_at
+    return labelling.current_decision(petition) if in_time else None
+
+
 @transaction.atomic
 def undo(user: User, petition_id: int, decision_id: int) -> Petition:
-    """Take a decision back, recalling the petition if it has not been received."""
+    """Take a decision back, recalling the petition if it is on its way."""
     user.require(Role.PROSECUTOR)
-    petition = Petition.objects.lock(petition_id)
-    own = Decision.objects.filter(petition=petition, pk=decision_id, user=user)
-    if not own.exists():
-        Petition.objects.answered_for_by(user).lock(petition_id)
-    decision = labelling.standing(petition)
-    if petition.state == State.WAITING and (decision is None or decision.pk != decision_id):
-        return Petition.objects.answered_for_by(user).lock(petition_id)
-    if decision is None or decision.pk != decision_id or petition.state == State.WAITING:
-        raise Conflict(what_happened(petition))
-    if petition.state not in UNDOABLE or petition.acknowledged_at:
+    answerable = Petition.objects.answered_for_by(user)
+    own = Decision.objects.filter(petition=petition_id, pk=decision_id, user=user).exists()
+    petition = (Petition.objects if own else answerable).lock(petition_id)
+    decision = undoable(petition)
+    if decision and decision.pk == decision_id:
+        _require_unredacted(petition)
+        forwarding.recall(petition)
+        labelling.revoke(user, petition, decision)
+        states.move(petition, State.WAITING)
+        scoring.rescore(petition)
+        claims.claim(user, petition)
+    elif petition.acknowledged_at:
         raise Conflict(_("The petition has already been received, so the decision can no longer be undone."))
-    _require_unredacted(petition)
-    forwarding.end_trip(petition, Forwarding.Status.RECALLED)
-    labelling.revoke(user, petition, decision)
-    # After a return, the decision that first sent the petition still stands.
-    earlier = Decision.objects.filter(petition=petition, undo=None).exclude(source=Source.RECEIVER)
-    states.move(petition, State.WAITING, validated_at=earlier.aggregate(last=Max("created"))["last"], scored=False)
-    claims.claim(user, petition)
+    elif petition.state == State.WAITING and petition.decisions.filter(pk=decision_id).exclude(undo=None).exists():
+        history.require_repeat(user, petition, labelling.UNDONE)
+    else:
+        raise conflict_over(answerable.lock(petition_id))
     # Only now: someone on duty regains the petition by the undo itself, and someone who left the unit does not.
-    return Petition.objects.answered_for_by(user).lock(petition_id)
+    return answerable.lock(petition_id)
 
 
-def what_happened(petition: Petition) -> str:
+def conflict_over(petition: Petition) -> Conflict:
     """Why a page that was opened earlier no longer holds."""
-    decision = labelling.standing(petition)
-    if petition.state == State.WAITING or decision is None:
-        return _("This petition changed after you opened it. Read it again before you decide.")
-    return _("%(who)s already decided this petition on %(when)s: %(choice)s.") % {
-        "who": decision.user or _("Automatic forwarding"),
-        "when": date_format(timezone.localtime(decision.created), "SHORT_DATETIME_FORMAT"),
-        "choice": decision.choice,
-    }
+    decision = None if petition.state == State.WAITING else labelling.current_decision(petition)
+    if decision is None:
+        return Conflict(_("%(protocol)s changed after you opened it. Read it again.") % {"protocol": petition})
+    return Conflict(
+        _("%(who)s already decided %(protocol)s on %(when)s: %(choice)s.")
+        % {
+            "who": decision.user or _("Automatic forwarding"),
+            "protocol": petition,
+            "when": history.when(decision.created),
+            "choice": decision.choice,
+        }
+    )
 
 
-def _own_decision(user: User, petition: Petition, revision: int, choice: Choice) -> Decision | None:
-    same = Decision.objects.filter(petition=petition, revision=revision, user=user, undo=None)
-    return same.filter(area=choice.area, outcome=choice.outcome or "").first()
-
-
-def _refuse_outsider(user: User, petition: Petition, revision: int) -> None:
+def _refuse_outsider(user: User, petition: Petition, *, stale: bool) -> None:
     """A petition may leave the unit while a page is open on it. Only then may its reader learn what happened."""
-    opened = audit.entries_by(user, [petition.pk], history.OPENED)
-    if petition.revision != revision and not petition.secret and opened.exists():
-        raise Conflict(what_happened(petition))
+    if stale and not petition.secret and audit.entries_by(user, [petition.pk], history.OPENED).exists():
+        raise conflict_over(petition)
     Petition.objects.visible_to(user).lock(petition.pk)
     raise Refusal(_("Only the prosecutors of %(unit)s can decide this petition.") % {"unit": petition.unit})
-
-
-def _require_unclaimed(user: User, petition: Petition) -> None:
-    if petition.claimed_by_id != user.pk and (rival := claims.holder(petition)):
-        raise Conflict(_("%(who)s is reviewing this petition now.") % {"who": rival})
 
 
 def _require_unredacted(petition: Petition) -> None:

@@ -1,19 +1,22 @@
-"""Giving a petition its area. Callers hold the petition's lock, and move it to its next state."""
+"""Giving a petition its area. Callers hold the petition's lock, and move it to its next state.
+
+This is the only writer of `area`, `source`, `secondary_areas`, `outcome`, `blind` and `validated_at`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.actors import SYSTEM, Actor, account_of
+from petitions.office.actors import Actor, account_of
 from petitions.office.models import Area, User
-from petitions.privacy import secrecy
-from petitions.records import history
-from petitions.records.models import Outcome, Petition, Reason, Source
+from petitions.records import history, secrecy, states
+from petitions.records.models import Outcome, Petition, Source
 from petitions.review.models import Decision, Undo
 from petitions.suggestions import scoring
 from petitions.suggestions.models import Suggestion
@@ -24,22 +27,42 @@ UNDONE = audit.action("petition.undone", _("Undid the decision"))
 
 @dataclass(frozen=True)
 class Choice:
-    """A main area with any secondary ones, or else a way out."""
+    """A main area with any secondary ones, or else an outcome."""
 
     area: Area | None = None
-    secondary: Sequence[Area] = ()
+    secondary: Sequence[Area] | None = None  # None keeps the petition's
     outcome: Outcome | None = None
 
     def __post_init__(self) -> None:
         if (self.area is None) == (self.outcome is None):
             raise Refusal(gettext("Choose one area, or one way out."))
-        for area in filter(None, [self.area, *self.secondary]):
-            if area.retired:
-                raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": area})
+
+    def secondary_codes(self, petition: Petition) -> list[str]:
+        codes = petition.secondary_areas if self.secondary is None else [area.code for area in self.secondary]
+        return [code for code in dict.fromkeys(codes) if self.area and code != self.area.code]
 
 
-def standing(petition: Petition) -> Decision | None:
-    return Decision.objects.filter(petition=petition, undo=None).order_by("-pk").first()
+def current_decision(petition: Petition) -> Decision | None:
+    return _not_undone(petition).last()
+
+
+standing = current_decision
+
+
+def secondary_to_offer(petition: Petition) -> list[str]:
+    """The codes that the queue ticks: after an undo those just chosen, and otherwise the petition's."""
+    latest = petition.decisions.select_related("undo").order_by("pk").last() if petition.revision else None
+    return latest.secondary_areas if latest and hasattr(latest, "undo") else petition.secondary_areas
+
+
+def repeated_decision(
+    user: User, petition: Petition, revision: int, choice: Choice, note: str = ""
+) -> Decision | None:
+    """The stored decision of which this request is an exact retry."""
+    own = _not_undone(petition).filter(revision=revision, user=user)
+    decision = own.filter(area=choice.area, outcome=choice.outcome or "").first()
+    same = decision and set(decision.secondary_areas) == set(choice.secondary_codes(petition))
+    return decision if same and history.has_note(user, petition, note) else None
 
 
 def record(
@@ -53,47 +76,58 @@ def record(
     validates: bool = False,
 ) -> Decision:
     """`validates` marks the decision that ends the petition's wait in the queue."""
-    decision = Decision.objects.create(
+    decision = Decision(
         petition=petition,
         revision=petition.revision,
         user=account_of(actor),
         source=source,
         area=choice.area,
-        secondary_areas=[area.code for area in choice.secondary if choice.area not in (None, area)],
+        secondary_areas=choice.secondary_codes(petition),
+        earlier_secondary_areas=petition.secondary_areas,
         outcome=choice.outcome or "",
         shown_suggestion=shown,
         shown_clerk_area_id=petition.clerk_area_id if source == Source.SEEN else None,
     )
+    # The areas in `choice` were loaded before the lock, and an administrator may have changed them since.
+    added = set(decision.secondary_areas) - set(petition.secondary_areas)
+    if retired := Area.objects.filter(pk__in=[decision.area_id, *added], retired=True).first():
+        raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": retired})
+    decision.save()
     if petition.blind:
-        best = (suggestion := scoring.latest(petition)) and suggestion.best
-        petition.change(blind=False, suggested_area_id=best["label"] if best else None)
-    _relabel(petition, decision, validated_at=decision.created if validates else petition.validated_at)
+        petition.change(blind=False)
+        scoring.reveal(petition)
+    _relabel(petition, decision, decision.created if validates else petition.validated_at)
     history.log(
         actor, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source)
     )
-    lifted = petition.secret_reason == Reason.PERSON  # a prosecutor's lifting stands
-    if not lifted and any(area and area.secret for area in [choice.area, *choice.secondary]):
-        secrecy.flag(SYSTEM, petition, Reason.AREA)
+    secrecy.flag_if_in_secret_area(petition)
     return decision
 
 
 def revoke(user: User, petition: Petition, decision: Decision) -> None:
+    """Go back to the decision before this one, or else to the label that the petition was imported with."""
     Undo.objects.create(decision=decision, user=user)
-    _relabel(petition, standing(petition))
+    remaining = list(_not_undone(petition))
+    imported = Decision(area_id=petition.imported_area_id, secondary_areas=decision.earlier_secondary_areas)
+    if petition.imported_area_id:
+        imported.source = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
+    # After a return, the decision that first sent the petition still counts as its validation.
+    validations = [earlier.created for earlier in remaining if earlier.source != Source.RECEIVER]
+    _relabel(petition, [imported, *remaining][-1], petition.validated_at and max(validations, default=None))
     history.log(user, UNDONE, petition)
+    secrecy.lift_after_undo(user, petition, since=decision.created)
 
 
-def _relabel(petition: Petition, decision: Decision | None, **fields: Any) -> None:
-    """The petition's row shows its newest standing decision, or else the label it was imported with."""
-    if decision is None:
-        imported = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
-        source = imported if petition.imported_area_id else ""
-        decision = Decision(area_id=petition.imported_area_id, source=source)
-    petition.change(
+def _not_undone(petition: Petition) -> QuerySet[Decision]:
+    return Decision.objects.filter(petition=petition, undo=None).order_by("pk")
+
+
+def _relabel(petition: Petition, decision: Decision, validated_at: datetime | None) -> None:
+    states.revise(
+        petition,
         area=decision.area,
         source=decision.source,
         secondary_areas=decision.secondary_areas,
         outcome=decision.outcome,
-        revision=petition.revision + 1,
-        **fields,
+        validated_at=validated_at,
     )

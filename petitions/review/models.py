@@ -6,7 +6,7 @@ from petitions.suggestions.models import Suggestion
 
 
 class Decision(AppendOnly):
-    """An area or a way out, given to a petition. It stands until an `Undo` points at it."""
+    """An area or an outcome, given to a petition. It holds until an `Undo` points at it."""
 
     petition = models.ForeignKey(Petition, models.PROTECT, related_name="decisions")
     revision = models.PositiveIntegerField()  # of the petition, as the decider saw it
@@ -14,6 +14,7 @@ class Decision(AppendOnly):
     source = models.CharField(max_length=20, choices=Source)
     area = models.ForeignKey(Area, models.PROTECT, null=True, related_name="+")
     secondary_areas = models.JSONField(default=list)
+    earlier_secondary_areas = models.JSONField(default=list)  # the petition's, which an undo restores
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
     # What was on the screen. Both are empty for a blind decision.
     shown_suggestion = models.ForeignKey(Suggestion, models.PROTECT, null=True, related_name="+")

@@ -5,16 +5,14 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from petitions.office import audit
 from petitions.office.models import User
-from petitions.records import history
 from petitions.records.models import Alert, Petition, PetitionQuerySet, State
 from petitions.records.models.petition import DUE_SOON
+from petitions.records.states import TO_REVIEW
 from petitions.review import claims
 from petitions.review.models import Skip
 
 SKIP_FOR = timedelta(hours=8)
-TO_REVIEW = (State.WAITING, State.CONFIRMING)
 
 
 def waiting_for(user: User) -> PetitionQuerySet:
@@ -26,14 +24,7 @@ def skipped_by(user: User) -> PetitionQuerySet:
 
 
 def claim_next(user: User) -> Petition | None:
-    """Hand a person their next petition. That counts as opening it, and one commit stores both."""
-    while petition := _first(user):
-        with transaction.atomic():
-            if claims.claim(user, petition):
-                claims.release(user, keep=petition.pk)
-                audit.record(user, history.OPENED, petition.pk)
-                return petition
-    return None
+    return claims.claim_next(user, lambda: _first(user))
 
 
 def _first(user: User) -> Petition | None:
@@ -67,7 +58,8 @@ def skips(user: User) -> list[int]:
 def skip(user: User, petition_id: int) -> None:
     petition = Petition.objects.answered_for_by(user).lock(petition_id)
     Skip.objects.update_or_create(user=user, petition=petition, defaults={"until": timezone.now() + SKIP_FOR})
-    claims.release(user)
+    if petition.claimed_by_id == user.pk:
+        claims.clear(petition)
 
 
 def unskip(user: User) -> None:

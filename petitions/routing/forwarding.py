@@ -1,4 +1,7 @@
-"""Sending a decided petition on, and how that trip ends. Callers hold the petition's lock."""
+"""Sending a decided petition on, and each way in which a forwarding ends. Callers hold the petition's lock.
+
+This is the only writer of `unit`, `destination`, `returns` and `acknowledged_at`.
+"""
 
 from collections.abc import Sequence
 
@@ -25,9 +28,18 @@ def route_of(petition: Petition) -> Route | None:
     return routes_for(petition, [code])[code]
 
 
+def present_destination(petition: Petition) -> int | None:
+    """The unit that a decided petition is going to, or has stayed with. None while that is still to be chosen."""
+    return petition.destination_id or (None if petition.is_open else petition.unit_id)
+
+
 def dispatch(actor: Actor, petition: Petition) -> None:
-    """Follow the rules. With none that applies, the petition is validated where it is."""
-    if route := route_of(petition):
+    follow(actor, petition, route_of(petition))
+
+
+def follow(actor: Actor, petition: Petition, route: Route | None) -> None:
+    """With no route, the petition is validated where it is."""
+    if route:
         send(actor, petition, route.unit, drawn_among=route.drawn_among)
     else:
         states.move(petition, State.VALIDATED)
@@ -51,11 +63,33 @@ def send(
     states.move(petition, State.FORWARDED, destination=unit)
     history.log(actor, FORWARDED, petition, note, unit=unit.name, draw=draw)
     if petition.urgent and not unit.outside:
-        alerts.sound(petition, sender=account_of(actor))
+        alerts.open_alert(petition, sender=account_of(actor))
 
 
-def end_trip(petition: Petition, status: Forwarding.Status) -> None:
-    trip = Forwarding.objects.filter(petition=petition, status=Forwarding.Status.SENT)
-    trip.update(status=status, ended=timezone.now())
+def recall(petition: Petition) -> None:
+    """End any forwarding under way. The caller makes the next move."""
+    _end(petition, Forwarding.Status.RECALLED)
     petition.change(destination=None)
-    alerts.silence(petition)
+
+
+def mark_received(petition: Petition) -> None:
+    _end(petition, Forwarding.Status.RECEIVED)
+    now = timezone.now()
+    states.move(petition, State.RECEIVED, unit=petition.destination, destination=None, acknowledged_at=now)
+
+
+def mark_handed_off(petition: Petition) -> None:
+    _end(petition, Forwarding.Status.HANDED_OFF)
+    states.move(petition, State.REFERRED, acknowledged_at=timezone.now())
+
+
+def mark_returned(petition: Petition) -> None:
+    _end(petition, Forwarding.Status.RETURNED)
+    states.move(petition, State.WAITING, destination=None, returns=petition.returns + 1, acknowledged_at=None)
+    if petition.urgent:
+        alerts.open_alert(petition)
+
+
+def _end(petition: Petition, status: Forwarding.Status) -> None:
+    petition.forwardings.filter(status=Forwarding.Status.SENT).update(status=status, ended=timezone.now())
+    alerts.close_alert(petition)

@@ -26,7 +26,7 @@ class Rule(models.Model):
 
 
 class Forwarding(models.Model):
-    """One trip of a petition. The sender owns the petition until the trip ends in a receipt."""
+    """A petition sent to a unit. The sender owns it until the destination receives it."""
 
     class Status(models.TextChoices):
         SENT = "sent"

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
+from petitions.lib.names import find_place
 from petitions.office.models import Municipality, Unit
-from petitions.office.places import comarcas, find_place
+from petitions.office.places import comarcas
 from petitions.records.models import Petition
 from petitions.routing.models import Forwarding, Rule
 
@@ -16,17 +17,23 @@ from petitions.routing.models import Forwarding, Rule
 @dataclass(frozen=True)
 class Route:
     unit: Unit
-    comarca: str  # of the rule that applied; blank for any
-    area: str | None  # likewise
-    drawn_among: list[Unit]
+    comarca: str = ""  # of the rule that applied; blank for any
+    area: str | None = None  # likewise
+    drawn_among: Sequence[Unit] = ()
+    returned_by: Unit | None = None  # where a more specific rule leads, passed over as it returned the petition
+    dead_end: bool = False  # the return left no other unit to send it to, so a person must choose
 
     @property
     def why(self) -> str:
+        if self.dead_end:
+            return _("%(unit)s returned it: you will choose the destination") % {"unit": self.returned_by}
         if self.comarca:
             rule = _("rule for this area in %(comarca)s") if self.area else _("general rule of %(comarca)s")
         else:
             rule = _("rule for this area") if self.area else _("fallback rule")
         reason = rule % {"comarca": self.comarca}
+        if self.returned_by:
+            reason = _("%(rule)s, since %(unit)s returned it") % {"rule": reason, "unit": self.returned_by}
         if self.drawn_among:
             return _("%(rule)s, drawn among %(count)s units") % {
                 "rule": reason,
@@ -42,14 +49,14 @@ class RuleBook:
             if rule.unit.active:
                 self._units[rule.comarca, rule.area_id].add(rule.unit)
 
-    def route(self, comarca: str, area: str, *, lot: int = 0, avoid: Collection[int] = ()) -> Route | None:
+    def route(self, comarca: str, area: str, *, seed: int = 0, avoid: Collection[int] = ()) -> Route | None:
         """The most specific rule wins, and an area is more specific than a comarca."""
         for key in ((comarca, area), ("", area), (comarca, None), ("", None)):
             units = [unit for unit in self._units.get(key, ()) if unit.pk not in avoid]
             if units:
-                # Each unit's ticket depends on the petition's random lot alone, so the preview, the
+                # Rendezvous hashing: the order depends on the petition's seed alone, so the preview, the
                 # decision and a decision made again after an undo all see the same draw.
-                units.sort(key=lambda unit: hashlib.sha256(f"{lot}:{unit.pk}".encode()).digest())
+                units.sort(key=lambda unit: hashlib.sha256(f"{seed}:{unit.pk}".encode()).digest())
                 return Route(units[0], key[0], key[1], units if len(units) > 1 else [])
         return None
 
@@ -58,11 +65,23 @@ def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | No
     """Where the petition would go under each area. It never goes back to a unit that returned it."""
     comarca = _comarca_of(petition)
     book = RuleBook(Rule.objects.filter(comarca__in=[comarca, ""]).select_related("unit"))
-    avoid = _returners(petition) if petition.returns else set()
-    return {area: book.route(comarca, area, lot=petition.lot, avoid=avoid) for area in areas}
+    avoid = _units_that_returned(petition) if petition.returns else set()
+
+    def route_for(area: str) -> Route | None:
+        usual = book.route(comarca, area, seed=petition.lot)
+        if usual is None or usual.unit.pk not in avoid:
+            return usual
+        other = book.route(comarca, area, seed=petition.lot, avoid=avoid)
+        if other and (other.comarca, other.area) == (usual.comarca, usual.area):
+            return other  # another unit of the same draw
+        if other and other.unit.pk != petition.unit_id:
+            return replace(other, returned_by=usual.unit)
+        return Route(petition.unit, returned_by=usual.unit, dead_end=True)
+
+    return {area: route_for(area) for area in areas}
 
 
-def _returners(petition: Petition) -> set[int]:
+def _units_that_returned(petition: Petition) -> set[int]:
     returned = Forwarding.objects.filter(petition=petition, status=Forwarding.Status.RETURNED)
     return set(returned.values_list("destination", flat=True))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -13,15 +14,16 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from petitions.inbox import receiving
+from petitions.learning import repair
+from petitions.lib.errors import Refusal
 from petitions.office.models import Area, Unit, User
 from petitions.privacy import secrecy
-from petitions.records import history
-from petitions.records.models import Petition, State
+from petitions.records import deadlines, history, states
+from petitions.records.models import Outcome, Petition, State
 from petitions.records.models.notes import MAX_NOTE
 from petitions.review import decisions
-from petitions.routing import deadlines
 from petitions.screening import urgency
-from petitions.web.forms import cleaned, lines
+from petitions.web.forms import DateInput, cleaned, lines
 from petitions.web.guards import READERS, StaffRequest, for_roles
 
 
@@ -38,7 +40,7 @@ class Action:
         return type("ActionForm", (forms.Form,), dict(self.fields))
 
 
-def writing(label: Any, *, required: bool = True) -> forms.Field:
+def text_field(label: Any, *, required: bool = True) -> forms.Field:
     missing = {"required": _("Write a few words first.")}
     return forms.CharField(
         label=label, max_length=MAX_NOTE, required=required, widget=lines(3), error_messages=missing
@@ -56,60 +58,95 @@ ACTIONS = {
         _("Record the hand-off"),
         _("Hand-off recorded."),
         receiving.record_hand_off,
-        {"note": writing(_("How it was delivered"), required=False)},
+        {"note": text_field(_("How it was delivered"), required=False)},
         True,
     ),
     "return": Action(
         _("Return to the sender"),
         _("Petition returned."),
-        receiving.send_back,
-        {"reason": writing(_("Reason")), "area": _right_area},
+        receiving.return_to_sender,
+        {"reason": text_field(_("Reason")), "area": _right_area},
     ),
     "forward": Action(
         _("Forward to another unit"),
         _("Petition forwarded."),
         decisions.forward_by_hand,
-        {"unit": _destination, "reason": writing(_("Reason"))},
+        {"unit": _destination, "reason": text_field(_("Reason"))},
     ),
     "extend": Action(
         _("Extend the deadline"),
         _("Deadline extended."),
         deadlines.extend,
-        {"days": forms.IntegerField(label=_("Days"), min_value=1), "reason": writing(_("Reason"))},
+        {"until": forms.DateField(label=_("New deadline"), widget=DateInput), "reason": text_field(_("Reason"))},
     ),
-    "note": Action(_("Add a note"), _("Note added."), history.add_note, {"text": writing(_("Note"))}),
+    "correct-area": Action(
+        _("Correct the area"),
+        _("Area corrected."),
+        receiving.correct_area,
+        {"area": forms.ModelChoiceField(Area.objects.active(), label=_("Area"))},
+    ),
+    "relabel": Action(
+        _("Correct the area"),
+        _("Area corrected."),
+        repair.correct,
+        {
+            "area": forms.ModelChoiceField(
+                Area.objects.active(), label=_("Area"), required=False, empty_label="–"
+            ),
+            "outcome": forms.TypedChoiceField(
+                label=_("Or close without an area"),
+                choices=[("", "–"), *Outcome.choices],
+                coerce=Outcome,
+                required=False,
+                empty_value=None,
+            ),
+        },
+    ),
+    "note": Action(_("Add a note"), _("Note added."), history.add_note, {"text": text_field(_("Note"))}),
     "urgent": Action(_("Mark as urgent"), _("Marked as urgent."), urgency.raise_urgency),
     "not-urgent": Action(
-        _("Remove the urgency"), _("Urgency removed."), urgency.lower_urgency, {"reason": writing(_("Reason"))}
+        _("Remove the urgency"), _("Urgency removed."), urgency.lower_urgency, {"reason": text_field(_("Reason"))}
     ),
     "secret": Action(_("Make secret"), _("The petition is now secret."), secrecy.impose_secrecy),
     "not-secret": Action(
-        _("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": writing(_("Reason"))}
+        _("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": text_field(_("Reason"))}
     ),
 }
 
 
 def offered(user: User, petition: Petition, *, answers_for_it: bool) -> list[dict[str, Any]]:
     """The actions worth a button. The services check again, because the page may be stale."""
-    travelling = petition.state == State.FORWARDED
-    arriving = travelling and user.is_prosecutor and petition.destination_id in user.unit_ids
+    forwarded = petition.state == State.FORWARDED
+    extension = _extension_range(petition) if answers_for_it else None
+    arriving = forwarded and user.is_prosecutor and petition.destination_id in user.unit_ids
     applies = {
         "receive": arriving,
-        "hand-off": travelling and receiving.to_hand_off(user).filter(pk=petition.pk).exists(),
+        "hand-off": forwarded and receiving.to_hand_off(user).filter(pk=petition.pk).exists(),
         "return": arriving,
-        "forward": answers_for_it and petition.state in decisions.FORWARDABLE,
-        "extend": answers_for_it and petition.is_open and not petition.extended,
+        "forward": answers_for_it and petition.state in states.FORWARDABLE,
+        "extend": extension is not None,
+        "correct-area": answers_for_it and petition.state == State.RECEIVED,
+        "relabel": answers_for_it and petition.state == State.HISTORY and not petition.redacted,
         "note": True,
         "urgent": petition.is_open and not petition.urgent,
         "not-urgent": user.is_prosecutor and petition.urgent,
-        "secret": not petition.secret,
-        "not-secret": answers_for_it and petition.secret,
+        "secret": not petition.secret or petition.secret_until_screened,
+        "not-secret": answers_for_it and petition.secret and not petition.secret_until_screened,
     }
-    return [
-        {"name": name, "action": action, "form": action.form_class(auto_id=f"{name}-%s")}
-        for name, action in ACTIONS.items()
-        if applies[name]
-    ]
+    shown = {name: action.form_class(auto_id=f"{name}-%s") for name, action in ACTIONS.items() if applies[name]}
+    if extension:
+        until, (first, last) = shown["extend"].fields["until"], extension
+        until.help_text = deadlines.describe_range(first, last)
+        until.initial = last
+        until.widget.attrs |= {"min": first.isoformat(), "max": last.isoformat()}
+    return [{"name": name, "action": ACTIONS[name], "form": form} for name, form in shown.items()]
+
+
+def _extension_range(petition: Petition) -> tuple[date, date] | None:
+    try:
+        return deadlines.extension_range(petition)
+    except Refusal:
+        return None
 
 
 @for_roles(*READERS)

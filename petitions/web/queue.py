@@ -17,9 +17,12 @@ from petitions.records import history
 from petitions.records.filters import VALIDATED
 from petitions.records.models import Outcome, Petition, State
 from petitions.records.search import likeness
+from petitions.records.states import TO_REVIEW
 from petitions.review import claims, decisions, labelling, queue
+from petitions.routing import forwarding
 from petitions.routing.rules import routes_for
 from petitions.web import reading
+from petitions.web.actions import ACTIONS
 from petitions.web.forms import cleaned
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.highlights import Option
@@ -35,6 +38,13 @@ class DecisionForm(forms.Form):
     note = forms.CharField(label=_("Note"), required=False)
 
 
+class ConfirmForm(forms.Form):
+    decision = forms.IntegerField(required=False)
+
+
+ForwardForm = ACTIONS["forward"].form_class
+
+
 @for_roles(Role.PROSECUTOR)
 def next_petition(request: StaffRequest) -> HttpResponse:
     return _next(request)
@@ -44,7 +54,7 @@ def next_petition(request: StaffRequest) -> HttpResponse:
 def review(request: StaffRequest, pk: int) -> HttpResponse:
     """One petition out of turn."""
     petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
-    if petition.state not in queue.TO_REVIEW:
+    if petition.state not in TO_REVIEW:
         return redirect(petition)
     if claims.claim(request.user, petition):
         claims.release(request.user, keep=pk)
@@ -72,8 +82,16 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
 @for_roles(Role.PROSECUTOR)
 @require_POST
 def confirm(request: StaffRequest, pk: int) -> HttpResponse:
-    last = labelling.standing(decisions.confirm_destination(request.user, pk))
-    return _next(request, last=last)
+    """Accept the destination that the rules give or, with a `unit`, choose another."""
+    try:
+        if "unit" in request.POST:
+            petition = decisions.forward_by_hand(request.user, pk, **cleaned(ForwardForm, request.POST))
+        else:
+            shown = cleaned(ConfirmForm, request.POST)["decision"]
+            petition = decisions.confirm_destination(request.user, pk, shown)
+    except Conflict as conflict:
+        return _next(request, conflict=conflict, unsaved_note=request.POST.get("reason"))
+    return _next(request, last=labelling.current_decision(petition))
 
 
 @for_roles(Role.PROSECUTOR)
@@ -147,7 +165,10 @@ def _screen(request: StaffRequest, petition: Petition | None, **context: Any) ->
         context["outcomes"] = Outcome.choices
         context["notes"] = petition.notes.prefetch_related("entry__user").order_by("pk")
         if petition.state == State.CONFIRMING:
-            context["decision"] = labelling.standing(petition)
+            context |= {"decision": labelling.current_decision(petition), "forward_form": ForwardForm()}
+            context["route"] = forwarding.route_of(petition)
+        else:
+            context["secondary"] = labelling.secondary_to_offer(petition)
     if request.htmx:
         return replace_url(render(request, "queue/queue.html#review", context), reverse("queue"))
     return render(request, "queue/queue.html", context)
@@ -160,7 +181,7 @@ def _with_routes(context: dict[str, Any]) -> dict[str, Any]:
     for option in context["advice"].options:
         option.route = routes.get(option.area.code)
     choices = [Option(area, route=routes.get(area.code)) for area in areas]
-    return context | {"choices": choices, "route": routes.get(petition.area_id)}
+    return context | {"choices": choices}
 
 
 urlpatterns = [

@@ -27,7 +27,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.repeat || target.closest(".sidebar")) return;
   if (key === "Escape") return byId("review").focus({ preventScroll: true });
-  if (target.matches("textarea, #other") || event.altKey) return;
+  if (target.matches("textarea, select, #other") || event.altKey) return;
   if (event.ctrlKey || event.metaKey) return key.toLowerCase() === "z" && !event.shiftKey && byId("undo")?.click();
   if (key === "Enter" && target.matches("a, button, summary")) return;
 

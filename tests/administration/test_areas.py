@@ -48,7 +48,7 @@ def test_an_imported_area_with_an_odd_code_can_be_edited(admin, submit):
 
 
 def test_retiring_withdraws_the_suggestion_and_scores_waiting_petitions_again(
-    submit, make_petition, give_suggestion
+    submit, make_petition, give_suggestion, prosecutor
 ):
     petition = make_petition()
     give_suggestion(petition)
@@ -56,7 +56,7 @@ def test_retiring_withdraws_the_suggestion_and_scores_waiting_petitions_again(
     petition.refresh_from_db()
     assert (petition.suggested_area, petition.scored) == (None, False)
     with pytest.raises(Refusal):
-        Choice(Area.objects.get(pk="HEA"))
+        decisions.decide(prosecutor, petition.pk, 0, Choice(Area.objects.get(pk="HEA")))
 
 
 def test_a_restored_area_has_its_rules_back(submit, other_unit):
@@ -67,7 +67,7 @@ def test_a_restored_area_has_its_rules_back(submit, other_unit):
     assert Rule.objects.in_force().get().area.retired is False
 
 
-def test_a_merge_counts_old_petitions_under_the_heir_without_rewriting_them(submit, make_petition, prosecutor):
+def test_a_merge_counts_old_petitions_under_the_target_without_rewriting_them(submit, make_petition, prosecutor):
     petition = make_petition()
     decision = decisions.decide(prosecutor, petition.pk, 0, Choice(Area.objects.get(pk="ELD")))
     submit("area_merge", "ELD", into="HUM")
@@ -76,7 +76,7 @@ def test_a_merge_counts_old_petitions_under_the_heir_without_rewriting_them(subm
     assert PetitionFilter({"area": "HUM"}, Petition.objects.all()).qs.get().area_id == "ELD"
 
 
-def test_rules_follow_a_merge_unless_the_heir_has_its_own(administrator, unit, other_unit):
+def test_rules_follow_a_merge_unless_the_target_has_its_own(administrator, unit, other_unit):
     Rule.objects.create(comarca="Maringá", area_id="ELD", unit=other_unit)
     Rule.objects.create(comarca="Londrina", area_id="ELD", unit=other_unit)
     Rule.objects.create(comarca="Londrina", area_id="HUM", unit=unit)
@@ -108,21 +108,43 @@ def test_a_new_text_in_a_secret_area_is_secret_again(make_petition, prosecutor):
     assert amendment.amend(prosecutor, petition.pk, 0, text="Há fatos novos.").secret
 
 
-@pytest.mark.parametrize(("area", "heir"), [("DOM", "CRI"), ("CRI", "DOM")])
-def test_a_merge_never_drops_secrecy(administrator, make_petition, area, heir):
+@pytest.mark.parametrize(("area", "target"), [("DOM", "CRI"), ("CRI", "DOM")])
+def test_a_merge_never_drops_secrecy(administrator, make_petition, area, target):
     make_petition(clerk_area_id="CRI")
-    areas.merge(administrator, area, heir)
-    assert Area.objects.filter(pk=heir, secret=True, protected=True).exists()
+    areas.merge(administrator, area, target)
+    assert Area.objects.filter(pk=target, secret=True, protected=True).exists()
     assert Petition.objects.get().secret
+
+
+@pytest.mark.parametrize(("area", "target"), [("DOM", "HEA"), ("HEA", "DOM")])
+def test_a_merge_that_spreads_secrecy_asks_first(submit, make_petition, area, target):
+    make_petition(clerk_area_id="HEA")
+    assert "Todos os atendimentos de Saúde ficarão sigilosos" in submit("area_merge", area, into=target)
+    assert not Petition.objects.get().secret
+    submit("area_merge", area, into=target, confirmed="")
+    assert Petition.objects.get().secret
+
+
+def test_a_change_that_was_already_made_is_not_reported_as_done(submit):
+    assert "Nada foi salvo" in submit("area_restore", "HEA")
+    submit("area_retire", "HEA")
+    assert "Nada foi salvo" in submit("area_retire", "HEA")
+
+
+def test_saving_a_stale_form_does_not_restore_a_merged_area(administrator):
+    stale = Area.objects.get(pk="ELD")
+    areas.merge(administrator, "ELD", "HUM")
+    areas.save_area(administrator, stale)
+    assert Area.objects.successors()["ELD"].code == "HUM"
 
 
 def test_a_chain_of_merges_ends_at_one_area_and_cannot_loop(administrator):
     areas.merge(administrator, "ELD", "DIS")
     areas.merge(administrator, "DIS", "HUM")
     assert Area.objects.successors()["ELD"].code == "HUM"
-    for heir in ("ELD", "HUM"):
+    for target in ("ELD", "HUM"):
         with pytest.raises(Refusal):
-            areas.merge(administrator, "HUM", heir)
+            areas.merge(administrator, "HUM", target)
 
 
 def test_the_last_area_stays(administrator):

@@ -1,11 +1,12 @@
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from petitions.learning import labels, repair
 from petitions.learning.models import Doubt, Run
 from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role
-from petitions.records.models import Source, State
+from petitions.records.models import Petition, Source, State
 from petitions.review.labelling import Choice
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
@@ -60,6 +61,27 @@ def test_a_decision_relabels_and_forwards_nothing(doubtful, prosecutor):
         repair.decide(prosecutor, petition.pk, 0, Choice(Area.objects.get(pk="CHI")))
     repair.undo(prosecutor, petition.pk, decision.pk)
     assert labels.current()[0].area == "FAM" and queued(prosecutor, unlabelled=False) == doubtful
+
+
+def test_a_wrong_key_is_undone_after_later_records_were_decided(doubtful, prosecutor, client_for):
+    slip, _ = (repair.decide(prosecutor, each.pk, 0, Choice(Area.objects.get(pk="DOM"))) for each in doubtful[:2])
+    client, undo = client_for(prosecutor), reverse("label_undo", args=[slip.petition_id, slip.pk])
+    assert undo in client.get(reverse("label_review")).text
+    assert "número 0" in client.post(undo).text
+    assert Petition.objects.filter(pk=slip.petition_id, area="FAM", secret=False).exists()
+
+
+def test_any_old_record_is_relabelled_from_its_page(doubtful, prosecutor, make_user, other_unit, client_for):
+    petition = doubtful[0]
+    url = reverse("act", args=[petition.pk, "relabel"])
+    repair.decide(prosecutor, petition.pk, 0, Choice(Area.objects.get(pk="DOM")))
+    assert client_for(make_user(Role.PROSECUTOR, units=[other_unit])).post(url, {"area": "CON"}).status_code == 404
+    assert url in client_for(prosecutor).get(petition.get_absolute_url()).text
+    for _ in range(2):
+        client_for(prosecutor).post(url, {"area": "CHI"})
+    petition.refresh_from_db()
+    assert (petition.area_id, petition.imported_area_id, petition.secret) == ("CHI", "FAM", False)
+    assert [decision.area_id for decision in petition.decisions.order_by("pk")] == ["DOM", "CHI"]
 
 
 def test_the_queue_keeps_to_the_readers_units_and_shares_its_work(doubtful, prosecutor, make_user, other_unit):

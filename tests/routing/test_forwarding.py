@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
+from django.urls import reverse
 from django.utils import timezone
 
 from petitions.inbox import receiving
@@ -15,7 +16,7 @@ from petitions.review import decisions
 from petitions.review.queue import waiting_for
 
 
-def trips(petition):
+def forwardings(petition):
     return list(petition.forwardings.order_by("pk").values_list("status", flat=True))
 
 
@@ -24,7 +25,7 @@ def test_the_sender_owns_it_until_it_is_acknowledged(forwarded, unit, other_unit
     petition = receiving.acknowledge(receiver, forwarded.pk)
     assert (petition.unit, petition.destination, petition.days_left) == (other_unit, None, None)
     receiving.acknowledge(receiver, forwarded.pk)
-    assert trips(petition) == ["received"]
+    assert forwardings(petition) == ["received"]
 
 
 def test_only_the_destinations_prosecutors_acknowledge(forwarded, prosecutor, make_user, other_unit):
@@ -43,7 +44,7 @@ def test_the_receiver_may_correct_the_area(forwarded, receiver):
 
 def test_undo_recalls_it_and_the_destination_can_no_longer_read_it(forwarded, prosecutor, receiver):
     petition = decisions.undo(prosecutor, forwarded.pk, forwarded.decisions.get().pk)
-    assert (petition.state, petition.area, trips(petition)) == (State.WAITING, None, ["recalled"])
+    assert (petition.state, petition.area, forwardings(petition)) == (State.WAITING, None, ["recalled"])
     assert not Petition.objects.visible_to(receiver).exists()
 
 
@@ -55,8 +56,8 @@ def test_undo_comes_too_late_after_acknowledgement(forwarded, prosecutor, receiv
 
 def test_a_return_needs_a_reason_and_keeps_the_clock_running(forwarded, receiver, prosecutor):
     with pytest.raises(Refusal):
-        receiving.send_back(receiver, forwarded.pk, " ")
-    petition = receiving.send_back(receiver, forwarded.pk, "É de outra comarca.")
+        receiving.return_to_sender(receiver, forwarded.pk, " ")
+    petition = receiving.return_to_sender(receiver, forwarded.pk, "É de outra comarca.")
     assert (petition.due, petition.days_left, petition.returns) == (forwarded.due, 30, 1)
     assert list(waiting_for(prosecutor)) == [petition]
     assert petition.notes.get().text == "É de outra comarca."
@@ -64,19 +65,45 @@ def test_a_return_needs_a_reason_and_keeps_the_clock_running(forwarded, receiver
 
 def test_it_never_goes_back_to_the_unit_that_returned_it(forwarded, receiver, rule, decide):
     central = rule("Central")
-    receiving.send_back(receiver, forwarded.pk, "Não é nosso.")
+    receiving.return_to_sender(receiver, forwarded.pk, "Não é nosso.")
     decide(forwarded)
     assert forwarded.destination == central
+
+
+@pytest.mark.parametrize("has_fallback", [True, False])
+def test_after_a_return_that_leaves_no_rule_the_prosecutor_chooses_while_the_clock_runs(
+    forwarded, receiver, prosecutor, unit, rule, decide, client_for, has_fallback
+):
+    if has_fallback:
+        rule(unit)
+    third, client = rule("Preventa", area="CRI"), client_for(prosecutor)
+    receiving.return_to_sender(receiver, forwarded.pk, "Não é nosso.")
+    decide(forwarded)
+    assert (forwarded.state, forwarded.days_left) == (State.CONFIRMING, 30)
+    assert "nenhuma regra leva a outra unidade" in client.get(reverse("queue")).text
+
+    client.post(reverse("confirm_destination", args=[forwarded.pk]), {"unit": third.pk, "reason": "Prevenção."})
+
+    assert Petition.objects.get().destination == third
+
+
+def test_a_slip_on_receipt_can_be_corrected(forwarded, receiver, prosecutor, client_for):
+    receiving.acknowledge(receiver, forwarded.pk, Area.objects.get(pk="ELD"))
+    url = reverse("act", args=[forwarded.pk, "correct-area"])
+    assert client_for(prosecutor).post(url, {"area": "CON"}).status_code == 404
+    client_for(receiver).post(url, {"area": "EDU"})
+    assert [decision.area_id for decision in forwarded.decisions.order_by("pk")] == ["HEA", "ELD", "EDU"]
+    assert Petition.objects.filter(area="EDU", state=State.RECEIVED).exists()
 
 
 def test_undoing_a_decision_made_after_a_return_restores_the_returned_state(
     forwarded, receiver, prosecutor, rule, decide
 ):
     rule("Central")
-    returned = receiving.send_back(receiver, forwarded.pk, "É de idoso.", Area.objects.get(pk="ELD"))
+    returned = receiving.return_to_sender(receiver, forwarded.pk, "É de idoso.", Area.objects.get(pk="ELD"))
     petition = decisions.undo(prosecutor, forwarded.pk, decide(forwarded, "FAM").pk)
     assert (petition.state, petition.area_id, petition.source) == (State.WAITING, "ELD", Source.RECEIVER)
-    assert (petition.validated_at, trips(petition)) == (returned.validated_at, ["returned", "recalled"])
+    assert (petition.validated_at, forwardings(petition)) == (returned.validated_at, ["returned", "recalled"])
 
 
 def test_a_hand_off_outside_stops_the_clock_and_the_unit_stays_the_owner(rule, make_petition, decide, clerk, unit):
@@ -89,12 +116,12 @@ def test_a_hand_off_outside_stops_the_clock_and_the_unit_stays_the_owner(rule, m
     assert petition.days_left is None
 
 
-def test_forwarding_by_hand_recalls_the_first_trip(forwarded, prosecutor, rule):
+def test_forwarding_by_hand_recalls_the_first_forwarding(forwarded, prosecutor, rule):
     earlier_case = rule("Preventa", area="CRI")
     with pytest.raises(Refusal):
         decisions.forward_by_hand(prosecutor, forwarded.pk, earlier_case, "")
     petition = decisions.forward_by_hand(prosecutor, forwarded.pk, earlier_case, "Prevenção.")
-    assert (petition.destination, trips(petition)) == (earlier_case, ["recalled", "sent"])
+    assert (petition.destination, forwardings(petition)) == (earlier_case, ["recalled", "sent"])
 
 
 def test_an_urgent_petition_alerts_its_destination_and_then_the_sender_if_returned(
@@ -104,7 +131,7 @@ def test_an_urgent_petition_alerts_its_destination_and_then_the_sender_if_return
     petition = make_petition(urgent=True)
     decide(petition)
     assert [alert.user for alert in Alert.objects.filter(pending=True)] == [receiver]
-    receiving.send_back(receiver, petition.pk, "Não é nosso.")
+    receiving.return_to_sender(receiver, petition.pk, "Não é nosso.")
     assert [alert.user for alert in Alert.objects.filter(pending=True)] == [prosecutor]
 
 

@@ -54,7 +54,7 @@ def test_the_draw_is_even(rule):
     for name in "ABC":
         rule(name)
     book = RuleBook(Rule.objects.all())
-    shares = Counter(book.route("", "HEA", lot=lot).unit.name for lot in range(3000))
+    shares = Counter(book.route("", "HEA", seed=seed).unit.name for seed in range(3000))
     assert all(900 < shares[name] < 1100 for name in "ABC")
 
 

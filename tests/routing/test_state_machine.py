@@ -19,10 +19,10 @@ from hypothesis.stateful import (
 from petitions.inbox import receiving
 from petitions.lib.errors import Refusal
 from petitions.office.models import Area, AuditEntry, Role, Unit
+from petitions.records import deadlines
 from petitions.records.models import Outcome, Petition, Source, State
 from petitions.review import claims, decisions, labelling
 from petitions.review.labelling import Choice
-from petitions.routing import deadlines
 from petitions.routing.models import Forwarding, Rule
 
 UNITS = ("desk", "first", "second")
@@ -35,7 +35,7 @@ AREAS = st.sampled_from(["HEA", "FAM", "CRI", "LAB", "EDU"])
 
 # Chance alone seldom gets this far, so each run starts with one of these and goes on at random.
 SENT = [("decide", None, "HEA"), ("confirm", None)]
-RETURNED = [*SENT, ("send_back", None, None)]
+RETURNED = [*SENT, ("return_to_sender", None, None)]
 OPENINGS = {
     "new": ([], State.WAITING),
     "sent": (SENT, State.FORWARDED),
@@ -94,7 +94,7 @@ class Triage(RuleBasedStateMachine):
         allowed = self.petition.state == State.WAITING and self.owner in user.unit_ids
         assert self.attempt(decisions.decide, user, self.petition.revision, choice) == allowed
         if allowed:
-            self.undoable = (labelling.standing(self.petition), before)
+            self.undoable = (labelling.current_decision(self.petition), before)
             self.check_route()
 
     @precondition(lambda self: self.petition.state == State.CONFIRMING)
@@ -134,12 +134,13 @@ class Triage(RuleBasedStateMachine):
 
     @precondition(lambda self: self.petition.state == State.FORWARDED)
     @rule(actor=ACTORS, code=st.none() | AREAS)
-    def send_back(self, actor, code):
+    def return_to_sender(self, actor, code):
         destination = self.petition.destination_id
         user = self.who(actor, destination)
         allowed = destination in user.unit_ids
         assert (
-            self.attempt(receiving.send_back, user, "Não é nosso.", code and Area.objects.get(pk=code)) == allowed
+            self.attempt(receiving.return_to_sender, user, "Não é nosso.", code and Area.objects.get(pk=code))
+            == allowed
         )
         if allowed:
             self.returned_by.add(destination)
@@ -163,7 +164,10 @@ class Triage(RuleBasedStateMachine):
     @rule(days=st.sampled_from([1, 90, 91]))
     def extend(self, days):
         allowed = self.petition.state in RUNNING and not self.petition.extended and days <= 90
-        assert self.attempt(deadlines.extend, self.prosecutors[self.owner], days, "Laudo.") == allowed
+        assert (
+            self.attempt(deadlines.extend, self.prosecutors[self.owner], self.due + timedelta(days), "Laudo.")
+            == allowed
+        )
         self.due += timedelta(days if allowed else 0)
 
     @invariant()
@@ -174,12 +178,14 @@ class Triage(RuleBasedStateMachine):
         assert answering == [self.owner] == [self.petition.unit_id]
 
     @invariant()
-    def it_is_on_a_trip_only_while_forwarded(self):
+    def it_is_on_its_way_only_while_forwarded(self):
         petition = self.petition
-        trips = list(
+        forwardings = list(
             petition.forwardings.filter(status=Forwarding.Status.SENT).values_list("origin", "destination")
         )
-        assert trips == ([(self.owner, petition.destination_id)] if petition.state == State.FORWARDED else [])
+        assert forwardings == (
+            [(self.owner, petition.destination_id)] if petition.state == State.FORWARDED else []
+        )
         assert bool(petition.destination_id) == (petition.state in (State.FORWARDED, State.REFERRED))
 
     @invariant()
@@ -188,21 +194,21 @@ class Triage(RuleBasedStateMachine):
         assert (self.petition.days_left is not None) == (self.petition.state in RUNNING)
 
     @invariant()
-    def the_row_shows_the_standing_decision(self):
-        decision = labelling.standing(self.petition)
+    def the_row_shows_the_current_decision(self):
+        decision = labelling.current_decision(self.petition)
         assert self.petition.area_id == (decision and decision.area_id)
         assert bool(self.petition.validated_at) == bool(decision)
         if decision and decision.source == Source.BLIND:
             assert self.petition.decisions.earliest("pk") == decision
 
     @invariant()
-    def an_urgent_petition_rings_at_its_destination_until_it_leaves_triage(self):
+    def an_urgent_petition_alerts_its_destination_until_it_leaves_triage(self):
         petition = self.petition
         if not petition.is_open:
             assert petition.escalate_at is None
         elif petition.urgent and petition.state == State.FORWARDED and not petition.destination.outside:
-            ringing = petition.alerts.filter(pending=True).values_list("user", flat=True)
-            assert list(ringing) == [self.prosecutors[petition.destination_id].pk]
+            alerted = petition.alerts.filter(pending=True).values_list("user", flat=True)
+            assert list(alerted) == [self.prosecutors[petition.destination_id].pk]
 
 
 @pytest.mark.parametrize("opening", OPENINGS)

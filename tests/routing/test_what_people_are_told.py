@@ -23,6 +23,6 @@ def test_a_manager_is_told_to_call_the_unit_that_has_not_answered(
 
 
 def test_the_queue_shows_the_area_that_the_returning_unit_chose(forwarded, receiver, prosecutor, client_for):
-    receiving.send_back(receiver, forwarded.pk, "Não é nosso.", area := Area.objects.get(pk="CON"))
+    receiving.return_to_sender(receiver, forwarded.pk, "Não é nosso.", area := Area.objects.get(pk="CON"))
 
     assert f"Área indicada na devolução: {area}" in client_for(prosecutor).get(reverse("queue")).text

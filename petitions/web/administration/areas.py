@@ -86,9 +86,13 @@ def change(request: StaffRequest, code: str) -> HttpResponse:
 @require_POST
 @for_roles(Role.ADMINISTRATOR)
 def merge(request: StaffRequest, code: str) -> HttpResponse:
-    area, heir = get_object_or_404(Area, pk=code), cleaned(MergeForm, request.POST)["into"]
-    areas.merge(request.user, code, heir.code)
-    messages.success(request, gettext("%(area)s was merged into %(heir)s.") % {"area": area, "heir": heir})
+    area, target = get_object_or_404(Area, pk=code), cleaned(MergeForm, request.POST)["into"]
+    if (affected := areas.made_secret_by_merge(area, target)) and "confirmed" not in request.POST:
+        return render(
+            request, "administration/area_merge.html", {"area": area, "target": target, "affected": affected}
+        )
+    areas.merge(request.user, code, target.code)
+    messages.success(request, gettext("%(area)s was merged into %(heir)s.") % {"area": area, "heir": target})
     return redirect("areas")
 
 

@@ -10,15 +10,15 @@ from django.views.decorators.http import require_POST
 from petitions.learning import repair, runs
 from petitions.learning.models import Doubt, Run
 from petitions.lib.errors import Conflict
-from petitions.office import audit
 from petitions.office.models import Area, Role
-from petitions.records import history
 from petitions.records.models import Outcome
 from petitions.review import labelling, queue
 from petitions.web.forms import cleaned
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.learning.overview import run_context
 from petitions.web.queue import DecisionForm
+
+RECENT = 10
 
 
 @for_roles(Role.PROSECUTOR)
@@ -62,11 +62,12 @@ def _screen(request: StaffRequest, doubt: Doubt | None = None, **context: Any) -
     doubt = doubt or repair.claim_next(user, unlabelled=unlabelled)
     areas = Area.objects.successors()
     if doubt:
-        audit.record(user, history.OPENED, doubt.petition_id)
         context["likely"] = list(dict.fromkeys(areas[code] for code in doubt.likely if code in areas))
         context["given"] = areas.get(doubt.petition.area_id or "")
+    recent = repair.decided_by(user).select_related("petition", "area")[:RECENT]
     context |= run_context() | {
         "petition": doubt and doubt.petition,
+        "recent": recent,
         "unlabelled": unlabelled,
         "query": "?sem-area" if unlabelled else "",
         "doubtful_count": repair.waiting_for(user, unlabelled=False).count(),
