@@ -1,23 +1,40 @@
 """Finds and masks personal identifiers in Portuguese text, in any letter case and with or without accents."""
 
 from classifier.text.masking.addresses import find_addresses
+from classifier.text.masking.author import find_other_people, find_personal_details
 from classifier.text.masking.codes import find_codes
 from classifier.text.masking.names import find_names
-from classifier.text.masking.person import find_person
+from classifier.text.masking.person import Name, Span, find_contacts, find_mentions
 from classifier.text.masking.words import Identifier, Words
+from classifier.text.masking.wrapping import unwrap
 from classifier.text.spans import erase, replace_spans
 
 __all__ = ["blank", "find_author", "find_identifiers", "find_person", "mask"]
 
 
-def find_identifiers(text: str) -> list[tuple[int, int]]:
+def find_identifiers(text: str) -> list[Span]:
     """Return the sorted, disjoint code-point spans of names, documents, contacts, addresses and plates."""
     return [(start, end) for start, end, _ in _find(text)]
 
 
-def find_author(text: str, name: str, *identifiers: str) -> list[tuple[int, int]]:
-    """Return the spans that may identify the text's author, of whom the rest is what is known."""
-    return find_identifiers(text) + find_person(text, name, *identifiers)
+def find_person(text: str, name: str, *identifiers: str) -> list[Span]:
+    """Return the sorted, disjoint spans of one person's name, and of the given numbers and e-mail addresses.
+
+    Everyday words, places and other people stay, although they share a word with the name.
+    """
+    text, person = unwrap(text), Name(name)
+    spans = [mention.span for mention in find_mentions(Words(text), person) if mention.certain]
+    return _union(spans + find_contacts(text, person, identifiers))
+
+
+def find_author(text: str, name: str, *identifiers: str) -> list[Span]:
+    """Return the sorted, disjoint spans that may identify the text's author, of whom the rest is known."""
+    text, person = unwrap(text), Name(name)
+    words = Words(text)
+    found = {(start, end) for start, end, _ in find_names(words)} - find_other_people(words, person)
+    found |= {(start, end) for start, end, _ in [*find_codes(text), *find_addresses(words)]}
+    found |= {mention.span for mention in find_mentions(words, person)}
+    return _union([*found, *find_contacts(text, person, identifiers), *find_personal_details(text)])
 
 
 def mask(text: str) -> str:
@@ -31,8 +48,16 @@ def blank(text: str) -> str:
 
 
 def _find(text: str) -> list[Identifier]:
+    text = unwrap(text)
     words = Words(text)
-    found = [*find_codes(text), *find_addresses(words), *find_names(words)]
+    return _merge([*find_codes(text), *find_addresses(words), *find_names(words)])
+
+
+def _union(spans: list[Span]) -> list[Span]:
+    return [(start, end) for start, end, _ in _merge([Identifier(*span, "") for span in spans])]
+
+
+def _merge(found: list[Identifier]) -> list[Identifier]:
     merged: list[Identifier] = []
     for identifier in sorted(found, key=lambda each: (each.start, -each.end)):
         if merged and identifier.start < merged[-1].end:

@@ -34,7 +34,7 @@ def find_addresses(words: Words) -> Iterator[Identifier]:
         if index >= stop and word.text in _OPENERS:
             stop = _plot_end(words, index) if word.text in _PLOTS else _address_end(words, index)
             if stop > index:
-                yield words.identifier(index, stop, "ENDEREÇO")
+                yield Identifier(*words.span(index, stop), "ENDEREÇO")
 
 
 def _plot_end(words: Words, index: int) -> int:

@@ -34,7 +34,17 @@ _NAME_ODDS = 4.0  # log odds from which spelling alone makes a name
 _WORD_ENDING = re.compile(
     r"(?:m?abe?|nibe|azol|pril|sartana?|statina|[mc]icina|cilina|oxacin[oa]|pam|zolam|olol|dipino|xetina|apina|pramina"
     r"|triptilina|idona|[sp]ona|formina|glutida|zina|gabalina|pentina|parina|xabana|profeno|vir|terol|diol|mida|zida"
-    r"|ato|ite|ose|logia|terapia|fobia|ncia|mento|ista|agem|dor|dora|ivo|iva|ico|ica|emia|patia|plasia|tomia|scopia|grafia|algia|plegia|oma|ismo|mente|lise|psia|iase|pausa|gogia|issim[oa]|ado|ada|ou|ao|oes|mos|oria|eiro|dade|inh[oa]s)$"
+    r"|ato|ite|ose|emia|oma|mente|(?:ia|na)lise|psia|iase|pausa|issim[oa]|ou|ao|oes|mos|eiro|inh[oa]s|ado|ada"
+    r"|(?:ncia|mento|ista|agem|dora?|iv[oa]|ic[oa]|oria|dade|avel|ivel)s?)$"
+)
+# No name ends like this, so these are not names even with a capital, or after "Dr.".
+_TECHNICAL_ENDING = re.compile(
+    r"(?:log(?:ia|[oa])|terap(?:ia|euta)|iatr(?:ia|a)|gog(?:ia|[oa])|nomia|fobia|patia|plasia|tomia|scopia|grafia"
+    r"|algia|plegia|demia|dontia|ismo|cultura|izar|[cs]ional|polis|landia)s?$"
+)
+_PREFIX = re.compile(
+    r"(?:neuro|psico|agro|bio|eco|geo|multi|inter|hidro|auto|anti|micro|macro|semi|socio|tele|trans|pluri|afro"
+    r"|infra|ultra|super|hiper|sub|des|peri|poli)"
 )
 _PLURALS = [
     ("", "s"),
@@ -96,9 +106,22 @@ class Lexicon:
             return self._listed[word]
         if len(word) < 3 or not (word.isascii() and word.isalpha()):
             return Kind.OTHER
-        if word in self._words or self._inflects(word) or _WORD_ENDING.search(word, 3):
+        if _TECHNICAL_ENDING.search(word, 3):
+            return Kind.OTHER
+        if self.is_everyday(word) or _WORD_ENDING.search(word, 3) or self._is_compound(word):
             return Kind.WORD
         return Kind.NAME_LIKE if len(word) > 4 and self._spelling.log_odds(word) > _NAME_ODDS else Kind.UNKNOWN
+
+    def is_everyday(self, word: str) -> bool:
+        """Whether it has a common meaning, by better evidence than its ending."""
+        if word in self._listed:
+            return self._listed[word] is not Kind.NAME
+        return word in self._words or self._inflects(word)
+
+    def _is_compound(self, word: str) -> bool:
+        """ "neurodivergente", "agrofloresta"."""
+        prefix = _PREFIX.match(word)
+        return bool(prefix) and len(rest := word[prefix.end() :]) > 4 and self.kind(rest) is Kind.WORD
 
     def _inflects(self, word: str) -> bool:
         """Words have plurals or a gerund; names seldom do."""

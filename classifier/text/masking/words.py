@@ -13,9 +13,11 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_LETTER = "A-Za-zªºÀ-ÖØ-öø-ɏ\u0300-\u036f\u00ad\u200b\ufb00-\ufb04"
+_CAPITAL, _SMALL, _UNSEEN = "A-ZÀ-ÖØ-Þ", "a-zªºß-öø-ɏ\ufb00-\ufb04", "\u0300-\u036f\u00ad\u200b"
+# A capital after a small letter begins a word, as in "OdeteBrandalise.pdf". An underscore is a space.
+_WORD = rf"(?:[Dd]['’])?(?:[{_CAPITAL}][{_CAPITAL}{_UNSEEN}]{{0,40}}|[{_SMALL}])[{_SMALL}{_UNSEEN}]{{0,40}}"
 # Lengths are capped so that no cache entry is large; a longer run simply becomes several tokens.
-_TOKEN = re.compile(rf"((?:[Dd]['’])?[{_LETTER}]{{1,40}}|\d{{1,40}}|[\n!-/:-@]|[^\s{_LETTER}\d]{{1,40}})")
+_TOKEN = re.compile(rf"({_WORD}|\d{{1,40}}|[\n!-/:-@]|[^\s\d_{_CAPITAL}{_SMALL}{_UNSEEN}]{{1,40}})")
 _ENGLISH = word_set("the and of to is was my with that it in i he she on")
 _MARGIN = 4
 GRAMMAR = read_list("grammar")
@@ -36,11 +38,14 @@ class Word(NamedTuple):
 
 
 @lru_cache(maxsize=100_000)
-def _describe(token: str) -> Word:
+def describe(token: str) -> Word:
     folded = fold(token)
     bare = folded[2:] if folded[1:2] in ("'", "’") and folded[0] == "d" else folded  # "d'Ávila"
     upper = token.isupper()
-    return Word(folded, lexicon().kind(bare), token[0].isupper() and not upper, upper)
+    kind = lexicon().kind(bare)
+    if not upper and token[:2].isupper() and token[:2].isalpha() and kind is not Kind.NAME:  # "UBSs", "CNPq"
+        return Word(folded, Kind.OTHER, False, True)
+    return Word(folded, kind, token[0].isupper() and not upper, upper)
 
 
 class Words(list[Word]):
@@ -48,12 +53,17 @@ class Words(list[Word]):
 
     def __init__(self, text: str) -> None:
         self._pieces = _TOKEN.split(text)
-        margin = [_describe("\n")] * _MARGIN
-        super().__init__([*margin, *map(_describe, self._pieces[1::2]), *margin])
+        margin = [describe("\n")] * _MARGIN
+        super().__init__([*margin, *map(describe, self._pieces[1::2]), *margin])
 
-    def identifier(self, first: int, stop: int, kind: str) -> Identifier:
+    def span(self, first: int, stop: int) -> tuple[int, int]:
         """Return the span of the text that tokens `first` to `stop - 1` cover."""
-        return Identifier(self._ends[2 * (first - _MARGIN)], self._ends[2 * (stop - _MARGIN) - 1], kind)
+        return self._ends[2 * (first - _MARGIN)], self._ends[2 * (stop - _MARGIN) - 1]
+
+    def is_glued(self, index: int) -> bool:
+        """Whether a token has no space on either side, like the dot in "odete.brandalise"."""
+        at = 2 * (index - _MARGIN)
+        return not (self._pieces[at] or self._pieces[at + 2])
 
     @cached_property
     def _ends(self) -> list[int]:
