@@ -47,22 +47,27 @@ services:
 
   # All of the office's data is here, attachments and models included.
   postgres:
-    image: postgres:17
+    # Only the major version that made a volume can open it, and an .env that names none dates from 17.
+    image: postgres:${POSTGRES_VERSION:-17}
     restart: unless-stopped
     # By default a failed statement is logged with its values, which may be a petition.
-    command: -c log_min_error_statement=panic -c log_error_verbosity=terse -c shared_buffers=512MB
+    # Each web container keeps up to 32 connections.
+    command: >-
+      -c log_min_error_statement=panic -c log_error_verbosity=terse
+      -c shared_buffers=512MB -c max_connections=300
     shm_size: 256m
     environment:
       POSTGRES_USER: triagem
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
-    volumes: ["database:/var/lib/postgresql/data"]
+      PGDATA: /database # the image's own default differs between versions
+    volumes: ["database:/database"]
     healthcheck:
       test: pg_isready --host 127.0.0.1 --username triagem
       interval: 5s
 
   # Nothing in Redis needs to last, and texts being typed pass through it, so it saves nothing to disk.
   redis:
-    image: redis:7
+    image: redis:8
     restart: unless-stopped
     command: [--save, ""]
     healthcheck:

@@ -1,4 +1,4 @@
-"""Throw-away Postgres and Redis servers, each on a port and in a folder of its own."""
+"""Throw-away servers, each on a port and in a folder of its own."""
 
 import os
 import secrets
@@ -17,6 +17,17 @@ import redis
 
 class NotInstalled(Exception):
     pass
+
+
+def program(name):
+    if not (path := shutil.which(name) or shutil.which(name, path="/usr/sbin")):
+        raise NotInstalled(f"{name} is not installed")
+    return path
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def free_port():
@@ -58,6 +69,10 @@ class Server:
 
     def prepare(self):
         pass
+
+    def answers(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        return is_listening(self.port)
 
     def start(self):
         with (self.folder / "log").open("a") as log:
@@ -105,11 +120,12 @@ class Postgres(Server):
             return False
         return True
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         """Return the URL of an empty database."""
         name = f"triagem_{secrets.token_hex(4)}"
+        locale = "" if encoding == "UTF8" else "LOCALE 'C'"
         with psycopg.connect(self.url, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING '{encoding}' {locale}")
         return self.url.removesuffix("postgres") + name
 
 
@@ -132,3 +148,59 @@ class Redis(Server):
                 return client.ping()
         except redis.RedisError:
             return False
+
+
+class PgBouncer(Server):
+    """In transaction mode, handing out its two server connections in turn."""
+
+    stop_signal = signal.SIGKILL
+    user = Postgres.user
+
+    def __init__(self, postgres):
+        super().__init__()
+        self.postgres = postgres
+        self.program = program("pgbouncer")
+
+    def prepare(self):
+        (self.folder / "users").write_text(f'"triagem" "{self.postgres.password}"\n')
+        (self.folder / "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+        )
+        if self.user:
+            for path in (self.folder, *self.folder.iterdir()):
+                shutil.chown(path, self.user)
+
+    def command(self):
+        return [self.program, "ini"]
+
+    def url_for(self, database_url):
+        return database_url.replace(f":{self.postgres.port}/", f":{self.port}/")
+
+
+class Nginx(Server):
+    """Serves HTTPS with a certificate of its own. Give it its `location` block before starting it."""
+
+    location = ""
+
+    def __init__(self):
+        super().__init__()
+        self.url = f"https://127.0.0.1:{self.port}"
+        self.program = program("nginx")
+
+    def prepare(self):
+        self.certificate = str(self.folder / "certificate")
+        options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=triagem -addext subjectAltName=IP:127.0.0.1"
+        command = ["openssl", *options.split(), "-keyout", "key", "-out", "certificate"]
+        subprocess.run(command, check=True, capture_output=True, cwd=self.folder)
+        folders = " ".join(f"{name}_temp_path .;" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (self.folder / "conf").write_text(
+            "daemon off; master_process off; pid pid; error_log stderr; events {}"
+            f" http {{ access_log off; {folders} server {{ listen 127.0.0.1:{self.port} ssl;"
+            f" ssl_certificate certificate; ssl_certificate_key key;\n{self.location}\n}} }}"
+        )
+
+    def command(self):
+        return [self.program, "-p", self.folder, "-c", "conf", "-e", "stderr"]

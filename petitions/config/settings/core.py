@@ -58,6 +58,7 @@ if DATABASES["default"]["ENGINE"] == _file["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;",
     }
 else:
+    DATABASES["default"]["ENGINE"] = "petitions.config.postgres"
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
 ROOT_URLCONF = "petitions.config.urls"

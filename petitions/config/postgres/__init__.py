@@ -1,0 +1,1 @@
+"""The database backend for Postgres. Django looks for it in `base`."""
