@@ -11,7 +11,7 @@ from petitions.office.models import User
 
 DEACTIVATED = _("This account has been deactivated. Ask an administrator.")
 # The page that follows says as much.
-SELF_EVIDENT = (
+SUPPRESSED_MESSAGES = (
     "account/messages/logged_in.txt",
     "account/messages/logged_out.txt",
     "mfa/messages/recovery_codes_generated.txt",
@@ -37,8 +37,5 @@ class AccountAdapter(DefaultAccountAdapter):
     def add_message(
         self, request: HttpRequest, level: int, message_template: str | None = None, *args: Any, **kwargs: Any
     ) -> None:
-        if message_template not in SELF_EVIDENT:
+        if message_template not in SUPPRESSED_MESSAGES:
             super().add_message(request, level, message_template, *args, **kwargs)
-
-    def lift_lockout(self, user: User) -> None:
-        self._delete_login_attempts_cached_email(self.request, username=user.username)

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
@@ -5,4 +7,4 @@ class AccountsConfig(AppConfig):
     name = "petitions.accounts"
 
     def ready(self) -> None:
-        from petitions.accounts import trail  # noqa: F401
+        import_module("petitions.accounts.signals")  # it imports models, which cannot be loaded any earlier

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 PASSWORD_HINT = _("At least 10 characters. A few unrelated words make a good one.")
 
 
-class Plain(forms.BaseForm):
+class SimpleFieldsMixin(forms.BaseForm):
     """Also drops placeholders, which only repeat the labels, and starts at the first field."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -26,25 +26,25 @@ class Plain(forms.BaseForm):
                 field.label, field.help_text = _("Repeat the password"), ""
 
 
-class SignInForm(Plain, allauth_forms.LoginForm):
+class SignInForm(SimpleFieldsMixin, allauth_forms.LoginForm):
     pass
 
 
-class ConfirmPasswordForm(Plain, allauth_forms.ReauthenticateForm):
+class ConfirmPasswordForm(SimpleFieldsMixin, allauth_forms.ReauthenticateForm):
     pass
 
 
-class ChangePasswordForm(Plain, allauth_forms.ChangePasswordForm):
+class ChangePasswordForm(SimpleFieldsMixin, allauth_forms.ChangePasswordForm):
     pass
 
 
-class ChoosePasswordForm(Plain, django_forms.SetPasswordForm):
+class ChoosePasswordForm(SimpleFieldsMixin, django_forms.SetPasswordForm):
     pass
 
 
-class CodeForm(Plain, mfa_forms.AuthenticateForm):
+class CodeForm(SimpleFieldsMixin, mfa_forms.AuthenticateForm):
     pass
 
 
-class FirstCodeForm(Plain, totp_forms.ActivateTOTPForm):
+class ActivateTOTPForm(SimpleFieldsMixin, totp_forms.ActivateTOTPForm):
     pass

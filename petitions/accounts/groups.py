@@ -16,9 +16,9 @@ GRANTED = audit.action("user.group_granted", _("Gave access to a group"))
 WITHDRAWN = audit.action("user.group_withdrawn", _("Withdrew a group's access"))
 
 
-def access_of(groups: list[str] | str) -> dict[str, Any]:
+def access_of(groups: list[str]) -> dict[str, Any]:
     """The fields of an account whose owner is in these groups."""
-    grants = GroupGrant.objects.filter(group__in=[groups] if isinstance(groups, str) else groups)
+    grants = GroupGrant.objects.filter(group__in=groups)
     roles = set(grants.values_list("role", flat=True))
     units = list(Unit.objects.filter(pk__in=grants.values("unit")))
     return {f"is_{role}": role in roles for role in Role} | {"units": units}

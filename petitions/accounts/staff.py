@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.accounts import sessions
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.actors import Actor
@@ -41,10 +42,9 @@ def keeping_an_administrator() -> Iterator[None]:
 
 @keeping_an_administrator()
 def create(actor: Actor, *, password: str | None = None, units: Iterable[Unit] = (), **fields: Any) -> User:
-    """`None` acts for the first run and for the identity provider."""
     actor.require(Role.ADMINISTRATOR)
     user = User(**fields)
-    _check(user)
+    _require_free_username(user)
     user.set_password(password)
     user.save()
     user.units.set(units)
@@ -62,18 +62,21 @@ def change_own(user: User, *, phone: str, absent_until: Any, substitute: User | 
 
 
 @keeping_an_administrator()
-def set_active(actor: User, user_id: int, active: bool) -> User:
-    """A deactivated account's sessions and tokens stop working at once. What it did stays on record."""
+def set_active(actor: Actor, user_id: int, active: bool) -> bool:
+    """Return whether it changed. No session or invitation from before comes back with a reactivated account."""
     actor.require(Role.ADMINISTRATOR)
     user = User.objects.get(pk=user_id)
-    if user.is_active != active:
-        user.is_active = active
-        user.save(update_fields=["is_active"])
-        audit.record(actor, REACTIVATED if active else DEACTIVATED, person=user.username)
-    if not active:
-        claims.release(user)
-        User.objects.filter(substitute=user).update(substitute=None)
-    return user
+    if user.is_active == active:
+        return False
+    user.is_active = active
+    if not user.has_usable_password():
+        user.set_unusable_password()  # a new random value, which cancels the password links
+    user.save(update_fields=["is_active", "password"])
+    sessions.end_all(user)
+    claims.release(user)
+    User.objects.filter(substitute=user).update(substitute=None)
+    audit.record(actor, REACTIVATED if active else DEACTIVATED, person=user.username)
+    return True
 
 
 @keeping_an_administrator()
@@ -82,19 +85,21 @@ def _apply(actor: Actor, user_id: int, units: Iterable[Unit] | None = None, **fi
     changed = [name for name, value in fields.items() if getattr(user, name) != value]
     for name in changed:
         setattr(user, name, fields[name])
-    _check(user)
+    _require_free_username(user)
     user.save(update_fields=changed)
     if units is not None and set(units) != set(user.units.all()):
         user.units.set(units)
         changed.append("units")
     if {"units", "is_prosecutor", "absent_until"}.intersection(changed):
         claims.release(user)
+    if changed and not user.roles:
+        sessions.end_all(user)
     if changed:
         audit.record(actor, CHANGED, fields=changed, **_access_of(user))
     return user
 
 
-def _check(user: User) -> None:
+def _require_free_username(user: User) -> None:
     if User.objects.named(user.username).exclude(pk=user.pk).exists():
         raise Refusal(gettext("Another account already has this username."))
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.api.models import Scope, Token
-from petitions.lib.errors import Refusal
+from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import Role, User
 
@@ -38,7 +38,7 @@ def accounts_for(actor: User) -> QuerySet[User]:
 def issue(actor: User, user: User, name: str, scopes: list[str], expires: date | None = None) -> str:
     """Return the token itself, which cannot be had again."""
     actor.require(Role.ADMINISTRATOR)
-    if not accounts_for(actor).filter(pk=user.pk).exists():
+    if not accounts_for(actor).select_for_update().filter(pk=user.pk):
         raise Refusal(gettext("A token can be for you, or for a system account."))
     for scope in map(Scope, scopes):
         if not user.has_role(*ROLES_FOR[scope]):
@@ -46,6 +46,8 @@ def issue(actor: User, user: User, name: str, scopes: list[str], expires: date |
             raise Refusal(message % {"account": user, "scope": scope.label})
     if expires and expires < timezone.localdate():
         raise Refusal(gettext("That date has already passed."))
+    if any(token.works for token in Token.objects.filter(user=user, name=name)):  # such as a form sent twice
+        raise Conflict(gettext("This account already has a token with this name. Revoke it, or use another name."))
     secret = f"triagem_{secrets.token_hex(24)}"
     token = Token.objects.create(
         user=user, name=name, scopes=scopes, expires=expires, digest=_digest(secret), ending=secret[-4:]
@@ -60,6 +62,11 @@ def revoke(actor: User, token_id: int) -> None:
     token = get_object_or_404(Token, pk=token_id)
     if Token.objects.filter(pk=token.pk, revoked=False).update(revoked=True):
         audit.record(actor, REVOKED, token=token.pk, person=token.user.username)
+
+
+def revoke_all(actor: User, user_id: int) -> None:
+    for token in Token.objects.filter(user=user_id, revoked=False):
+        revoke(actor, token.pk)
 
 
 def find(secret: str) -> Token | None:

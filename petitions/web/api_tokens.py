@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from petitions.api import tokens
 from petitions.api.models import Scope, Token
 from petitions.office.models import Role, User
-from petitions.web.forms import posted, refusal_on
+from petitions.web.forms import DateInput, posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
 
 
@@ -29,7 +29,7 @@ class TokenForm(forms.Form):
     expires = forms.DateField(
         label=_("Valid until"),
         required=False,
-        widget=forms.DateInput(attrs={"type": "date"}),
+        widget=DateInput(),
         help_text=_("Leave it blank for no end date."),
     )
 

@@ -9,13 +9,13 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import first_run
-from petitions.accounts.forms import Plain
+from petitions.accounts.forms import SimpleFieldsMixin
 from petitions.office.models import User
 from petitions.web.forms import posted
 from petitions.web.user_forms import ROLE_FIELDS, ROLE_HELP
 
 
-class FirstUserForm(Plain, BaseUserCreationForm):
+class FirstUserForm(SimpleFieldsMixin, BaseUserCreationForm):
     class Meta:
         model = User
         fields = ["name", "username", "email", *ROLE_FIELDS]

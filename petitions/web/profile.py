@@ -7,6 +7,7 @@ from allauth.account import views as account
 from allauth.mfa.recovery_codes import views as recovery
 from allauth.mfa.totp import views as totp
 from allauth.mfa.utils import is_mfa_enabled
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -31,6 +32,7 @@ def profile(request: StaffRequest) -> HttpResponse:
         return redirect("profile")
     context = {
         "form": form,
+        "single_sign_on": bool(settings.OIDC_ISSUER),
         "has_totp": is_mfa_enabled(request.user),
         "covering": User.objects.people().filter(substitute=request.user, absent_until__gte=timezone.localdate()),
     }

@@ -3,7 +3,7 @@
 from typing import Any
 
 from allauth.account import views as account
-from allauth.account.adapter import get_adapter
+from allauth.account.utils import get_next_redirect_url
 from allauth.core import ratelimit
 from allauth.mfa.base import views as mfa
 from allauth.socialaccount.providers.openid_connect import views as oidc
@@ -12,7 +12,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import PasswordResetConfirmView
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
 from django.utils.translation import gettext
@@ -20,7 +20,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
-from petitions.accounts import first_run, passwords, single_sign_on, trail
+from petitions.accounts import first_run, lockout, passwords, single_sign_on
 from petitions.accounts.forms import ChoosePasswordForm
 from petitions.accounts.tasks import mail_password_link
 from petitions.jobs.queues import enqueue
@@ -31,18 +31,16 @@ from petitions.web.forms import posted
 
 class SignIn(account.LoginView):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        ways_in = {"single_sign_on": bool(settings.OIDC_ISSUER), "first_run": first_run.is_pending()}
-        return super().get_context_data(**context) | ways_in
+        options = {"single_sign_on": bool(settings.OIDC_ISSUER), "first_run": first_run.is_pending()}
+        return super().get_context_data(**context) | options
 
 
 @login_not_required
 @require_POST
 def go_to_provider(request: HttpRequest) -> HttpResponse:
-    try:
-        return oidc.login(request, single_sign_on.PROVIDER)
-    except RequestException:
-        messages.error(request, single_sign_on.FAILED)
-        return redirect("account_login")
+    if not settings.OIDC_ISSUER:
+        raise Http404
+    return single_sign_on.redirect_to_provider(request, get_next_redirect_url(request))
 
 
 @login_not_required
@@ -66,7 +64,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     form = ForgottenForm(posted(request))
     if not (settings.MAIL_IS_SET_UP and form.is_valid()):
         return render(request, "account/forgot.html", {"form": form, "by_mail": settings.MAIL_IS_SET_UP})
-    for user in passwords.answering_to(form.cleaned_data["login"]):
+    for user in passwords.by_username_or_email(form.cleaned_data["login"]):
         if ratelimit.consume(request, action="reset_password", key=str(user.pk)):
             enqueue(mail_password_link, user.pk)
     messages.success(request, gettext("If that account has an e-mail address, a link is on its way to it."))
@@ -87,8 +85,8 @@ class ChoosePassword(PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
-        audit.record(form.user, trail.PASSWORD_SET)
-        get_adapter(self.request).lift_lockout(form.user)
+        audit.record(form.user, passwords.PASSWORD_SET)
+        lockout.forget_wrong_passwords(form.user)
         messages.success(self.request, gettext("Password saved. Sign in with it."))
         return response
 

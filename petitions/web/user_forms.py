@@ -7,6 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.office.models import Unit, User
+from petitions.web.forms import DateInput
 
 ROLE_HELP = {
     "is_clerk": _("Registers petitions, and reads those of their units that are not secret."),
@@ -23,7 +24,7 @@ class AbsenceForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["phone", "absent_until", "substitute"]
-        widgets = {"absent_until": forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")}
+        widgets = {"absent_until": DateInput()}
         help_texts = {
             "phone": _("Clerks see a prosecutor's number when a petition is urgent."),
             "absent_until": _("The absence starts as soon as it is saved, and includes this day."),
@@ -39,22 +40,27 @@ class AbsenceForm(forms.ModelForm):
 
 class UserForm(AbsenceForm):
     units = forms.ModelMultipleChoiceField(
-        Unit.objects.filter(outside=False), required=False, label=_("Units"), widget=forms.CheckboxSelectMultiple
+        Unit.objects.none(), required=False, label=_("Units"), widget=forms.CheckboxSelectMultiple
     )
 
     class Meta(AbsenceForm.Meta):
         fields = ["name", "username", "email", "is_system", *ROLE_FIELDS, "units", *AbsenceForm.Meta.fields]
         help_texts = AbsenceForm.Meta.help_texts | ROLE_HELP
+        error_messages = {"username": {"unique": _("Another account already has this username.")}}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        offered = Unit.objects.filter(outside=False, active=True)
+        units: Any = self.fields["units"]
+        # A deactivated unit stays only for those who have it: they still read its past petitions.
+        units.queryset = offered | Unit.objects.filter(pk__in=[unit.pk for unit in self.initial.get("units", [])])
         if self.instance.pk:
             del self.fields["is_system"]
             if self.instance.uses_single_sign_on:
                 for name in self.fields.keys() - AbsenceForm.Meta.fields:
                     self.fields[name].disabled = True
-        elif len(units := Unit.objects.filter(outside=False)[:2]) == 1:
-            self.initial["units"] = list(units)
+        elif offered.count() == 1:
+            self.initial["units"] = list(offered)
 
     def clean(self) -> None:
         super().clean()

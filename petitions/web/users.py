@@ -3,6 +3,7 @@
 from allauth.mfa.utils import is_mfa_enabled
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,8 +12,11 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
-from petitions.accounts import passwords, staff
+from petitions.accounts import lockout, passwords, staff
+from petitions.api import tokens
+from petitions.ml.text import fold
 from petitions.office.models import Role, User
+from petitions.office.models.ordering import Folded
 from petitions.web.forms import posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.user_forms import UserForm
@@ -23,11 +27,15 @@ PAGE_SIZE = 50
 @for_roles(Role.ADMINISTRATOR)
 def list_users(request: StaffRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\x00", "").strip()[:200]
-    found = User.objects.filter(Q(name__icontains=query) | Q(username__icontains=query))
+    found = User.objects.alias(folded_name=Folded("name"), folded_username=Folded("username"))
+    for word in fold(query).split():
+        found = found.filter(Q(folded_name__contains=word) | Q(folded_username__contains=word))
     found = found.annotate(is_local=Exists(passwords.local_people().filter(pk=OuterRef("pk"))))
-    pages = Paginator(found.order_by("-is_active", "name", "pk").prefetch_related("units"), PAGE_SIZE)
+    pages = Paginator(found.order_by("-is_active", "folded_name", "pk").prefetch_related("units"), PAGE_SIZE)
+    page = pages.get_page(request.GET.get("page"))
     context = {
-        "page": pages.get_page(request.GET.get("page")),
+        "page": page,
+        "locked": lockout.locked(person for person in page if person.is_local),
         "query": query,
         "today": timezone.localdate(),
     }
@@ -60,6 +68,8 @@ def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
         "form": form,
         "person": person,
         "can_reset": person != request.user and passwords.local_people().filter(pk=pk).exists(),
+        "password_version": passwords.version_of(person),
+        "locked": lockout.locked([person]),
         "has_totp": is_mfa_enabled(person),
     }
     return render(request, "users/form.html", context)
@@ -68,7 +78,9 @@ def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 @require_POST
 def set_active(request: StaffRequest, pk: int, active: bool) -> HttpResponse:
-    staff.set_active(request.user, get_object_or_404(User, pk=pk).pk, active)
+    with transaction.atomic():
+        if staff.set_active(request.user, get_object_or_404(User, pk=pk).pk, active):
+            tokens.revoke_all(request.user, pk)
     messages.success(request, gettext("Account reactivated.") if active else gettext("Account deactivated."))
     return redirect("users")
 
@@ -76,7 +88,9 @@ def set_active(request: StaffRequest, pk: int, active: bool) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 @require_POST
 def reset_password(request: StaffRequest, pk: int) -> HttpResponse:
-    return _show_link(request, get_object_or_404(User, pk=pk), passwords.issue_link(request.user, pk))
+    person = get_object_or_404(User, pk=pk)
+    link = passwords.issue_link(request.user, pk, version=request.POST.get("password_version", ""))
+    return _show_link(request, person, link)
 
 
 @for_roles(Role.ADMINISTRATOR)

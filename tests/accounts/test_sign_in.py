@@ -129,11 +129,22 @@ def test_with_totp_a_password_is_not_enough_and_a_code_works_once(clerk, totp):
         assert (is_in(first), is_in(second)) == (True, False)
 
 
-def test_wrong_codes_lock_the_account_too(clerk, totp):
+def test_wrong_codes_lock_the_account_too(clerk, totp, admin):
     client = sign_in(clerk.username)
     for _ in range(5):
         client.post("/entrar/codigo/", {"code": "nenhum"})
     assert "Muitas tentativas" in client.post("/entrar/codigo/", {"code": code_for(totp[0])}).text
+    assert "Bloqueada" in admin.get("/usuarios/").text
+    admin.post(f"/usuarios/{clerk.pk}/duas-etapas/")
+    assert "Bloqueada" not in admin.get("/usuarios/").text
+
+
+def test_removing_totp_ends_the_session_on_the_lost_phone(clerk, totp, admin):
+    phone = sign_in(clerk.username)
+    phone.post("/entrar/codigo/", {"code": totp[1][0]})
+    assert is_in(phone)
+    admin.post(f"/usuarios/{clerk.pk}/duas-etapas/")
+    assert not is_in(phone)
 
 
 def test_a_new_password_keeps_totp_until_an_administrator_removes_it(clerk, totp, administrator, client_for):

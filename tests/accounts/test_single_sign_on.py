@@ -1,5 +1,4 @@
 import runpy
-import threading
 
 import pytest
 import requests
@@ -8,7 +7,7 @@ from playwright.sync_api import expect
 
 from petitions.accounts.models import GroupGrant
 from petitions.office.models import Role, User
-from tests.accounts.provider import CLIENT_ID, CLIENT_SECRET, Provider
+from tests.accounts.provider import Provider
 from tests.accounts.test_sign_in import is_in, sign_in
 
 CAIO = {
@@ -21,31 +20,31 @@ CAIO = {
 }
 
 
-@pytest.fixture
-def provider(settings, monkeypatch, administrator, client_for, unit, other_unit):
-    """A provider, set up through the environment and the groups page as an office would."""
-    server = Provider()
-    server.person = dict(CAIO)
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    variables = {"OIDC_ISSUER": server.issuer, "OIDC_CLIENT_ID": CLIENT_ID, "OIDC_CLIENT_SECRET": CLIENT_SECRET}
-    for name, value in (variables | {"no_proxy": "127.0.0.1"}).items():
+def configure(variables, settings, monkeypatch):
+    for name, value in variables.items():
         monkeypatch.setenv(name, value)
     configured = runpy.run_path("petitions/config/settings/security.py")
     for name in ("OIDC_ISSUER", "SOCIALACCOUNT_PROVIDERS", "SECURE_CSP"):
         setattr(settings, name, configured[name])
+
+
+@pytest.fixture
+def provider(settings, monkeypatch, administrator, client_for, unit, other_unit):
+    """A provider, set up through the environment and the groups page as an office would."""
     for grant in (
         {"group": "/promotores", "role": Role.PROSECUTOR},
         {"group": "/pj2", "unit": other_unit.pk},
         {"group": "/balcao", "role": Role.CLERK, "unit": unit.pk},
     ):
         client_for(administrator).post("/usuarios/grupos/", grant)
-    yield server
-    server.shutdown()
-    server.server_close()
+    with Provider() as server:
+        server.person = dict(CAIO)
+        configure(server.variables, settings, monkeypatch)
+        yield server
 
 
-def through_provider():
-    client = Client()
+def through_provider(client=None):
+    client = client or Client()
     callback = requests.get(client.post("/entrar/oidc/").url, allow_redirects=False, timeout=5).headers["Location"]
     client.callback, client.answer = callback, client.get(callback)
     return client
@@ -67,6 +66,7 @@ def test_a_browser_signs_in_and_out_through_the_provider(provider, live_server, 
 
     expect(page.get_by_role("heading", name="Entrar")).to_be_visible()
     assert provider.person == {}
+    assert provider.sign_out_hint
 
 
 def test_groups_give_roles_and_units_at_every_sign_in(provider, unit, other_unit):
@@ -91,6 +91,14 @@ def test_losing_every_group_also_ends_earlier_sessions(provider):
     del provider.person["groups"]
     assert "Nenhum dos seus grupos" in refusal(through_provider())
     assert not is_in(earlier)
+
+    provider.person = CAIO
+    assert is_in(again := through_provider())
+    assert not is_in(earlier)
+
+    provider.person = CAIO | {"groups": []}
+    assert through_provider(again).answer.status_code == 302
+    assert "Nenhum dos seus grupos" in refusal(again)
 
 
 def test_the_provider_does_not_undo_a_deactivation(provider):
@@ -119,6 +127,12 @@ def test_a_token_for_another_client_or_a_replayed_answer_is_refused(provider):
     replay.get(through_provider().callback)
     assert "O login único não funcionou" in refusal(replay)
     provider.audience = "outro-sistema"
+    assert "O login único não funcionou" in refusal(through_provider())
+
+
+@pytest.mark.parametrize("nonce", ["de outro pedido", None])
+def test_a_token_that_answers_another_request_is_refused(provider, nonce):
+    provider.person["nonce"] = nonce
     assert "O login único não funcionou" in refusal(through_provider())
 
 

@@ -9,9 +9,10 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
 
-from petitions.accounts import staff
+from petitions.accounts import passwords, staff
+from petitions.api import tokens
 from petitions.lib.errors import Refusal
-from petitions.office.models import AuditEntry, Role, Shift, User
+from petitions.office.models import AuditEntry, Role, Shift, Unit, User
 from petitions.records.models import Petition
 from petitions.review import claims
 from tests.accounts.test_sign_in import NEW_PASSWORD, choose_password, is_in, sign_in
@@ -47,6 +48,7 @@ def test_an_invitation_is_also_mailed_when_mail_is_set_up(admin, form, settings,
     ("mistake", "message"),
     [
         ({"username": "ADMINISTRATOR1"}, "já tem este nome de usuário"),
+        ({"username": "administrator1"}, "já tem este nome de usuário"),
         ({"is_clerk": ""}, "pelo menos um papel"),
         ({"units": []}, "pelo menos uma unidade"),
     ],
@@ -76,6 +78,64 @@ def test_deactivating_ends_access_frees_claims_and_keeps_history(admin, prosecut
     assert AuditEntry.objects.get(action="petition.registered").user == prosecutor
     admin.post(f"/usuarios/{prosecutor.pk}/reativar/")
     assert is_in(sign_in(prosecutor.username))
+
+
+@pytest.mark.parametrize("deactivated_by", ["this version", "an earlier version"])
+def test_reactivating_revives_no_session_token_or_invitation(admin, administrator, make_user, deactivated_by):
+    person, invited = make_user(Role.ADMINISTRATOR), make_user(Role.CLERK)
+    session, secret = sign_in(person.username), tokens.issue(person, person, "SAJ", ["suggest"])
+    link = passwords.issue_link(administrator, invited.pk)
+
+    for user in (person, invited):
+        if deactivated_by == "this version":
+            admin.post(f"/usuarios/{user.pk}/desativar/")
+        User.objects.filter(pk=user.pk).update(is_active=False)
+        admin.post(f"/usuarios/{user.pk}/reativar/")
+
+    assert not is_in(session)
+    assert tokens.find(secret) is None
+    assert "não funciona mais" in choose_password(link).text
+    assert is_in(session := sign_in(person.username))
+    admin.post(f"/usuarios/{person.pk}/reativar/")
+    assert is_in(session), "a second click changes nothing"
+
+
+def test_sending_the_link_form_again_cancels_nothing(admin, clerk):
+    form = {"password_version": admin.get(f"/usuarios/{clerk.pk}/").context["password_version"]}
+    link = admin.post(f"/usuarios/{clerk.pk}/senha/", form).context["link"]
+
+    assert "Nada foi cancelado" in admin.post(f"/usuarios/{clerk.pk}/senha/", form).text
+    choose_password(link)
+    assert "Nada foi cancelado" in admin.post(f"/usuarios/{clerk.pk}/senha/", form).text
+
+    assert is_in(sign_in(clerk.username, NEW_PASSWORD))
+
+
+def test_a_locked_account_shows_as_locked_until_it_has_a_new_password(admin, administrator, clerk):
+    for _ in range(5):
+        assert "Bloqueada" not in admin.get("/usuarios/").text
+        sign_in(clerk.username.upper(), "errada")
+    assert admin.get("/usuarios/").text.count("Bloqueada") == 1
+    assert "Bloqueada" in admin.get(f"/usuarios/{clerk.pk}/").text
+
+    choose_password(passwords.issue_link(administrator, clerk.pk))
+
+    assert "Bloqueada" not in admin.get("/usuarios/").text
+
+
+@pytest.mark.parametrize("query", ["antonio", "ANTÔNIO", "avila  antonio", "a.avila"])
+def test_people_are_found_however_their_name_is_typed(admin, make_user, query):
+    person = make_user(Role.CLERK, name="Antônio de Ávila", username="A.Avila")
+    assert list(admin.get("/usuarios/", {"q": query}).context["page"]) == [person]
+
+
+def test_a_deactivated_unit_is_offered_only_to_those_who_have_it(admin, form, make_user, other_unit):
+    member = make_user(Role.CLERK, units=[other_unit])
+    Unit.objects.filter(pk=other_unit.pk).update(active=False)
+
+    assert other_unit.name not in admin.get("/usuarios/novo/").text
+    assert "units" in admin.post("/usuarios/novo/", form | {"units": [other_unit.pk]}).context["form"].errors
+    assert other_unit.name in admin.get(f"/usuarios/{member.pk}/").text
 
 
 def test_the_last_administrator_who_can_sign_in_stays(admin, administrator, form):
@@ -127,6 +187,7 @@ def test_a_system_account_gets_no_password_and_no_calls(admin, form, unit):
     system = User.objects.get(username="bia")
     assert "não entra com senha" in admin.post(f"/usuarios/{system.pk}/senha/").text
     assert not User.prosecutors_of(unit.pk).exists()
+    assert [each.prosecutors for each in admin.get("/unidades/").context["units"]] == [0]
 
 
 def test_the_operator_can_let_the_only_administrator_back_in(administrator):

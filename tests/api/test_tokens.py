@@ -25,6 +25,15 @@ def test_a_token_is_shown_once_stored_hashed_and_revocable(client_for, administr
     assert api.get("areas/").status_code == 401
 
 
+def test_sending_the_form_again_makes_no_second_token(admin, administrator):
+    form = {"name": "SAJ", "user": administrator.pk, "scopes": ["suggest"]}
+    admin.post("/tokens/", form)
+    assert "já tem um token com este nome" in admin.post("/tokens/", form).text
+
+    admin.post(f"/tokens/{Token.objects.get().pk}/revogar/")
+    assert admin.post("/tokens/", form).context["secret"]
+
+
 def test_a_token_cannot_be_for_another_person_or_outrank_its_account(administrator, prosecutor):
     with pytest.raises(Refusal, match="conta de sistema"):
         tokens.issue(administrator, prosecutor, "SAJ", [Scope.READ])

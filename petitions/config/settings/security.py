@@ -49,7 +49,8 @@ if _site.scheme == "https":
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "petitions.accounts.middleware.never_stored",
+    "petitions.config.middleware.no_store",
+    "petitions.config.middleware.content_length_for_http_1_0",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "petitions.web.middleware.ChosenLanguageMiddleware",
@@ -101,7 +102,7 @@ CACHES = {
 }
 MFA_FORMS = {
     "authenticate": "petitions.accounts.forms.CodeForm",
-    "activate_totp": "petitions.accounts.forms.FirstCodeForm",
+    "activate_totp": "petitions.accounts.forms.ActivateTOTPForm",
 }
 MFA_TOTP_ISSUER = "Triagem"
 MFA_TOTP_TOLERANCE = 1

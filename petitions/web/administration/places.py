@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from petitions.administration import places, units
-from petitions.office.models import Municipality, Role, Unit
+from petitions.office.models import Municipality, Role, Unit, User
+from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
 from petitions.web.administration.editing import edit
 from petitions.web.forms import posted
@@ -24,6 +25,7 @@ class UnitForm(forms.ModelForm):
         fields = ["name", "municipality", "contact", "outside", "active"]
         widgets = {"municipality": forms.TextInput(attrs={"list": "known"})}
         help_texts = {"municipality": _("Petitions registered here start with this municipality.")}
+        error_messages = {"name": {"unique": _("There is already a unit with this name.")}}
 
 
 class MunicipalityForm(forms.ModelForm):
@@ -41,8 +43,8 @@ class ComarcaForm(forms.Form):
 
 @for_roles(Role.ADMINISTRATOR)
 def unit_list(request: StaffRequest) -> HttpResponse:
-    prosecutors = Count("members", filter=Q(members__is_active=True, members__is_prosecutor=True))
-    listed = Unit.objects.annotate(prosecutors=prosecutors).order_by("-active", "outside", "name")
+    prosecutors = Count("members", filter=Q(members__in=User.objects.people().filter(is_prosecutor=True)))
+    listed = Unit.objects.annotate(prosecutors=prosecutors).order_by("-active", "outside", Folded("name"))
     return render(request, "administration/units.html", {"units": listed})
 
 

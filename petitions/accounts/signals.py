@@ -1,4 +1,4 @@
-"""What allauth does to an account goes into the audit trail too."""
+"""Audit entries for what happens inside Django's and allauth's views, which only their signals report."""
 
 from typing import Any
 
@@ -9,15 +9,13 @@ from django.contrib.auth.signals import user_logged_in, user_login_failed
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
+from petitions.accounts.passwords import PASSWORD_SET, TOTP_OFF, TOTP_ON
 from petitions.office import audit
 from petitions.office.actors import SYSTEM
 from petitions.office.models import User
 
 SIGNED_IN = audit.action("user.signed_in", _("Signed in"))
 SIGN_IN_FAILED = audit.action("user.sign_in_failed", _("Failed attempt to sign in"))
-PASSWORD_SET = audit.action("user.password_set", _("Chose a new password"))
-TOTP_ON = audit.action("user.totp_on", _("Turned on two-step verification"))
-TOTP_OFF = audit.action("user.totp_off", _("Turned off two-step verification"))
 
 
 @receiver(user_logged_in)
