@@ -2,21 +2,18 @@
 
 from datetime import date, datetime
 from functools import cache, lru_cache
-from typing import Any
 
 from django import template
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.formats import date_format, number_format
-from django.utils.html import conditional_escape, escape, format_html
-from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import get_language, gettext_lazy
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
 from petitions.office import audit
 from petitions.records.models import Petition
 from petitions.records.models.petition import DUE_SOON
-
-_UNCHOSEN, _CHOOSE = "---------", gettext_lazy("Choose…")  # Django's label for no choice, and ours
 
 register = template.Library()
 
@@ -51,20 +48,6 @@ def _deadline(days: int, language: str) -> str:
 @lru_cache(maxsize=1000)
 def _day(when: date, language: str) -> str:
     return date_format(when, "SHORT_DATE_FORMAT")
-
-
-@register.simple_tag
-def options(groups: list[tuple[Any, list[dict[str, Any]], int]]) -> SafeString:
-    """The inside of a <select>, from its widget's `optgroups`."""
-    parts = []
-    for group, choices, _ in groups:
-        listed = "".join(
-            f'<option value="{escape(choice["value"])}"{" selected" * choice["selected"]}>'
-            f"{conditional_escape(_CHOOSE if choice['label'] == _UNCHOSEN else choice['label'])}</option>"
-            for choice in choices
-        )
-        parts.append(f'<optgroup label="{escape(group)}">{listed}</optgroup>' if group else listed)
-    return mark_safe("".join(parts))
 
 
 @register.filter
