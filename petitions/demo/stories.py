@@ -13,10 +13,10 @@ from petitions.demo.office import COMARCAS, SEAT
 from petitions.inbox import receiving
 from petitions.intake.registration import Registrar, store
 from petitions.office.models import Area, Unit, User
+from petitions.records import deadlines
 from petitions.records.models import Channel, Identity, Outcome, Petition, Priority, State
 from petitions.review import decisions
 from petitions.review.labelling import Choice
-from petitions.routing import deadlines
 from petitions.screening import alerts
 
 Story = Iterator[datetime]
@@ -97,7 +97,8 @@ class Stories:
             yield self.clock + timedelta(hours=20)
         if stage == "extended":
             reason = "Aguardando os documentos que a associação ficou de enviar."
-            deadlines.extend(self._prosecutor(petition.unit_id), petition.pk, 60, reason)
+            assert petition.due is not None
+            deadlines.extend(self._prosecutor(petition.unit_id), petition.pk, petition.due + timedelta(60), reason)
         elif stage:
             self._decide(petition, Choice(self.areas[entry.get("mistaken", entry["area"])]))
         if stage == "returned":
