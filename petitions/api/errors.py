@@ -1,14 +1,14 @@
 """Every error has the same shape: a stable `code`, a `detail` for people, and `fields` where any are wrong."""
 
-import json
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
-from rest_framework import exceptions, parsers, serializers
+from rest_framework import exceptions, serializers
 from rest_framework.response import Response
+from rest_framework.views import exception_handler
 
 from petitions.lib.errors import Conflict, Refusal
 from petitions.suggestions.live import Unavailable
@@ -25,21 +25,7 @@ class ErrorSerializer(serializers.Serializer):
         }
 
 
-class JSONParser(parsers.JSONParser):
-    def parse(self, *args: Any, **kwargs: Any) -> Any:
-        try:
-            data = super().parse(*args, **kwargs)
-            json.dumps(data, ensure_ascii=False).encode()
-            return data
-        except UnicodeEncodeError:
-            raise exceptions.ParseError(_("The JSON has half of a surrogate pair, such as a cut emoji.")) from None
-        except RecursionError:
-            raise exceptions.ParseError(_("The JSON is nested too deeply.")) from None
-
-
-def respond(error: Exception, context: dict[str, Any]) -> Response | None:
-    from rest_framework.views import exception_handler  # which itself loads this module's parser
-
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     for kind, (status, code) in REFUSALS.items():
         if isinstance(error, kind):
             return Response({"code": code, "detail": str(error)}, status)

@@ -6,6 +6,6 @@ class OfficeConfig(AppConfig):
     name = "petitions.office"
 
     def ready(self) -> None:
-        from petitions.office.defaults import create_office
+        from petitions.office.defaults import create_office  # it imports models, which load after apps
 
         post_migrate.connect(create_office, sender=self)

@@ -1,6 +1,6 @@
 """Writing to the audit trail."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,6 +9,8 @@ from django.db.models import F, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 from django.utils.functional import Promise
+from django.utils.text import capfirst
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib import bulk
@@ -67,7 +69,7 @@ def save(actor: Actor, action: str, row: models.Model) -> None:
     try:
         row.full_clean()
     except ValidationError as error:
-        raise Refusal(" ".join(error.messages)) from error
+        raise Refusal(" ".join(_problems(row, error))) from error
     stored = None if row._state.adding else type(row)._default_manager.get(pk=row.pk)
     changes = {}
     for field in row._meta.concrete_fields:
@@ -80,16 +82,25 @@ def save(actor: Actor, action: str, row: models.Model) -> None:
         record(actor, action, subject=str(row), model=row._meta.label, changes=changes)
 
 
+def _problems(row: models.Model, error: ValidationError) -> Iterator[str]:
+    """Django's messages name no field, and the one for a duplicate has the model's class name."""
+    names = {field.name: f"{capfirst(field.verbose_name)}: " for field in row._meta.fields if field.editable}
+    for field, errors in error.error_dict.items():
+        for each in errors:
+            problem = gettext("This is already in use.") if each.code == "unique" else " ".join(each)
+            yield names.get(field, "") + problem
+
+
 def _agent(actor: Actor) -> str:
     return actor.value if isinstance(actor, Agent) else ""
 
 
 def _difference(old: Any, new: Any) -> list[Any]:
-    """The value before and after. Of a list, only the lines that went and came."""
+    """The value before and after. Of a list, only the lines that were removed and added."""
     if isinstance(new, bool):
         return [old, new]
     before, after = ("" if value is None else str(value) for value in (old, new))
     if "\n" not in before + after:
         return [before, after]
-    went, came = set(before.splitlines()), set(after.splitlines())
-    return ["; ".join(sorted(went - came)), "; ".join(sorted(came - went))]
+    old_lines, new_lines = set(before.splitlines()), set(after.splitlines())
+    return ["; ".join(sorted(old_lines - new_lines)), "; ".join(sorted(new_lines - old_lines))]

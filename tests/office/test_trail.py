@@ -1,4 +1,6 @@
+import ast
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,12 +10,16 @@ from django.urls import reverse
 from django.utils import timezone
 
 import petitions
+from petitions.administration import units
+from petitions.learning.models import Run
+from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.models import AuditEntry, Role
+from petitions.office.models import AuditEntry, Role, Unit
 from petitions.records import history
 from petitions.review import decisions
 from petitions.review.labelling import Choice
 from petitions.screening import urgency
+from petitions.web.administration import details
 from petitions.web.administration.trail import PAGE_SIZE
 
 
@@ -46,6 +52,53 @@ def test_pages_neither_skip_nor_repeat(admin, clerk):
 def test_a_change_of_settings_reads_as_words(admin, submit, unit):
     submit("unit_change", unit.pk, name="1ª Promotoria", active="on")
     assert "Nome: Promotoria de Justiça → 1ª Promotoria" in admin.get(reverse("audit")).text
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ({"fields": ["is_clerk", "units", "absent_until"]}, "Campos: Servidor(a), unidades, ausente até"),
+        ({"absent_until": "2027-03-01"}, "Ausente até: 01/03/2027"),
+        ({"made": "2027-03-01T12:00:00+00:00"}, "01/03/2027 09:00"),
+        ({"scopes": ["read", "create"]}, "Permissões: Ler e buscar atendimentos, Registrar atendimentos"),
+        ({"kind": "label_check"}, Run.Kind.LABEL_CHECK.label),
+        ({"area": "HEA"}, "Área: Saúde"),
+        ({"target": 0.9}, "90,0%"),
+        ({"threshold": None}, ": –"),
+        ({"stopped": "audits"}, "Motivo: A auditoria"),
+        ({"version_id": 3}, "Modelo: 3"),
+        ({"member": "blend"}, "todas, combinadas"),
+        ({"by": "channel"}, "Forma de atendimento"),
+        ({"by": "period"}, "Período"),
+        ({"person": "manager"}, ": manager"),
+        (
+            {"model": "learning.Schedule", "changes": {"frequency": ["weekly", "daily"]}},
+            "Aos domingos → Todos os dias",
+        ),
+    ],
+)
+def test_stored_codes_read_as_words(admin, administrator, stored, shown):
+    audit.record(administrator, audit.BACKUP_SAVED, **stored)
+    assert str(shown) in admin.get(reverse("audit")).context["lines"][0].details[0]
+
+
+def test_every_detail_that_the_trail_can_show_has_a_label():
+    """The trail shows the details of an entry that names no petition, which is a call with two arguments."""
+    calls = [
+        node
+        for path in Path(petitions.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "audit.record" and len(node.args) == 2
+    ]
+    keys = {keyword.arg for call in calls for keyword in call.keywords} - {None, "subject"}
+    assert len(keys) > 15
+    assert keys - details.LABELS.keys() == set()
+
+
+def test_a_duplicate_is_refused_without_the_models_english_name(submit, administrator, unit):
+    assert "Já existe uma unidade" in submit("unit_add", name=unit.name)
+    with pytest.raises(Refusal, match=r"^Nome: Já está em uso"):
+        audit.save(administrator, units.ADDED, Unit(name=unit.name))
 
 
 def test_the_trail_names_no_restricted_petition_and_shows_no_content(admin, make_petition, prosecutor):
@@ -86,13 +139,13 @@ def test_a_prosecutor_asks_only_about_what_they_may_read(client_for, make_petiti
 def test_the_web_process_knows_every_actions_label(tmp_path):
     """A label is declared on import, so one that only a command imports would show as a bare code."""
     root = Path(petitions.__file__).parents[1]
-    declaring = {
-        ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
-        for path in (root / "petitions").rglob("*.py")
-        if "audit.action(" in path.read_text()
-    }
-    script = "import sys, django; django.setup(); import petitions.config.urls; print(*sys.modules)"
+    sources = "".join(path.read_text() for path in (root / "petitions").rglob("*.py"))
+    declared = set(re.findall(r'\baction\(\s*"([\w.]+)"', sources))
+    script = (
+        "import django; django.setup(); import petitions.config.urls;"
+        "from petitions.office import audit; print(*audit.labels())"
+    )
     env = os.environ | {"DJANGO_SETTINGS_MODULE": "petitions.config.settings", "TRIAGEM_HOME": str(tmp_path)}
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=root, env=env, text=True).split()
-    assert len(declaring) > 10
-    assert declaring - set(loaded) == set()
+    known = subprocess.check_output([sys.executable, "-c", script], cwd=root, env=env, text=True).split()
+    assert "backup.saved" in declared
+    assert declared == set(known)

@@ -8,11 +8,11 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["petitions.api.guards.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["petitions.api.guards.HasScope"],
     "DEFAULT_THROTTLE_CLASSES": ["petitions.api.guards.RateLimit"],
-    "DEFAULT_PARSER_CLASSES": ["petitions.api.errors.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["petitions.api.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "petitions.api.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,
-    "EXCEPTION_HANDLER": "petitions.api.errors.respond",
+    "EXCEPTION_HANDLER": "petitions.api.errors.handle_exception",
     "URL_FORMAT_OVERRIDE": None,
 }
 

@@ -1,15 +1,24 @@
 """An audit entry's details, in words."""
 
+from collections.abc import Mapping
+from datetime import date, datetime
 from typing import Any
 
 from django.apps import apps
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.office.models import Role
+from petitions.api.models import Scope
+from petitions.automation.models import AutoRule
+from petitions.learning.models import Run
+from petitions.office.models import Role, User
+from petitions.reports.dimensions import DIMENSIONS, PERIOD
+from petitions.web.tags import percent
 
-_LABELS = {
+LABELS = {
     "absent_until": _("absent until"),
     "added": _("added"),
     "area": _("area"),
@@ -35,6 +44,7 @@ _LABELS = {
     "rules": _("rules moved"),
     "run": _("training run"),
     "scopes": _("permissions"),
+    "stopped": _("reason"),
     "substitute": _("substitute"),
     "target": _("target"),
     "threshold": _("threshold"),
@@ -42,26 +52,53 @@ _LABELS = {
     "unit": _("unit"),
     "units": _("units"),
     "version": _("model"),
+    "version_id": _("model"),
+}
+# The words for the codes that a detail may hold.
+_CHOICES: dict[str, Mapping[Any, Any]] = {
+    "by": {PERIOD: _("Period")} | {key: dimension.label for key, dimension in DIMENSIONS.items()},
+    "fields": {field.name: field.verbose_name for field in (*User._meta.fields, *User._meta.many_to_many)},
+    "format": {"csv": "CSV", "jsonl": "JSONL", "xlsx": "Excel (XLSX)"},
+    "kind": dict(Run.Kind.choices),
+    "member": {"": _("all, blended"), "blend": _("all, blended"), "lstm": "LSTM", "mfmi": "MFMI"},
+    "role": dict(Role.choices),
+    "roles": dict(Role.choices),
+    "scopes": dict(Scope.choices),
+    "stopped": dict(AutoRule.Stop.choices),
 }
 
 
-def describe(details: dict[str, Any]) -> list[str]:
+def describe(details: dict[str, Any], area_names: Mapping[str, str]) -> list[str]:
     rest = dict(details)
     lines = [rest.pop("subject")] if "subject" in rest else []
     if "changes" in rest:
-        model = apps.get_model(rest.pop("model"))
-        names = {field.name: field.verbose_name for field in model._meta.concrete_fields}
-        for field, (old, new) in rest.pop("changes").items():
-            before = "" if old in (None, "") else f"{_words(old)} → "
-            lines.append(f"{capfirst(names.get(field, field))}: {before}{_words(new)}")
-    return lines + [f"{capfirst(_LABELS.get(key, key))}: {_words(value)}" for key, value in rest.items()]
+        fields = {field.name: field for field in apps.get_model(rest.pop("model"))._meta.fields}
+        for name, (old, new) in rest.pop("changes").items():
+            field = fields.get(name)  # an old entry may name one that is gone
+            label, choices = (field.verbose_name, dict(field.flatchoices)) if field else (name, {})
+            before = "" if old in (None, "") else f"{_words(old, choices)} → "
+            lines.append(f"{capfirst(label)}: {before}{_words(new, choices)}")
+    for key, value in rest.items():
+        choices = dict(area_names if key == "area" else _CHOICES.get(key, {}))
+        lines.append(f"{capfirst(LABELS.get(key, key))}: {_words(_formatted(key, value), choices)}")
+    return lines
 
 
-def _words(value: Any) -> str:
+def _formatted(key: str, value: Any) -> Any:
+    match key:
+        case "absent_until":
+            return date_format(date.fromisoformat(value), "SHORT_DATE_FORMAT")
+        case "made":
+            return date_format(timezone.localtime(datetime.fromisoformat(value)), "SHORT_DATETIME_FORMAT")
+        case "target" | "threshold":
+            return percent(value, 1)
+    return value
+
+
+def _words(value: Any, choices: Mapping[Any, Any]) -> str:
     if isinstance(value, bool):
         return gettext("yes") if value else gettext("no")
     if isinstance(value, list):
-        return ", ".join(map(_words, value)) or "–"
-    if value in Role.values:
-        return str(Role(value).label)
-    return "–" if value in (None, "") else str(value)
+        return ", ".join(_words(each, choices) for each in value) or "–"
+    words = choices.get(value, value)
+    return "–" if words in (None, "") else str(words)

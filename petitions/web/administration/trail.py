@@ -13,26 +13,23 @@ from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-# Only commands use these, and pages would not otherwise know the labels of the actions that they declare.
-# Imported for the labels of the actions that only commands record.
-from petitions.backups import restoring, saving  # noqa: F401
-from petitions.cli.management.commands import triage  # noqa: F401
 from petitions.office import audit
-from petitions.office.models import AuditEntry, User
+from petitions.office.models import Area, AuditEntry, User
 from petitions.privacy import disclosure, secrecy
 from petitions.records import history
 from petitions.records.filters import local
 from petitions.records.models import Identity, Petition
 from petitions.records.search import by_number
 from petitions.web.administration.details import describe
+from petitions.web.forms import DateInput
 from petitions.web.guards import MANAGEMENT, OVERSEERS, StaffRequest, for_roles
 
 TRACED = audit.action("trail.traced", _("Checked who saw it"))
 
 PAGE_SIZE = 100
 
-_SEEING = (secrecy.REVEALED, disclosure.DISCLOSED)  # in a petition's history, and yet they are reads
-_READS = Q(action__startswith="read.") | Q(action__in=_SEEING)
+_DISCLOSURES = (secrecy.REVEALED, disclosure.DISCLOSED)  # in a petition's history, and yet they are reads
+_READS = Q(action__startswith="read.") | Q(action__in=_DISCLOSURES)
 _KINDS = {
     "reads": (_("Any read or export"), _READS),
     "changes": (_("Any change to a petition"), Q(action__startswith="petition.") & ~_READS),
@@ -54,9 +51,7 @@ def _actions() -> list[tuple[Any, Any]]:
 
 def _day(label: Any) -> forms.DateField:
     limits = [MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 1, 1))]
-    return forms.DateField(
-        label=label, required=False, validators=limits, widget=forms.DateInput(attrs={"type": "date"})
-    )
+    return forms.DateField(label=label, required=False, validators=limits, widget=DateInput())
 
 
 class TrailFilter(forms.Form):
@@ -85,10 +80,11 @@ def listing(request: StaffRequest) -> HttpResponse:
     form = TrailFilter(request.GET)
     entries, older = _page(request, form.entries())
     # Which petition an entry is about would tell that it is secret, or whose withheld identity it holds.
-    nameable = Petition.objects.filter(secret=False).exclude(identity=Identity.WITHHELD).only("created")
-    petitions = nameable.in_bulk({entry.petition_id for entry in entries} - {None})
+    unrestricted = Petition.objects.filter(secret=False).exclude(identity=Identity.WITHHELD).only("created")
+    petitions = unrestricted.in_bulk({entry.petition_id for entry in entries} - {None})
+    areas = dict(Area.objects.values_list("code", "name"))
     lines = [
-        Line(entry, audit.label(entry.action), None, describe(entry.details))
+        Line(entry, audit.label(entry.action), None, describe(entry.details, areas))
         if entry.petition_id is None
         else Line(entry, audit.label(entry.action), petitions.get(entry.petition_id), [])
         for entry in entries
@@ -116,7 +112,7 @@ def readers(request: StaffRequest, pk: int) -> HttpResponse:
     entries, older = _page(request, trail)
 
     def what(action: str) -> str:
-        hidden = petition.secret and not may_read and action.startswith("petition.") and action not in _SEEING
+        hidden = petition.secret and not may_read and action.startswith("petition.") and action not in _DISCLOSURES
         return gettext("Changed the record") if hidden else audit.label(action)
 
     listed = Q(action=history.LISTED)
