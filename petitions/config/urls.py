@@ -6,6 +6,7 @@ SCREENS = [
     "queue",
     "inbox",
     "petition_list",
+    "corrections",
     "petition",
     "actions",
     "lookup",

@@ -1,75 +1,142 @@
-"""Correcting a petition. The earlier text is kept, and the new one is screened afresh."""
+"""Correcting what was typed into a petition. Each earlier value is kept, and a new text is screened again."""
 
+import copy
+from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake.registration import Registrar
-from petitions.jobs.queues import enqueue
+from petitions.intake import attachments, marks
+from petitions.intake.registration import Registrar, check_clerk_area, time_of_receipt
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
-from petitions.office.actors import SYSTEM, Actor
-from petitions.privacy import secrecy
-from petitions.records import history, search
-from petitions.records.models import EarlierText, Petition, Priority, Reason
-from petitions.screening import urgency
-from petitions.screening.phrases import find_phrase
-from petitions.suggestions.tasks import read_petition
+from petitions.office.actors import Actor, account_of
+from petitions.office.models import Role
+from petitions.records import deadlines, history, passages, search, secrecy, states
+from petitions.records.models import EarlierText, Identity, Petition, Priority, Reason
+from petitions.screening import risk
+from petitions.suggestions import scoring
+from petitions.suggestions.tasks import screen_and_score
 
 AMENDED = audit.action("petition.amended", _("Corrected the record"))
+IDENTIFYING = ("name", "cpf", "contact")
 EDITABLE = (
-    "text", "channel", "municipality", "external_id", "priorities", "identity", "name", "cpf", "contact",
+    "text", "channel", "municipality", "clerk_area", "external_id", "priorities", "identity", *IDENTIFYING,
     "unsafe_to_contact",
 )  # fmt: skip
+_COMPARED = (*EDITABLE, "received")
 
 
 @transaction.atomic
-def amend(actor: Actor, petition_id: int, revision: int, **fields: Any) -> Petition:
+def amend(
+    actor: Actor,
+    petition_id: int,
+    revision: int,
+    *,
+    attach: Sequence[int] = (),
+    detach: Sequence[int] = (),
+    **fields: Any,
+) -> Petition:
+    """Store a correction form that was opened at `revision`. Its `text` may hold the marks of `marks.py`."""
     petition = Petition.objects.visible_to(actor).lock(petition_id)
-    before = {name: getattr(petition, name) for name in EDITABLE}
-    registrar = Registrar()
-    for name in fields.keys() & before.keys():
-        setattr(petition, name, fields[name])
-    if petition.text.splitlines() == before["text"].splitlines():
-        petition.text = before["text"]  # a browser rewrites line endings, which is no correction
-    if petition.municipality != before["municipality"]:
-        petition.comarca = ""
-    registrar.tidy(petition)
-    changed = {name: getattr(petition, name) for name in EDITABLE if getattr(petition, name) != before[name]}
-    if not changed:
-        return petition
-    if petition.redacted:
-        raise Refusal(gettext("This record was redacted and cannot be edited."))
-    if petition.revision != revision:
+    is_stale, spans = petition.revision != revision, []
+    if "text" in fields:
+        fields["text"], spans = marks.expand(petition, fields["text"])
+    changed = correct(actor, petition, **fields)
+    changed |= attachments.add(actor, petition, attach) | attachments.remove(actor, petition, detach)
+    if changed and is_stale:
         raise Conflict(gettext("Someone changed this petition while you were editing. Open it again."))
-
-    petition.change(**changed, comarca=petition.comarca, priority=petition.priority, revision=revision + 1)
-    search.index([petition])
-    history.log(actor, AMENDED, petition, fields=list(changed))
-    if Priority.DOMESTIC_VIOLENCE in set(petition.priorities) - set(before["priorities"]):
-        secrecy.flag(actor, petition, Reason.PERSON)
-    if "text" in changed:
-        EarlierText.objects.create(petition=petition, text=before["text"])
-        _screen_again(petition, registrar)
-        enqueue(read_petition, petition.pk)
+    if changed:
+        marks.keep_covered(petition, spans)
+    elif is_stale:
+        history.require_repeat(actor, petition, AMENDED, note=fields.get("reason", ""))  # type: ignore[arg-type]
+    else:
+        raise Refusal(gettext("Nothing was changed."))
     return petition
 
 
-def _screen_again(petition: Petition, registrar: Registrar) -> None:
-    # What a person lowered or lifted was the earlier text.
-    petition.change(
-        screened=False,
-        scored=False,
-        suggested_area=None,
-        urgent_passage=None,
-        urgent_reason=petition.urgent_reason if petition.urgent else "",
-        secret_reason=petition.secret_reason if petition.secret else "",
+def correct(
+    actor: Actor, petition: Petition, *, received_on: date | None = None, reason: str = "", **fields: Any
+) -> bool:
+    """Give a locked petition these values of `EDITABLE` fields. Return whether any of them is new."""
+    if petition.redacted:
+        raise Refusal(gettext("This record was redacted and cannot be edited."))
+    before, after = copy.copy(petition), _edited(petition, received_on, fields)
+    changes = {name: getattr(after, name) for name in _COMPARED if getattr(after, name) != getattr(before, name)}
+    if not changes:
+        return False
+    _check_identity(actor, before, after, reason)
+    if changes.get("external_id") and Petition.objects.filter(external_id=after.external_id).exists():
+        raise Conflict(gettext("Another petition already has this number in the official system."))
+    if "clerk_area" in changes:
+        check_clerk_area(after)
+
+    states.revise(petition, **changes, comarca=after.comarca, priority=after.priority)
+    EarlierText.objects.bulk_create(
+        EarlierText(petition=petition, field=name, text=_in_words(before, name)) for name in changes
     )
-    if phrase := find_phrase(registrar.office.urgent_phrases, petition.text):
-        urgency.flag(SYSTEM, petition, Reason.PHRASE, urgent_phrase=phrase)
-    if find_phrase(registrar.office.secret_phrases, petition.text):
-        secrecy.flag(SYSTEM, petition, Reason.PHRASE)
-    if registrar.is_in_secret_area(petition):
-        secrecy.flag(SYSTEM, petition, Reason.AREA)
+    history.log(actor, AMENDED, petition, reason, fields=list(changes))
+    passages.keep_covered(before, petition)
+    search.index([petition])
+    if "received" in changes:
+        deadlines.follow_receipt(petition, before.received)
+    if Priority.DOMESTIC_VIOLENCE in set(petition.priorities) - set(before.priorities):
+        secrecy.flag(actor, petition, Reason.PERSON)
+    if "text" in changes:
+        secrecy.hold_until_screened(petition)
+        risk.rescreen(actor, petition)
+        scoring.rescore(petition)
+        screen_and_score()
+    if changes.keys() & {"text", "clerk_area"}:
+        secrecy.flag_if_in_secret_area(petition)
+    return True
+
+
+def _edited(petition: Petition, received_on: date | None, fields: dict[str, Any]) -> Petition:
+    edited = copy.copy(petition)
+    for name in fields.keys() & EDITABLE:
+        setattr(edited, name, fields[name])
+    if edited.text.splitlines() == petition.text.splitlines():
+        edited.text = petition.text  # a browser rewrites line endings
+    if set(edited.priorities) == set(petition.priorities):
+        edited.priorities = petition.priorities
+    if received_on not in (None, timezone.localdate(petition.received)):
+        edited.received = time_of_receipt(received_on, petition.created)
+    if edited.municipality != petition.municipality:
+        edited.comarca = ""
+    Registrar().tidy(edited)
+    return edited
+
+
+def _check_identity(actor: Actor, before: Petition, after: Petition, reason: str) -> None:
+    if before.identity == Identity.IDENTIFIED:
+        return
+    if after.identity == Identity.IDENTIFIED and not (actor.has_role(Role.PROSECUTOR) and reason.strip()):
+        raise Refusal(gettext("Only a prosecutor makes a hidden identity visible, and gives a reason."))
+    # Covering goes by these values, so replacing one could show it in a note.
+    replaces = any(getattr(before, name) not in ("", getattr(after, name)) for name in IDENTIFYING)
+    if replaces and not actor.has_role(Role.PROSECUTOR) and account_of(actor) != before.registered_by:
+        raise Refusal(
+            gettext("A hidden name, CPF or contact is replaced only by a prosecutor or whoever registered it.")
+        )
+
+
+def _in_words(petition: Petition, name: str) -> str:
+    value = getattr(petition, name)
+    with translation.override(settings.LANGUAGE_CODE):
+        match name:
+            case "channel" | "identity":
+                return str(getattr(petition, f"get_{name}_display")())
+            case "priorities":
+                return ", ".join(petition.priority_labels)
+            case "received":
+                return date_format(timezone.localdate(value), "SHORT_DATE_FORMAT")
+            case "unsafe_to_contact":
+                return gettext("Yes") if value else gettext("No")
+    return str(value or "")

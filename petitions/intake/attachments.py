@@ -1,6 +1,6 @@
 """A document is stored when it is dropped in, and belongs to the petition once the form is saved."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.core.files.uploadedfile import UploadedFile
@@ -14,20 +14,47 @@ from petitions.documents.extraction import Extract, extract
 from petitions.lib import limits
 from petitions.lib.errors import Refusal
 from petitions.office import audit
+from petitions.office.actors import Actor, account_of
 from petitions.office.models import AuditEntry, Role, User
-from petitions.privacy import secrecy
+from petitions.records import history, secrecy
 from petitions.records.models import Attachment, Identity, Petition
 
 DOWNLOADED = audit.action("read.attachment", _("Downloaded an attachment"))
+ADDED = audit.action("petition.attachment_added", _("Added an attachment"))
+REMOVED = audit.action("petition.attachment_removed", _("Removed an attachment"))
 REVEALED_FOR = timedelta(hours=1)
 
 
-def attach(user: User, upload: UploadedFile) -> tuple[Attachment, Extract]:
+def upload(user: User, file: UploadedFile) -> tuple[Attachment, Extract]:
     user.require(Role.CLERK, Role.PROSECUTOR)
-    filename = upload.name or ""
-    found = extract(limits.read_up_to(upload, limits.DOCUMENT_BYTES), filename)
+    filename = file.name or ""
+    found = extract(limits.read_up_to(file, limits.DOCUMENT_BYTES), filename)
     with transaction.atomic():
-        return Attachment.objects.create(uploaded_by=user, filename=filename, file=upload), found
+        stored = Attachment.objects.create(
+            uploaded_by=user, filename=filename, file=file, partly_unread=bool(found.warnings)
+        )
+    return stored, found
+
+
+def link(actor: Actor, petition: Petition, ids: Sequence[int]) -> int:
+    """Give a petition the actor's uploads. Return how many it did not have."""
+    if not ids:
+        return 0
+    own = Attachment.objects.filter(pk__in=ids, uploaded_by=account_of(actor))
+    linked = own.filter(petition=None).update(petition=petition)
+    if own.filter(petition=petition).count() < len(set(ids)):
+        raise Refusal(gettext("An attachment is no longer available. Remove it and attach it again."))
+    return linked
+
+
+def add(actor: Actor, petition: Petition, ids: Sequence[int]) -> bool:
+    """To a locked petition that was saved before. Return whether anything changed, as `remove` does."""
+    return _log(actor, ADDED, petition, link(actor, petition, ids))
+
+
+def remove(actor: Actor, petition: Petition, ids: Sequence[int]) -> bool:
+    removed = petition.attachments.filter(pk__in=ids, removed=None).update(removed=timezone.now())
+    return _log(actor, REMOVED, petition, removed)
 
 
 def fetch(user: User, attachment_id: int) -> Attachment:
@@ -40,8 +67,8 @@ def fetch(user: User, attachment_id: int) -> Attachment:
         raise Http404
     if petition.identity == Identity.WITHHELD and not _has_revealed(user, petition):
         raise Refusal(gettext("The document may name the petitioner. A prosecutor must first reveal who it is."))
-    if petition.identity == Identity.ANONYMOUS and not user.has_role(Role.PROSECUTOR):
-        raise Refusal(gettext("Only prosecutors open the documents of an anonymous report."))
+    if petition.has_covered_text and not user.has_role(Role.PROSECUTOR):
+        raise Refusal(gettext("Part of the account is covered, so only prosecutors open its documents."))
     audit.record(user, DOWNLOADED, petition.pk, attachment=attachment.pk)
     return attachment
 
@@ -52,6 +79,12 @@ def discard(attachments: Iterable[Attachment]) -> None:
         with transaction.atomic():
             if Attachment.objects.filter(pk=attachment.pk, petition=None).delete()[0]:
                 attachment.file.delete(save=False)
+
+
+def _log(actor: Actor, action: str, petition: Petition, count: int) -> bool:
+    for _each in range(count):
+        history.log(actor, action, petition)
+    return count > 0
 
 
 def _has_revealed(user: User, petition: Petition) -> bool:

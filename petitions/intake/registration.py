@@ -3,30 +3,29 @@
 import random
 import uuid
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from stdnum.br import cpf
 
-from petitions.jobs.queues import enqueue
-from petitions.lib import bulk
+from petitions.intake import attachments
+from petitions.lib import bulk, locks
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
-from petitions.office.actors import Actor
+from petitions.office.actors import Actor, account_of
 from petitions.office.models import Area, Municipality, Office, Role, Unit, User
-from petitions.records import search
-from petitions.records.models import Attachment, Identity, Petition, Priority, Reason, SearchEntry, Source, State
-from petitions.screening import alerts
-from petitions.screening.phrases import find_phrase
-from petitions.suggestions.tasks import read_petition
+from petitions.records import history, search, secrecy
+from petitions.records.models import Identity, Petition, Priority, Reason, SearchEntry, Source, State
+from petitions.screening import alerts, phrases
+from petitions.suggestions.tasks import screen_and_score
 
 REGISTERED = audit.action("petition.registered", _("Registered the petition"))
+OLDEST_YEARS = 10  # an earlier date of receipt is taken for a slip
 
 lottery: random.Random = random.SystemRandom()
 
@@ -57,9 +56,15 @@ class Registrar:
         if petition.imported_area_id:
             petition.area_id = petition.imported_area_id
             petition.source = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
-        self._judge_secrecy(petition)
+        is_history = petition.state == State.HISTORY  # which the workers screen later
+        listed = phrases.Matches("", "") if is_history else phrases.match(self.office, petition.text)
+        petition.secret, petition.secret_reason = True, self._secret_reason(petition, listed.secret)
         if petition.state == State.WAITING:
-            self._judge_urgency(petition)
+            if petition.urgent:
+                petition.urgent_reason = Reason.PERSON
+            elif listed.urgent:
+                petition.urgent, petition.urgent_reason = True, Reason.PHRASE
+                petition.urgent_phrase = listed.urgent
             petition.due = timezone.localdate(petition.received) + timedelta(days=self.office.deadline_days)
             drawn = lottery.random() * 100 < self.office.blind_percent
             # An imported label is shown in lists, so a petition that has one cannot be reviewed blind.
@@ -76,71 +81,97 @@ class Registrar:
         if known := self._municipality(petition.municipality):
             petition.municipality, petition.comarca = known.name, known.comarca
 
-    def is_in_secret_area(self, petition: Petition) -> bool:
-        return bool({petition.clerk_area_id, petition.area_id, *petition.secondary_areas} & self.secret_areas)
-
-    def _judge_urgency(self, petition: Petition) -> None:
-        if petition.urgent:
-            petition.urgent_reason = Reason.PERSON
-        elif phrase := find_phrase(self.office.urgent_phrases, petition.text):
-            petition.urgent, petition.urgent_reason, petition.urgent_phrase = True, Reason.PHRASE, phrase
-
-    def _judge_secrecy(self, petition: Petition) -> None:
+    def _secret_reason(self, petition: Petition, phrase: str) -> Reason:
         if petition.secret or Priority.DOMESTIC_VIOLENCE in petition.priorities:
-            petition.secret_reason = Reason.PERSON
-        elif self.is_in_secret_area(petition):
-            petition.secret_reason = Reason.AREA
-        elif petition.state == State.HISTORY:
-            petition.secret_reason = Reason.UNSCREENED
-        elif find_phrase(self.office.secret_phrases, petition.text):
-            petition.secret_reason = Reason.PHRASE
-        petition.secret = bool(petition.secret_reason)
+            return Reason.PERSON
+        if {petition.clerk_area_id, petition.area_id, *petition.secondary_areas} & self.secret_areas:
+            return Reason.AREA
+        return Reason.PHRASE if phrase else Reason.UNSCREENED
+
+
+def register(actor: Actor, petition: Petition, attachment_ids: Sequence[int] = ()) -> tuple[Petition, bool]:
+    """Save a validated, unsaved petition. Return it and whether it is new: a repeat returns the first.
+
+    An actor with no account must have set the petition's unit.
+    """
+    petition.unit_id = _unit_for(actor, petition.unit_id)
+    if petition.received > timezone.now():
+        raise Refusal(gettext("The date of receipt cannot be in the future."))
+    petition.registered_by = account_of(actor)
+    terms = Registrar().complete(petition).terms
+    try:
+        with transaction.atomic():
+            locks.share_configuration()
+            check_clerk_area(petition)
+            petition.save()
+            SearchEntry.objects.create(petition=petition, terms=terms)
+            history.log(actor, REGISTERED, petition)
+            attachments.link(actor, petition, attachment_ids)
+            if petition.clerk_area_id:  # which may have become secret since `Registrar` read it
+                secrecy.flag_if_in_secret_area(petition)
+            _alert_if_urgent(petition)
+            screen_and_score()
+    except IntegrityError:
+        return _first_submission(actor, petition), False
+    return petition, True
 
 
 @transaction.atomic
 def store(actor: Actor, entries: list[Entry]) -> list[Petition]:
-    """Save what `Registrar.complete` returned. History is audited by its import as a whole, and alerts nobody."""
+    """The bulk path, for imports. History is audited by its import as a whole, and alerts nobody."""
     petitions = [entry.petition for entry in entries]
     bulk.create(petitions)
     bulk.insert(SearchEntry, ["petition", "terms"], ((entry.petition.pk, entry.terms) for entry in entries))
     live = [petition for petition in petitions if petition.state != State.HISTORY]
     audit.record_each(actor, REGISTERED, (petition.pk for petition in live))
     for petition in live:
-        if petition.urgent and petition.is_open:
-            alerts.sound(petition)
+        _alert_if_urgent(petition)
     return petitions
 
 
-def register(user: User, petition: Petition, attachment_ids: Sequence[int] = ()) -> tuple[Petition, bool]:
-    """Save a validated, unsaved petition. Return it and whether it is new: a repeat returns the first."""
-    user.require(Role.CLERK, Role.PROSECUTOR)
-    desks = list(
-        Unit.objects.filter(pk__in=user.unit_ids, active=True).order_by("pk").values_list("pk", flat=True)
-    )
-    if not desks:
-        raise Refusal(gettext("You are not in any unit yet. Ask an administrator to add you to one."))
-    petition.unit_id = petition.unit_id or desks[0]
-    if petition.unit_id not in desks:
-        raise Refusal(gettext("You can register petitions only in your own units."))
-    if petition.received > timezone.now():
+def time_of_receipt(day: date | None, registered: datetime) -> datetime:
+    """For a day that a person typed: noon, unless it is the day on which the petition was registered."""
+    last = timezone.localdate(registered)
+    if day is None or day == last:
+        return registered
+    if day > timezone.localdate():
         raise Refusal(gettext("The date of receipt cannot be in the future."))
-    petition.registered_by = user
-    entry = Registrar().complete(petition)
-    try:
-        with transaction.atomic():
-            store(user, [entry])
-            uploads = Attachment.objects.filter(pk__in=attachment_ids, uploaded_by=user, petition=None)
-            if uploads.update(petition=petition) < len(attachment_ids):
-                raise Refusal(gettext("An attachment is no longer available. Remove it and attach it again."))
-            enqueue(read_petition, petition.pk)
-    except IntegrityError:
-        return _first_submission(user, petition), False
-    return petition, True
+    if day > last:
+        raise Refusal(gettext("The date of receipt cannot be after the petition was registered."))
+    if day.year < last.year - OLDEST_YEARS:
+        raise Refusal(gettext("Check the year of this date."))
+    return timezone.make_aware(datetime.combine(day, time(12)))
 
 
-def _first_submission(user: User, repeat: Petition) -> Petition:
-    same = Q(key=repeat.key) if repeat.key else Q(external_id=repeat.external_id or "")
-    first = Petition.objects.visible_to(user).filter(same).first()
-    if first is None or first.text != repeat.text:
+def check_clerk_area(petition: Petition) -> None:
+    """Call it under the configuration lock: a form read its areas before."""
+    if petition.clerk_area_id and not Area.objects.active().filter(pk=petition.clerk_area_id).exists():
+        raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": petition.clerk_area})
+
+
+def _unit_for(actor: Actor, chosen: int | None) -> int:
+    units = Unit.objects.filter(active=True).order_by("pk").values_list("pk", flat=True)
+    if not isinstance(actor, User):
+        if (unit := units.filter(pk=chosen or 0, outside=False).first()) is None:
+            raise Refusal(gettext("Choose one of the office's active units."))
+        return unit
+    actor.require(Role.CLERK, Role.PROSECUTOR)
+    if not (own := list(units.filter(pk__in=actor.unit_ids))):
+        raise Refusal(gettext("You are not in any unit yet. Ask an administrator to add you to one."))
+    if chosen and chosen not in own:
+        raise Refusal(gettext("You can register petitions only in your own units."))
+    return chosen or own[0]
+
+
+def _alert_if_urgent(petition: Petition) -> None:
+    if petition.urgent and petition.is_open:
+        alerts.open_alert(petition)
+
+
+def _first_submission(actor: Actor, repeat: Petition) -> Petition:
+    same = Petition.objects.visible_to(actor).filter(external_id=repeat.external_id or "")
+    if repeat.key:  # which only its sender knows
+        same = Petition.objects.filter(key=repeat.key, registered_by=account_of(actor))
+    if (first := same.filter(text=repeat.text).first()) is None:
         raise Conflict(gettext("Another petition already has this number in the official system."))
     return first

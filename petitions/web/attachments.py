@@ -14,11 +14,12 @@ from petitions.web.guards import READERS, StaffRequest, for_roles
 @for_roles(*READERS)
 def read_document(request: StaffRequest) -> JsonResponse:
     try:
-        stored, found = attachments.attach(request.user, uploaded(request))
+        stored, found = attachments.upload(request.user, uploaded(request))
     except Refusal as refusal:
         return JsonResponse({"error": str(refusal)}, status=400)
-    warning = " ".join(found.warnings)
-    return JsonResponse({"id": stored.pk, "filename": stored.filename, "text": found.text, "warning": warning})
+    return JsonResponse(
+        {"id": stored.pk, "filename": stored.filename, "text": found.text, "unread": found.warnings}
+    )
 
 
 @require_GET

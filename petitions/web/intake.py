@@ -1,22 +1,24 @@
 """The counter: type an account, see suggestions and warnings, and hand over a protocol number."""
 
+import uuid
+from contextlib import suppress
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from petitions.intake.registration import register
+from petitions.intake import drafts
 from petitions.lib.limits import DOCUMENT_BYTES
-from petitions.office.models import Area, Municipality, Office
+from petitions.office.models import Area, Office
 from petitions.records import history
 from petitions.records.models import Petition
 from petitions.records.search import likeness
 from petitions.records.validators import MAX_CHARACTERS, validate_account
-from petitions.screening import alerts
-from petitions.screening.phrases import find_phrase
+from petitions.screening import alerts, phrases
 from petitions.suggestions.live import Unavailable, suggest_now
 from petitions.suggestions.models import Serving
 from petitions.web.forms import posted
@@ -24,21 +26,28 @@ from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.highlights import advise
 from petitions.web.petition_forms import IntakeForm
 
+ALREADY_REGISTERED = _(
+    "This account was already registered, so any changes were saved as a correction. "
+    "Its unit stays, and only a prosecutor removes urgency or secrecy."
+)
+
 
 @for_roles(*READERS)
 def intake(request: StaffRequest) -> HttpResponse:
     user = request.user
     form = IntakeForm(user, posted(request))
     if form.is_valid():
-        petition, is_new = register(user, form.petition(), form.cleaned_data["attachments"])
+        typed = form.cleaned_data
+        petition, is_new = drafts.save(
+            user, typed["draft"], form.instance, typed["attachments"], typed["received_on"]
+        )
         if not is_new:
-            messages.warning(request, _("This account was already registered. Later changes were not saved."))
+            messages.warning(request, ALREADY_REGISTERED)
         return redirect("registered", petition.pk)
     context = {
         "form": form,
         "limit": MAX_CHARACTERS,
         "file_limit": DOCUMENT_BYTES,
-        "municipalities": Municipality.objects.values_list("name", flat=True),
         "to_call": alerts.whom_to_call(user.unit_ids[0]) if user.unit_ids else [],
     }
     return render(request, "intake/form.html#form" if request.htmx else "intake/form.html", context)
@@ -67,15 +76,20 @@ def suggestions(request: StaffRequest) -> HttpResponse:
 @require_POST
 def warnings(request: StaffRequest) -> HttpResponse:
     text, name, cpf = (request.POST.get(field, "")[:MAX_CHARACTERS] for field in ("text", "name", "cpf"))
-    visible = Petition.objects.visible_to(request.user)
+    visible, saved = Petition.objects.visible_to(request.user), None
+    with suppress(ValueError):
+        saved, _key = drafts.find(request.user, uuid.UUID(request.POST.get("draft", "")), text)
+    if saved:
+        visible = visible.exclude(pk=saved.pk)
     earlier = likeness.from_same_person(visible, name[:200], cpf)[: likeness.SHOWN]
     history.note_located(request.user, earlier)
     context = {
-        "phrase": find_phrase(Office.get().urgent_phrases, text),
+        "registered": saved,
+        "phrase": phrases.quote_urgent(Office.get(), text),
         "duplicates": likeness.near_duplicates(visible, text),
         "earlier": earlier,
     }
-    return render(request, "intake/warnings.html", context)
+    return render(request, "intake/checks.html", context)
 
 
 @for_roles(*READERS)

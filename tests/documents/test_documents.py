@@ -86,7 +86,7 @@ def test_a_pdf_form_gives_what_was_typed_into_it():
 
 def test_a_scan_says_so_and_is_still_attached(drop):
     answer = drop(pdf("")).json()
-    assert answer["text"] == "" and "não tem texto" in answer["warning"]
+    assert answer["text"] == "" and "não tem texto" in answer["unread"][0]
     assert Attachment.objects.get(pk=answer["id"]).filename == "ofício.pdf"
 
 

@@ -3,6 +3,12 @@ import uuid
 import pytest
 from django.urls import reverse
 
+from petitions.intake.amendment import amend
+from petitions.intake.registration import register
+from petitions.lib.errors import Refusal
+from petitions.office.actors import CITIZEN, SYSTEM
+from petitions.office.models import Area
+from petitions.records import history
 from petitions.records.models import Identity, Petition, Reason
 from petitions.records.validators import MAX_CHARACTERS
 from tests.conftest import ACCOUNT
@@ -11,7 +17,12 @@ from tests.conftest import ACCOUNT
 @pytest.fixture
 def submit(client_for, clerk):
     client = client_for(clerk)
-    return lambda **fields: client.post(reverse("intake"), {"text": ACCOUNT, "channel": "phone"} | fields)
+
+    def post(**fields):
+        return client.post(reverse("intake"), {"text": ACCOUNT, "channel": "phone"} | fields)
+
+    post.client = client
+    return post
 
 
 def test_text_and_channel_are_enough_with_no_model_and_no_worker(submit, client_for, clerk):
@@ -95,7 +106,7 @@ def test_a_correction_keeps_the_earlier_text_and_is_screened_again(make_petition
 
     petition.refresh_from_db()
     assert petition.urgent
-    assert petition.earlier_texts.get().text == ACCOUNT
+    assert petition.earlier_texts.get(field="text").text == ACCOUNT
     assert "Alguém alterou" in stale.text
     assert "Texto de quem abriu" in stale.text
 
@@ -106,12 +117,58 @@ def test_a_hidden_mistake_does_not_block_an_anonymous_petition(submit):
     assert Petition.objects.get().cpf == ""
 
 
-def test_whoever_sends_a_draft_again_learns_that_the_first_stands(submit):
+def test_a_draft_sent_again_with_changes_corrects_its_petition(submit, prosecutor):
+    draft, text = uuid.uuid4(), f"{ACCOUNT} Urgente."
+    submit(draft=draft, name="Ana Prado")
+    warnings = submit.client.post(reverse("intake_warnings"), {"draft": draft, "text": text}).text
+    again = submit(draft=draft, text=text, name="Ana Prado", urgent="on", secret="on", identity="withheld")
+
+    petition = Petition.objects.get()
+    assert f"já está registrado, sob o protocolo {petition.protocol}" in warnings
+    assert "já estava registrado" in again.client.get(again.url).text
+    assert (petition.text, petition.identity, petition.secret_reason) == (text, "withheld", Reason.PERSON)
+    assert petition.urgent and petition.alerts.get().user == prosecutor
+    assert dict(petition.earlier_texts.values_list("field", "text")) == {
+        "text": ACCOUNT,
+        "identity": "Identificado",
+    }
+
+
+def test_the_second_account_typed_over_a_draft_is_also_saved_once(submit):
+    draft = uuid.uuid4()
+    for text in (ACCOUNT, "A rua alaga sempre que chove.", "A rua alaga sempre que chove muito."):
+        submit(draft=draft, text=text)
+
+    assert [*Petition.objects.order_by("pk").values_list("text", flat=True)] == [ACCOUNT, text]
+
+
+def test_a_draft_sent_again_does_not_undo_a_colleagues_correction(submit, prosecutor):
     draft = uuid.uuid4()
     submit(draft=draft)
-    again = submit(draft=draft, secret="on")
+    amend(prosecutor, Petition.objects.get().pk, 0, name="Ana Prado")
 
-    assert "já estava registrado" in again.client.get(again.url).text
+    assert "outra pessoa corrigiu" in submit(draft=draft).text
+    assert Petition.objects.get().name == "Ana Prado"
+
+
+@pytest.mark.parametrize("actor", [CITIZEN, SYSTEM])
+def test_registering_needs_a_unit_and_no_member_of_staff(actor, unit):
+    def send(**fields):
+        return register(actor, Petition(text=ACCOUNT, channel="other", key=uuid.UUID(int=1), **fields))
+
+    with pytest.raises(Refusal, match="unidades ativas"):
+        send()
+    petition, is_new = send(unit=unit)
+
+    assert is_new and send(unit=unit) == (petition, False)
+    assert (petition.registered_by, history.events(petition).get().agent) == (None, actor)
+    assert petition.secret and petition.secret_until_screened
+
+
+def test_an_area_retired_while_the_form_was_open_is_refused(make_petition):
+    Area.objects.filter(pk="HEA").update(retired=True)
+    with pytest.raises(Refusal, match="Saúde"):
+        make_petition(clerk_area_id="HEA")
 
 
 def test_a_draft_whose_attachment_has_expired_is_not_saved_without_it(submit):

@@ -19,3 +19,5 @@ class Attachment(models.Model):
     created = models.DateTimeField(default=timezone.now)
     filename = models.CharField(max_length=255)
     file = models.FileField(upload_to=attachment_path)
+    partly_unread = models.BooleanField(default=False)  # so whoever reviews the account must open it
+    removed = models.DateTimeField(null=True, blank=True)  # by a correction, which keeps the file

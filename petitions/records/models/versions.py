@@ -5,8 +5,17 @@ from petitions.records.models.petition import Petition
 
 
 class EarlierText(models.Model):
-    """The account as it stood before an edit."""
+    """One field of a petition, in words, as it stood before a correction."""
 
     petition = models.ForeignKey(Petition, models.CASCADE, related_name="earlier_texts")
     replaced = models.DateTimeField(default=timezone.now)
+    field = models.CharField(max_length=20, default="text")
     text = models.TextField()
+
+    @property
+    def label(self) -> str:
+        return str(Petition._meta.get_field(self.field).verbose_name)  # type: ignore[union-attr]
+
+    @property
+    def identifies(self) -> bool:
+        return self.field in ("name", "cpf", "contact")

@@ -1,0 +1,34 @@
+"""Correcting a petition's record."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+
+from petitions.intake.amendment import amend
+from petitions.lib.limits import DOCUMENT_BYTES
+from petitions.office import audit
+from petitions.records import history
+from petitions.records.models import Petition
+from petitions.web.forms import posted, refusal_on
+from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.petition_forms import CorrectionForm
+
+
+@for_roles(*READERS)
+def correct(request: StaffRequest, pk: int) -> HttpResponse:
+    visible = Petition.objects.visible_to(request.user)
+    petition = get_object_or_404(visible, pk=pk)
+    audit.record(request.user, history.OPENED, pk)
+    form = CorrectionForm(request.user, posted(request), petition)
+    if form.is_valid():
+        with refusal_on(form):
+            amend(request.user, pk, **form.correction())
+            messages.success(request, _("Record corrected."))
+            return redirect(visible.filter(pk=pk).first() or "home")
+    context = {"petition": petition, "form": form, "file_limit": DOCUMENT_BYTES}
+    return render(request, "petitions/correct.html", context)
+
+
+urlpatterns = [path("atendimentos/<int:pk>/corrigir/", correct, name="correct")]
