@@ -31,6 +31,7 @@ class NewAreaForm(AreaForm):
         r"^[A-Za-z0-9]{2,10}\Z",
         label=_("code"),
         strip=True,
+        error_messages={"unique": _("This is already in use.")},
         help_text=_("2 to 10 letters or digits, without accents. It appears in exports and never changes."),
     )
 
