@@ -1,10 +1,13 @@
 """Covering by hand what software missed. Anyone who reads the petition covers; only a prosecutor uncovers."""
 
+from typing import NamedTuple
+
 from django.db import transaction
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib.errors import Conflict, Refusal
+from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.models import Role, User
 from petitions.records import covering, history, passages
@@ -17,6 +20,13 @@ COVERED = audit.action("petition.passage_covered", _("Covered a passage"))
 UNCOVERED = audit.action("petition.passage_uncovered", _("Uncovered a passage"))
 
 MAX_PASSAGE = 1000
+CONTEXT = 40  # characters
+
+
+class CoveredPassage(NamedTuple):
+    key: str
+    before: str
+    after: str
 
 
 @transaction.atomic
@@ -27,7 +37,7 @@ def cover(user: User, petition_id: int, passage: str) -> None:
         raise Refusal(gettext("Cover up to %(limit)s characters at a time.") % {"limit": MAX_PASSAGE})
     if sum(map(str.isalnum, passage)) < 2:
         raise Refusal(gettext("Select or type the passage to cover."))
-    for text in texts_of(petition):
+    for text in _texts_of(petition):
         # Only what the person can read is searched, or the answer would confirm a guess at a covered name.
         shown = petition.readable(text)
         for start, end in covering.find_passages(shown, [passage]):
@@ -35,21 +45,42 @@ def cover(user: User, petition_id: int, passage: str) -> None:
                 passages.store(petition, [*petition.covered, text[start:end]])
                 history.log(user, COVERED, petition)
                 return
-    raise Refusal(gettext("That passage is not readable in this petition. Copy whole words, as they appear."))
+    raise Refusal(gettext("That passage is already covered, or is not in this petition. Copy whole words."))
 
 
 @transaction.atomic
-def uncover(user: User, petition_id: int, revision: int, number: int, reason: str) -> None:
-    """`number` is the passage's place in `covered`, as of that revision."""
+def uncover(user: User, petition_id: int, key: str, reason: str) -> None:
+    """What software covers for a withheld or anonymous petitioner stays covered."""
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
-    if petition.revision != revision or not 0 <= number < len(petition.covered):
-        raise Conflict(gettext("Someone changed this petition while you were editing. Open it again."))
-    history.log_with_reason(user, UNCOVERED, petition, reason)
-    passages.store(petition, petition.covered[:number] + petition.covered[number + 1 :])
+    kept = [passage for passage in petition.covered if _key(petition, passage) != key]
+    if kept == petition.covered:
+        history.require_repeat(user, petition, UNCOVERED, note=reason)
+    else:
+        history.log_with_reason(user, UNCOVERED, petition, reason)
+        passages.store(petition, kept)
 
 
-def texts_of(petition: Petition) -> list[str]:
+def covered_by_hand(petition: Petition) -> list[CoveredPassage]:
+    """Each passage by the words around its first occurrence, so that choosing one does not show it."""
+    if not petition.covered:
+        return []
+    found: dict[str, CoveredPassage] = {}
+    for text in _texts_of(petition):
+        shown = petition.readable(text)
+        for passage in petition.covered:
+            for start, end in [] if passage in found else covering.find_passages(text, [passage])[:1]:
+                before, after = shown[max(0, start - CONTEXT) : start], shown[end : end + CONTEXT]
+                found[passage] = CoveredPassage(_key(petition, passage), before, after)
+    return list(found.values())
+
+
+def _key(petition: Petition, passage: str) -> str:
+    """Keyed, because a plain hash could be matched against a guess."""
+    return salted_hmac("covered passage", f"{petition.pk} {passage}", algorithm="sha256").hexdigest()
+
+
+def _texts_of(petition: Petition) -> list[str]:
     return [
         petition.text,
         *petition.earlier_texts.values_list("text", flat=True),

@@ -34,7 +34,7 @@ def find_covered(petition: Covered, text: str) -> list[Span]:
 
 
 def find_passages(text: str, passages: Sequence[str]) -> list[Span]:
-    """Every occurrence, in any case, with or without accents, and wherever its lines break."""
+    """Every occurrence, whatever its case, accents, punctuation and line breaks."""
     if not passages:
         return []
     folded = fold(text)
@@ -59,8 +59,9 @@ def overwrite(text: str, spans: Iterable[Span]) -> str:
 
 def _pattern(passage: str) -> str:
     """Erasure may since have put marks in the text or in the passage, so a mark matches any character."""
-    words = (
-        "".join("(?s:.)" if char == MARK else f"[{re.escape(char)}{MARK}]" for char in word)
-        for word in fold(passage).split()
-    )
-    return rf"(?<![^\W_]){rf'(?:\s+|{MARK})'.join(words)}(?![^\W_])"
+    opening, *pieces = re.split(rf"((?:[^\W_]|{MARK})+)", fold(passage).strip())
+    if not pieces:
+        return ""
+    words = ("".join("(?s:.)" if char == MARK else f"[{char}{MARK}]" for char in word) for word in pieces[::2])
+    between = rf"(?>{MARK}|(?:[^\w{MARK}]|_)*)"
+    return rf"(?:{re.escape(opening)})?(?<![^\W_]){between.join(words)}(?![^\W_])(?:{re.escape(pieces[-1])})?"

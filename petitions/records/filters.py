@@ -32,11 +32,12 @@ def conditions() -> dict[str, Q]:
         "overdue": Q(state__in=OPEN, due__lt=timezone.localdate()),
         "priority": Q(priority__gt=0),
         "secret": Q(secret=True),
+        "unscreened": Q(screened=False),
         "returned": Q(returns__gt=0),
         "validated": VALIDATED,
         "unvalidated": ~VALIDATED,
         "suggested": ~VALIDATED & _HAS_AREA,
-        "unanswered": Q(state__in=OPEN, escalate_at__isnull=False),
+        "unanswered": Q(escalate_at__isnull=False),
         "decided": Q(validated_at__isnull=False),
     }
 
@@ -94,6 +95,7 @@ class PetitionFilter(filters.FilterSet):
             ("overdue", _("Overdue")),
             ("priority", _("With legal priority")),
             ("secret", _("Secret")),
+            ("unscreened", _("Not yet screened")),
             ("returned", _("Returned")),
             ("validated", _("With a validated area")),
             ("unvalidated", _("Without a validated area")),

@@ -60,9 +60,10 @@ def hold_until_screened(petition: Petition) -> None:
 
 
 def release_screened(petitions: PetitionQuerySet) -> None:
-    """Open those that were secret only because they had not been screened."""
-    held = petitions.filter(screened=True, secret_reason=Reason.UNSCREENED)
-    held.update(secret=False, secret_reason="", updated=timezone.now())
+    """Open those that were secret only because they had not been screened. The feed hands them all out again."""
+    screened = petitions.filter(screened=True)
+    screened.exclude(secret_reason=Reason.UNSCREENED).update(updated=timezone.now())
+    screened.filter(secret_reason=Reason.UNSCREENED).update(secret=False, secret_reason="", updated=timezone.now())
 
 
 def lift_after_undo(user: User, petition: Petition, since: datetime) -> None:

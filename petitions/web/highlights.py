@@ -9,6 +9,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from petitions.office.models import Area
+from petitions.records.covering import MARK
 from petitions.routing.rules import Route
 
 WORDS_LISTED = 4
@@ -65,4 +66,4 @@ def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]]) -> SafeString:
 
 def _words(text: str, keywords: list[dict[str, Any]]) -> tuple[str, ...]:
     words = dict.fromkeys(text[keyword["start"] : keyword["end"]].lower() for keyword in keywords)
-    return tuple(words)[:WORDS_LISTED]
+    return tuple(word for word in words if MARK not in word)[:WORDS_LISTED]

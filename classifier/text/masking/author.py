@@ -48,7 +48,6 @@ def find_other_people(words: Words, name: Name) -> set[Span]:
         words.span(first, stop)
         for first, stop in runs
         if own_words.isdisjoint(word.text for word in words[first:stop])
-        and (first, stop) not in own
         and (names.follows_role(words, first) or (stop - first > 1 and words[first].kind is Kind.NAME))
     }
 

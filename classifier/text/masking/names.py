@@ -100,7 +100,7 @@ def _may_start(words: Words, index: int) -> bool:
         return follows_title(words, index)
     if word.kind is Kind.WORD:
         # "o vereador Barriga", but not "o Secretário Municipal".
-        after_role = words[index - 1].text in _ROLES and not words[index - 1].title
+        after_role = follows_role(words, index) and not words[index - 1].title
         return word.title and words.cased and (after_role or follows_title(words, index))
     return word.kind is not Kind.OTHER
 

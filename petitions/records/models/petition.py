@@ -122,6 +122,9 @@ class Petition(models.Model):
             models.Index(fields=["created"], name="labelled", condition=models.Q(imported_area__isnull=False)),
             models.Index(fields=["updated"], name="redactions", condition=models.Q(redacted=True)),
             models.Index(fields=["state", "id"], name="to_screen", condition=models.Q(screened=False)),
+            models.Index(
+                fields=["updated"], name="to_screen_first", condition=models.Q(screened=False, batch=None)
+            ),
             models.Index(fields=["state", "id"], name="to_score", condition=models.Q(scored=False)),
         ]
 
