@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import staff
 from petitions.accounts.models import GroupGrant
-from petitions.lib.errors import Refusal
+from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import Role, Unit, User
 
@@ -37,7 +36,8 @@ def grant(actor: User, group: str, role: str, unit: Unit | None) -> None:
 @staff.keeping_an_administrator()
 def withdraw(actor: User, grant_id: int) -> None:
     actor.require(Role.ADMINISTRATOR)
-    removed = get_object_or_404(GroupGrant, pk=grant_id)
+    if not (removed := GroupGrant.objects.filter(pk=grant_id).first()):
+        raise Conflict(gettext("This access had already been withdrawn."))
     removed.delete()
     # Which groups have members is known only to the provider, so only a local account is a sure way back in.
     if removed.role == Role.ADMINISTRATOR and not staff.administrators().filter(staff.HAS_PASSWORD):

@@ -56,16 +56,16 @@ class Suggestions(viewsets.ViewSet):
     @extend_schema(request=TextSerializer, responses={200: PredictionSerializer, 503: ErrorSerializer})
     def create(self, request: TokenRequest) -> Response:
         """Suggest areas for one text, and store nothing."""
-        asked = fields.validated(TextSerializer, request.data)
-        [prediction] = suggest_now(Serving.get(), [asked["text"]], explain=asked["explain"])
+        data = fields.validated(TextSerializer, request.data)
+        [prediction] = suggest_now(Serving.get(), [data["text"]], explain=data["explain"])
         return Response(PredictionSerializer(prediction).data)
 
     @extend_schema(request=BatchSerializer, responses={200: PredictionsSerializer, 503: ErrorSerializer})
     @action(detail=False, methods=["post"])
     def batch(self, request: TokenRequest) -> Response:
         """Suggest areas for several texts, and store nothing."""
-        asked = fields.validated(BatchSerializer, request.data)
-        chunks = (asked["texts"][start : start + CHUNK] for start in range(0, len(asked["texts"]), CHUNK))
-        serving, explain = Serving.get(), asked["explain"]
+        data = fields.validated(BatchSerializer, request.data)
+        chunks = (data["texts"][start : start + CHUNK] for start in range(0, len(data["texts"]), CHUNK))
+        serving, explain = Serving.get(), data["explain"]
         results = [one for chunk in chunks for one in suggest_now(serving, chunk, explain=explain, seconds=20)]
         return Response(PredictionsSerializer({"results": results}).data)

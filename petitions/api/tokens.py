@@ -52,7 +52,7 @@ def issue(actor: User, user: User, name: str, scopes: list[str], expires: date |
     token = Token.objects.create(
         user=user, name=name, scopes=scopes, expires=expires, digest=_digest(secret), ending=secret[-4:]
     )
-    audit.record(actor, ISSUED, token=token.pk, person=user.username, scopes=scopes)
+    audit.record(actor, ISSUED, subject=name, token=token.pk, person=user.username, scopes=scopes)
     return secret
 
 
@@ -61,7 +61,7 @@ def revoke(actor: User, token_id: int) -> None:
     actor.require(Role.ADMINISTRATOR)
     token = get_object_or_404(Token, pk=token_id)
     if Token.objects.filter(pk=token.pk, revoked=False).update(revoked=True):
-        audit.record(actor, REVOKED, token=token.pk, person=token.user.username)
+        audit.record(actor, REVOKED, subject=token.name, token=token.pk, person=token.user.username)
 
 
 def revoke_all(actor: User, user_id: int) -> None:

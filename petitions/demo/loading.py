@@ -32,8 +32,8 @@ def load() -> dict[User, str]:
         office.create_office()
         _play(Stories())
     office.fill_roster()
-    visitors = User.objects.filter(username__in=[person.username for person in office.VISITORS])
-    return {user: _new_password(user) for user in visitors.order_by("pk")}
+    users = User.objects.filter(username__in=[person.username for person in office.WITH_PASSWORD])
+    return {user: _new_password(user) for user in users.order_by("pk")}
 
 
 def _play(stories: Stories) -> None:

@@ -50,15 +50,14 @@ class Person(NamedTuple):
     units: list[str]
 
 
-# Those who get a password, and then their colleagues, who only appear in the history.
-VISITORS = [
+WITH_PASSWORD = [
     Person("atendente", "Clara Modelo", Role.CLERK, [DESK]),
     Person("promotora", "Helena Exemplo", Role.PROSECUTOR, [DESK]),
     Person("promotor", "Otávio Fictício", Role.PROSECUTOR, [HEALTH]),
     Person("gestora", "Marina Amostra", Role.MANAGER, []),
     Person("admin", "Artur Ensaio", Role.ADMINISTRATOR, []),
 ]
-COLLEAGUES = [
+COLLEAGUES = [  # who only appear in the history
     Person("beatriz", "Beatriz Suposta", Role.PROSECUTOR, [FAMILY]),
     Person("caio", "Caio Hipotético", Role.PROSECUTOR, [DIFFUSE, REGIONAL]),
     Person("denise", "Denise Figurada", Role.PROSECUTOR, CRIMINAL[:1]),
@@ -88,7 +87,7 @@ def create_office() -> None:
         for area in areas.split() or [""]:
             Rule.objects.create(comarca=comarca, area_id=area or None, unit=units[name])
 
-    for number, person in enumerate(VISITORS + COLLEAGUES):
+    for number, person in enumerate(WITH_PASSWORD + COLLEAGUES):
         user = User(
             username=person.username,
             name=person.name,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
@@ -25,6 +26,16 @@ class DateInput(forms.DateInput):
 
     def __init__(self) -> None:
         super().__init__(format="%Y-%m-%d")
+
+
+class Checkboxes(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError:  # SQLite cannot look up an id past 64 bits
+            raise forms.ValidationError(self.error_messages["invalid_list"]) from None
 
 
 def lines(rows: int) -> forms.Textarea:

@@ -14,7 +14,7 @@ from petitions.web.guards import StaffRequest
 from petitions.web.tags import thousands
 
 PAGE_SIZE = 25
-COUNTED = 999
+MAX_COUNT = 999
 # What petitions/table.html reads.
 _NAMES = {f"{other}_name": F(f"{other}__name") for other in ("area", "suggested_area", "unit", "destination")}
 _COLUMNS = (
@@ -57,8 +57,8 @@ def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE
 
 def rough_count(petitions: PetitionQuerySet) -> str:
     """Empty for none."""
-    count = count_up_to(petitions.order_by(), COUNTED + 1)
-    return f"{thousands(COUNTED)}+" if count > COUNTED else str(count or "")
+    count = count_up_to(petitions.order_by(), MAX_COUNT + 1)
+    return f"{thousands(MAX_COUNT)}+" if count > MAX_COUNT else str(count or "")
 
 
 def _rows(petitions: PetitionQuerySet, number: int, size: int) -> list[Petition]:

@@ -12,20 +12,20 @@ from petitions.records.models import Petition
 from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of
 
-IN_VIEW = ("q", "state", "area", "only")  # with any that are in use; the others load when they are asked for
-TOTALLED = 1000
+MAIN_FILTERS = ("q", "state", "area", "only")  # with any that are in use; the others load when they are asked for
+MAX_TOTAL = 1000
 
 
 @for_roles(*READERS)
 def petition_list(request: StaffRequest) -> HttpResponse:
-    found = _found(request, [*IN_VIEW, *request.GET])
-    form = found.form
-    in_use = [field for field in form.visible_fields() if field.data and field.name not in IN_VIEW]
+    filterset = _filterset(request, [*MAIN_FILTERS, *request.GET])
+    form = filterset.form
+    in_use = [field for field in form.visible_fields() if field.data and field.name not in MAIN_FILTERS]
     context = {
         "form": form,
-        "main_filters": [form[name] for name in IN_VIEW] + in_use,
+        "main_filters": [form[name] for name in MAIN_FILTERS] + in_use,
         "filtered": any(field.data for field in form),
-        "page": page_of(request, found.qs.order_by("-received", "-pk")) if found.is_valid() else None,
+        "page": page_of(request, filterset.qs.order_by("-received", "-pk")) if filterset.is_valid() else None,
     }
     return render(request, "petitions/list.html", context)
 
@@ -33,22 +33,24 @@ def petition_list(request: StaffRequest) -> HttpResponse:
 @for_roles(*READERS)
 def count(request: StaffRequest) -> HttpResponse:
     """Asked for after the page has appeared. A long list is counted to its end only on request."""
-    found = _found(request, request.GET)
+    filterset = _filterset(request, request.GET)
     if "all" in request.GET:
-        return render(request, "petitions/list.html#count", {"count": found.qs.count()})
+        return render(request, "petitions/list.html#count", {"count": filterset.qs.count()})
     # Words are read off their own index. Otherwise the newest come first, or the oldest would all be read in vain.
-    matches = found.qs if found.data.get("q") else found.qs.order_by("-received")
-    count = count_up_to(matches, TOTALLED + 1)
-    return render(request, "petitions/list.html#count", {"count": min(count, TOTALLED), "more": count > TOTALLED})
+    matches = filterset.qs if filterset.data.get("q") else filterset.qs.order_by("-received")
+    count = count_up_to(matches, MAX_TOTAL + 1)
+    return render(
+        request, "petitions/list.html#count", {"count": min(count, MAX_TOTAL), "more": count > MAX_TOTAL}
+    )
 
 
 @for_roles(*READERS)
 def more_filters(request: StaffRequest) -> HttpResponse:
-    fields = [field for field in _found(request).form if not field.data and field.name not in IN_VIEW]
+    fields = [field for field in _filterset(request).form if not field.data and field.name not in MAIN_FILTERS]
     return render(request, "petitions/list.html#more", {"fields": fields})
 
 
-def _found(request: StaffRequest, names: Collection[str] | None = None) -> PetitionFilter:
+def _filterset(request: StaffRequest, names: Collection[str] | None = None) -> PetitionFilter:
     return PetitionFilter(request.GET, Petition.objects.visible_to(request.user), names=names)
 
 

@@ -26,6 +26,7 @@ class GrantForm(forms.ModelForm):
     class Meta:
         model = GroupGrant
         fields = ["group", "role", "unit"]
+        help_texts = {"group": _("As the provider sends it: /promotores, or its object ID in Entra ID.")}
 
 
 @for_roles(Role.ADMINISTRATOR)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.office.models import Unit, User
-from petitions.web.forms import DateInput
+from petitions.web.forms import Checkboxes, DateInput
 
 ROLE_HELP = {
     "is_clerk": _("Registers petitions, and reads those of their units that are not secret."),
@@ -33,15 +33,13 @@ class AbsenceForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        prosecutors = User.objects.people().filter(is_prosecutor=True).exclude(pk=self.instance.pk)
+        prosecutors = User.objects.prosecutors().exclude(pk=self.instance.pk)
         substitute: Any = self.fields["substitute"]
         substitute.queryset, substitute.empty_label = prosecutors, gettext("Nobody")
 
 
 class UserForm(AbsenceForm):
-    units = forms.ModelMultipleChoiceField(
-        Unit.objects.none(), required=False, label=_("Units"), widget=forms.CheckboxSelectMultiple
-    )
+    units = Checkboxes(Unit.objects.none(), required=False, label=_("Units"))
 
     class Meta(AbsenceForm.Meta):
         fields = ["name", "username", "email", "is_system", *ROLE_FIELDS, "units", *AbsenceForm.Meta.fields]

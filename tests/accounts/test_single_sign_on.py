@@ -156,6 +156,7 @@ def test_the_administrators_group_stays_while_nobody_has_a_password(provider, ad
     client.post(f"/usuarios/{administrator.pk}/reativar/")
     client.post(f"/usuarios/grupos/{grant.pk}/remover/")
     assert not GroupGrant.objects.filter(pk=grant.pk).exists()
+    assert "já tinha sido retirado" in client.post(f"/usuarios/grupos/{grant.pk}/remover/").text
 
 
 def test_it_is_off_unless_configured(client, db):

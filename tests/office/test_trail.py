@@ -97,6 +97,7 @@ def test_every_detail_that_the_trail_can_show_has_a_label():
 
 def test_a_duplicate_is_refused_without_the_models_english_name(submit, administrator, unit):
     assert "Já existe uma unidade" in submit("unit_add", name=unit.name)
+    assert "Area com" not in submit("area_add", name="Outra", code="HEA")
     with pytest.raises(Refusal, match=r"^Nome: Já está em uso"):
         audit.save(administrator, units.ADDED, Unit(name=unit.name))
 

@@ -43,7 +43,7 @@ class ComarcaForm(forms.Form):
 
 @for_roles(Role.ADMINISTRATOR)
 def unit_list(request: StaffRequest) -> HttpResponse:
-    prosecutors = Count("members", filter=Q(members__in=User.objects.people().filter(is_prosecutor=True)))
+    prosecutors = Count("members", filter=Q(members__in=User.objects.prosecutors()))
     listed = Unit.objects.annotate(prosecutors=prosecutors).order_by("-active", "outside", Folded("name"))
     return render(request, "administration/units.html", {"units": listed})
 

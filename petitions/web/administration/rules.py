@@ -15,12 +15,13 @@ from petitions.administration import rules
 from petitions.lib.errors import Refusal
 from petitions.lib.names import key_of
 from petitions.office.models import Area, Municipality, Role, Unit
+from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
 from petitions.routing import coverage
 from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook
 from petitions.web.administration.editing import edit
-from petitions.web.forms import posted
+from petitions.web.forms import Checkboxes, posted
 from petitions.web.guards import StaffRequest, for_roles
 
 PAGE_SIZE = 100
@@ -35,8 +36,8 @@ class RuleForm(forms.Form):
     area = forms.ModelChoiceField(
         Area.objects.active(), label=_("area"), required=False, empty_label=_("Any area")
     )
-    units = forms.ModelMultipleChoiceField(
-        Unit.objects.filter(active=True).order_by("outside", "name"),
+    units = Checkboxes(
+        Unit.objects.filter(active=True).order_by("outside", Folded("name")),
         label=_("destination"),
         widget=forms.CheckboxSelectMultiple(attrs={"class": "long-list"}),
         help_text=_("With more than one, each petition goes to one of them by a recorded random draw."),
@@ -47,7 +48,7 @@ class ComarcaFilter(forms.Form):
     only = forms.ChoiceField(label=_("Rules that apply in"), choices=_comarcas, required=False)
 
 
-class TrialForm(forms.Form):
+class RouteTestForm(forms.Form):
     municipality = forms.ModelChoiceField(
         Municipality.objects.all(),
         label=_("municipality"),
@@ -59,21 +60,27 @@ class TrialForm(forms.Form):
 
 @for_roles(Role.ADMINISTRATOR)
 def listing(request: StaffRequest) -> HttpResponse:
-    rules = list(Rule.objects.in_force().select_related("area", "unit").order_by("unit__name"))
-    trial = TrialForm(request.GET if "area" in request.GET else None)
+    rules = list(Rule.objects.in_force().select_related("area", "unit").order_by(Folded("unit__name")))
+    trial = RouteTestForm(request.GET if "area" in request.GET else None)
     route = None
     if trial.is_valid():
         place, area = trial.cleaned_data["municipality"], trial.cleaned_data["area"]
         route = RuleBook(rules).route(place.comarca if place else "", area.code)
 
-    narrowing = ComarcaFilter(request.GET)
-    only = narrowing.cleaned_data["only"] if narrowing.is_valid() else ""
+    comarca_filter = ComarcaFilter(request.GET)
+    only = comarca_filter.cleaned_data["only"] if comarca_filter.is_valid() else ""
     groups = defaultdict(list)
     for rule in rules:
         if not only or rule.comarca in (only, ""):
             groups[key_of(rule.comarca), key_of(str(rule.area or ""))].append(rule)
     page = Paginator([groups[key] for key in sorted(groups)], PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"routing": bool(rules), "page": page, "narrowing": narrowing, "trial": trial, "route": route}
+    context = {
+        "routing": bool(rules),
+        "page": page,
+        "comarca_filter": comarca_filter,
+        "trial": trial,
+        "route": route,
+    }
     return render(request, "administration/rules.html", context)
 
 

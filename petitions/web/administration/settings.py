@@ -39,7 +39,7 @@ class PhrasesForm(forms.ModelForm):
         widgets = {"urgent_phrases": lines(16), "secret_phrases": lines(16)}
 
 
-class TrialForm(PhrasesForm):
+class PhraseTestForm(PhrasesForm):
     text = forms.CharField(label=_("Text to try"), max_length=MAX_CHARACTERS, required=False, widget=lines(3))
 
 
@@ -66,7 +66,7 @@ def phrases(request: StaffRequest) -> HttpResponse:
         lambda: configuration.save_settings(request.user, form.instance),
         back="phrases",
         template="administration/phrases.html",
-        trial=TrialForm(),
+        trial=PhraseTestForm(),
     )
 
 
@@ -74,7 +74,7 @@ def phrases(request: StaffRequest) -> HttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 def try_phrases(request: StaffRequest) -> HttpResponse:
     """Uses the lists as they stand on the page, saved or not. The text is not stored."""
-    typed = cleaned(TrialForm, request.POST)
+    typed = cleaned(PhraseTestForm, request.POST)
     context = {
         "tried": bool(typed["text"]),
         "urgent": find_phrase(typed["urgent_phrases"], typed["text"]),

@@ -49,16 +49,17 @@ def _actions() -> list[tuple[Any, Any]]:
     return [("", _("Any")), *kinds, (_("One action"), sorted(audit.labels().items(), key=lambda pair: pair[1]))]
 
 
-def _day(label: Any) -> forms.DateField:
-    limits = [MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 1, 1))]
+def _date_field(label: Any) -> forms.DateField:
+    message = _("Check the year.")
+    limits = [MinValueValidator(date(2000, 1, 1), message), MaxValueValidator(date(2999, 1, 1), message)]
     return forms.DateField(label=label, required=False, validators=limits, widget=DateInput())
 
 
 class TrailFilter(forms.Form):
     user = forms.ModelChoiceField(User.objects.all(), label=_("Who"), required=False, empty_label=_("Anyone"))
     action = forms.ChoiceField(label=_("What"), choices=_actions, required=False)
-    since = _day(_("From"))
-    until = _day(_("To"))
+    since = _date_field(_("From"))
+    until = _date_field(_("To"))
 
     def entries(self) -> QuerySet[AuditEntry]:
         if not self.is_valid():
