@@ -21,8 +21,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from classifier.data import Example
 from classifier.files import read_examples
+from classifier.labels.noise import out_of_fold, true_label_probabilities
 from classifier.progress import silent
-from petitions.learning.suspicion import out_of_fold, true_area_chances
 
 SWAPPED, NEAREST = 0.28, 3
 FIRST = (1000, 2000)
@@ -64,7 +64,7 @@ def rankings(given: np.ndarray, margins: np.ndarray) -> dict[str, np.ndarray]:
     rows = np.arange(len(given))
     others = np.where(np.arange(margins.shape[1]) == given[:, None], -np.inf, margins)
     orders = {
-        "Triagem": np.argsort(true_area_chances(margins, given)[rows, given]),
+        "Triagem": np.argsort(true_label_probabilities(margins, given)[rows, given]),
         "The SVM's margin": np.argsort(margins[rows, given] - others.max(axis=1)),
     }
     if find_spec("cleanlab"):

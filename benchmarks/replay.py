@@ -25,10 +25,11 @@ from petitions.automation.forwarding import forward_automatically
 from petitions.automation.models import AutoRule
 from petitions.intake import registration
 from petitions.intake.registration import register
-from petitions.learning import accuracy, foreground
+from petitions.learning import foreground
+from petitions.learning.evaluation import accuracy
 from petitions.learning.models import Run
-from petitions.learning.statistics import Share
 from petitions.lib.errors import Refusal
+from petitions.ml.labels import Share
 from petitions.office.models import Area, Office, Unit, User
 from petitions.records.models import Channel, Petition, Source, State
 from petitions.review import decisions

@@ -46,7 +46,7 @@ def main() -> None:
 
 def play(rows: list[tuple[str, str]], options: argparse.Namespace) -> None:
     from benchmarks.replay import Replay  # only once Django is set up
-    from petitions.learning.summaries import summarise
+    from petitions.learning.evaluation.summaries import summarise
 
     careful = options.reviewers == "careful"
     areas = {label for _, label in rows}

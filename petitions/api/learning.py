@@ -10,14 +10,22 @@ from petitions.api.guards import TokenRequest
 from petitions.api.models import Scope
 from petitions.api.petitions import NewestFirst
 from petitions.learning import runs
+from petitions.learning.evaluation import summaries
 from petitions.learning.models import Report, Run
 from petitions.suggestions.models import ModelVersion, Serving
 
 
+class CountsBySource(serializers.DictField):
+    child = serializers.IntegerField()
+
+    def to_representation(self, value: dict[str, int]) -> dict[str, int]:
+        return summaries.by_source(value)
+
+
 class ReportSerializer(serializers.ModelSerializer):
-    learned_from = serializers.DictField(child=serializers.IntegerField(), help_text="Petitions, by label origin.")
-    tested_on = serializers.DictField(child=serializers.IntegerField(), help_text="Held-out petitions, likewise.")
-    held_back = serializers.BooleanField(source="is_held_back", help_text="It did not pass the gate.")
+    learned_from = CountsBySource(help_text="Petitions, by their label's source.")
+    tested_on = CountsBySource(help_text="Held-out petitions, likewise.")
+    held_back = serializers.BooleanField(source="is_held_back", help_text="It did worse than the live model.")
 
     class Meta:
         model = Report
@@ -68,7 +76,7 @@ class Runs(viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=None, responses={202: RunSerializer})
     def create(self, request: TokenRequest) -> Response:
-        """Retrain. The new model goes live by itself if it passes the gate."""
+        """Retrain. The new model goes live by itself unless it does worse than the live one."""
         return Response(RunSerializer(runs.start(request.user)).data, 202)
 
     @extend_schema(request=None)

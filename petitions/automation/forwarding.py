@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from petitions.automation import rules
-from petitions.automation.models import AutoRule, Pick
+from petitions.automation.models import AutoMatch, AutoRule
 from petitions.jobs.queues import SHORT, job
 from petitions.office.actors import SYSTEM
 from petitions.records.models import Petition, PetitionQuerySet, Source, State
@@ -43,7 +43,7 @@ def _eligible(rule: AutoRule) -> PetitionQuerySet:
         redacted=False,
         area=None,
         decisions=None,
-        pick=None,
+        auto_match=None,
     ).filter(Q(clerk_area=None) | Q(clerk_area=rule.area_id))
 
 
@@ -69,13 +69,13 @@ def _forward(rule: AutoRule, petition_id: int) -> None:
     # To keep a petition where it is, or hand it to an outside body, would end its triage unread.
     route = routes_for(petition, [rule.area_id])[rule.area_id]
     if not is_current or route is None or route.unit.pk == petition.unit_id or route.unit.outside:
-        fate = Pick.Fate.LEFT
+        status = AutoMatch.Status.LEFT
     elif petition.blind:
-        fate = Pick.Fate.AUDITED
+        status = AutoMatch.Status.AUDITED
     else:
-        fate = Pick.Fate.LEFT if claims.holder(petition) else Pick.Fate.FORWARDED
-    Pick.objects.create(petition=petition, area=rule.area, fate=fate)
-    if fate == Pick.Fate.FORWARDED:
+        status = AutoMatch.Status.LEFT if claims.holder(petition) else AutoMatch.Status.FORWARDED
+    AutoMatch.objects.create(petition=petition, area=rule.area, status=status)
+    if status == AutoMatch.Status.FORWARDED:
         choice = labelling.Choice(rule.area)
         labelling.record(SYSTEM, petition, choice, Source.AUTOMATIC, shown=suggestion, validates=True)
         forwarding.dispatch(SYSTEM, petition)

@@ -20,21 +20,22 @@ class AutoRule(models.Model):
     since = models.DateTimeField(default=timezone.now)
     stopped = models.CharField(max_length=20, choices=Stop, blank=True)  # until a person turns it on again
 
-    # Derived anew for each model. Without enough evidence there is no threshold, and the rule waits.
+    # Derived anew for each model, and when evidence is undone. With too little, the rule has no threshold.
     version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="+")
     member = models.CharField(max_length=20, blank=True)
     threshold = models.FloatField(null=True)
+    withdrawn = models.PositiveIntegerField(null=True)  # cases of evidence undone, when it was last derived
 
 
-class Pick(models.Model):
+class AutoMatch(models.Model):
     """A petition that met its area's threshold."""
 
-    class Fate(models.TextChoices):
+    class Status(models.TextChoices):
         FORWARDED = "forwarded"
         AUDITED = "audited"  # it would have been forwarded, but had been drawn for blind review
         LEFT = "left"  # to a prosecutor: one was already reading it, or it has nowhere to go
 
-    petition = models.OneToOneField(Petition, models.CASCADE, related_name="pick")
+    petition = models.OneToOneField(Petition, models.CASCADE, related_name="auto_match")
     area = models.ForeignKey(Area, models.PROTECT, related_name="+")
-    fate = models.CharField(max_length=10, choices=Fate)
+    status = models.CharField(max_length=10, choices=Status)
     created = models.DateTimeField(default=timezone.now)

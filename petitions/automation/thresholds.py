@@ -3,19 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from petitions.learning import accuracy
-from petitions.learning.models import Trial
-from petitions.learning.models.reports import INDEPENDENT
-from petitions.learning.statistics import Share
-from petitions.records.models import Petition
-from petitions.review.models import Undo
+from django.db.models import Q, QuerySet
+
+from petitions.learning.evaluation import accuracy
+from petitions.learning.models import INDEPENDENT, HeldOutPrediction
+from petitions.ml.labels import Share
+from petitions.records.models import Petition, Source
+from petitions.review.models import Decision, Undo
 from petitions.suggestions.models import Serving
 
-# The list is fixed beforehand and the risk is split over it, so choosing among them cannot flatter the bound.
+# The list is fixed beforehand and alpha is split over it (Bonferroni), so that the bound holds for any choice.
 THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98)
-RISK = 0.05 / len(THRESHOLDS)
+ALPHA = 0.05 / len(THRESHOLDS)
 MOST_BLIND = 5000
+
+# A test case whose import, or whose decision, has been undone.
+_WITHDRAWN = Q(petition=None) | Q(petition__in=Undo.objects.values("decision__petition"))
 
 
 @dataclass(frozen=True)
@@ -41,12 +46,11 @@ class Derivation:
 def evidence(serving: Serving) -> list[Answer]:
     if serving.version is None:
         return []
-    said: dict[int, Answer] = {}
-    if not serving.member:  # trials are of the blend
-        trials = Trial.objects.filter(report=serving.version_id, origin__in=INDEPENDENT)
-        for trial in trials.exclude(petition__in=Undo.objects.values("decision__petition")):
-            area = None if trial.abstained else trial.answer
-            said[trial.petition_id] = Answer(area, trial.confidence, trial.label)
+    said: dict[Any, Answer] = {}
+    if not serving.member:  # predictions are of the blend
+        for prediction in _held_out(serving).exclude(_WITHDRAWN):
+            area = None if prediction.abstained else prediction.answer
+            said[prediction.petition_id] = Answer(area, prediction.confidence, prediction.label)
     since_training = accuracy.blind_decisions().filter(created__gte=serving.version.created)
     for case in accuracy.blind_cases(since_training, MOST_BLIND):
         if (case.suggestion.version_id, case.suggestion.member) == (serving.version_id, serving.member):
@@ -59,12 +63,18 @@ def evidence(serving: Serving) -> list[Answer]:
     ]
 
 
+def count_withdrawn(serving: Serving, area: str) -> int:
+    """How many cases that spoke for the area have been undone. It is much cheaper than `evidence`."""
+    undone = Decision.objects.filter(source=Source.BLIND, area=area, undo__isnull=False)
+    return _held_out(serving).filter(_WITHDRAWN, answer=area).count() + undone.count()
+
+
 def derive(answers: Sequence[Answer], area: str, target: float) -> Derivation:
     own = [answer for answer in answers if answer.area == area]
     options = []
     for threshold in THRESHOLDS:
         precision = Share.of(answer.label == area for answer in own if answer.confidence >= threshold)
-        bound = precision.at_least(risk=RISK)
+        bound = precision.lower_bound(alpha=ALPHA)
         spared = precision.total / len(answers) if answers else 0
         options.append(Derivation(threshold, precision, bound, spared, is_met=bound >= target))
     closest = max(options, key=lambda option: option.lower_bound)
@@ -73,4 +83,8 @@ def derive(answers: Sequence[Answer], area: str, target: float) -> Derivation:
 
 def fewest_cases(target: float) -> int:
     """How many cases it takes to show the target, if none of them is wrong."""
-    return math.ceil(math.log(RISK) / math.log(target))
+    return math.ceil(math.log(ALPHA) / math.log(target))
+
+
+def _held_out(serving: Serving) -> QuerySet[HeldOutPrediction]:
+    return HeldOutPrediction.objects.filter(report=serving.version_id, source__in=INDEPENDENT)

@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from django.utils.translation import gettext as _
 
-from petitions.learning import children, runs
-from petitions.learning.executing import execute
+from petitions.learning import runs
 from petitions.learning.models import Run
+from petitions.learning.runs import subprocesses
+from petitions.learning.runs.execution import execute
 from petitions.lib.errors import Conflict, Refusal
 from petitions.ml.models import encoder
 from petitions.office.actors import OPERATOR
@@ -20,7 +21,7 @@ FETCH_SECONDS = 90
 Say = Callable[[str], object]
 
 
-class SpokenProgress(runs.Progress):
+class PrintedProgress(runs.Progress):
     def __init__(self, run: Run, say: Say) -> None:
         super().__init__(run)
         self.say = say
@@ -45,7 +46,7 @@ def ensure_model(say: Say | None = None) -> None:
 def fetch_encoder() -> None:
     """Give the download a while, and then do without it."""
     if not encoder.cached():
-        with children.fetch_encoder() as child:
+        with subprocesses.fetch_encoder() as child:
             with suppress(subprocess.TimeoutExpired):
                 child.wait(FETCH_SECONDS)
             child.terminate()
@@ -56,7 +57,7 @@ def perform(kind: Run.Kind, say: Say) -> Run:
     while True:
         with suppress(Conflict):
             run = runs.start(OPERATOR, kind, claimed=True)
-            return _require_done(execute(run, SpokenProgress(run, say)))
+            return _require_done(execute(run, PrintedProgress(run, say)))
         _wait_for_turn(say)
 
 
@@ -65,7 +66,7 @@ def _wait_for_turn(say: Say) -> None:
         say(_("Waiting for the run that is under way…"))
     while run := runs.active():
         if runs.claim(run):  # no worker has taken it, and there may be none
-            execute(run, SpokenProgress(run, say))
+            execute(run, PrintedProgress(run, say))
         time.sleep(0.5)
 
 

@@ -1,4 +1,4 @@
-"""Which version is live: by the gate's verdict, or by an administrator's hand."""
+"""Which version is live: a candidate that does no worse than the live one, or an administrator's choice."""
 
 from django.db import transaction
 from django.utils.translation import gettext
@@ -9,24 +9,25 @@ from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Role, User
-from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
+from petitions.suggestions.serving import serve
 
 SERVED_ALONE = {"lstm": "LSTM", "mfmi": "MFMI"}
 MAX_REASON = 1000
 
 PROMOTED = audit.action("model.promoted", _("Put a model live"))
 HELD_BACK = audit.action("model.held_back", _("Held a model back"))
-OVERRULED = audit.action("model.overruled", _("Overruled the gate"))
+OVERRULED = audit.action("model.overruled", _("Put live a model that was held back"))
 ROLLED_BACK = audit.action("model.rolled_back", _("Went back to the previous model"))
+SWITCHES = (PROMOTED, OVERRULED, ROLLED_BACK)
 MEMBER_CHOSEN = audit.action("model.member_chosen", _("Chose which network answers"))
 SWITCHED_ON = audit.action("model.switched_on", _("Switched suggestions on"))
 SWITCHED_OFF = audit.action("model.switched_off", _("Switched suggestions off"))
 
 
-def promote_if_fit(report: Report) -> None:
+def promote_unless_worse(report: Report) -> None:
     """The end of a run, inside its transaction."""
-    serving = _lock()
+    serving = Serving.lock()
     if serving.version_id != report.previous_id:
         report.objections = [{"rule": "switched"}]
     if report.objections:
@@ -37,11 +38,13 @@ def promote_if_fit(report: Report) -> None:
 
 @transaction.atomic
 def make_live(user: User, version: ModelVersion, reason: str = "") -> None:
-    """Serve any version. One that the gate held back needs a reason."""
+    """Serve any version. One that was held back needs a reason."""
     user.require(Role.ADMINISTRATOR)
-    serving, report = _lock(), Report.objects.get(version=version)
+    serving, report = Serving.lock(), Report.objects.select_related("version").get(version=version)
     if serving.version_id == version.pk:
         return
+    if report.version.files_deleted:
+        raise Refusal(gettext("The files of this model have been deleted. Only its report is kept."))
     overruling = report.is_held_back
     if overruling:
         if not 0 < len(reason.strip()) <= MAX_REASON:
@@ -52,8 +55,8 @@ def make_live(user: User, version: ModelVersion, reason: str = "") -> None:
 
 
 def predecessor(serving: Serving) -> ModelVersion | None:
-    """The version that was live when the present one was trained."""
-    report = Report.objects.filter(version=serving.version).only("previous").first()
+    """The version that was live when the present one was trained, unless its files have been deleted."""
+    report = Report.objects.filter(version=serving.version, previous__files_deleted=None).only("previous").first()
     return report.previous if report else None
 
 
@@ -61,7 +64,7 @@ def predecessor(serving: Serving) -> ModelVersion | None:
 def roll_back(user: User, live_id: int) -> None:
     """`live_id` is the version that the page showed as live, so that a double click goes back only once."""
     user.require(Role.ADMINISTRATOR)
-    serving = _lock()
+    serving = Serving.lock()
     if serving.version_id != live_id:
         raise Refusal(gettext("The live model has changed since you opened this page."))
     if (previous := predecessor(serving)) is None:
@@ -73,11 +76,11 @@ def roll_back(user: User, live_id: int) -> None:
 def choose_member(user: User, member: str) -> None:
     """Serve one network alone or, with no name, the blend."""
     user.require(Role.ADMINISTRATOR)
-    serving = _lock()
+    serving = Serving.lock()
     if member and member not in members_of(serving.version):
         raise Refusal(gettext("The live model has no such network."))
     if member != serving.member:
-        versions.serve(serving.version, member=member, enabled=serving.enabled)
+        serve(serving.version, member=member, enabled=serving.enabled)
         audit.record(user, MEMBER_CHOSEN, member=member or "blend")
 
 
@@ -90,17 +93,13 @@ def members_of(version: ModelVersion | None) -> dict[str, str]:
 @transaction.atomic
 def switch_suggestions(user: User, *, on: bool) -> None:
     user.require(Role.ADMINISTRATOR)
-    serving = _lock()
+    serving = Serving.lock()
     if on != serving.enabled:
-        versions.serve(serving.version, member=serving.member, enabled=on)
+        serve(serving.version, member=serving.member, enabled=on)
         audit.record(user, SWITCHED_ON if on else SWITCHED_OFF)
-
-
-def _lock() -> Serving:
-    return Serving.objects.select_for_update().get_or_create(pk=1)[0]
 
 
 def _switch(actor: Actor, action: str, serving: Serving, report: Report) -> None:
     member = serving.member if serving.member in report.members else ""
-    versions.serve(report.version, member=member, enabled=serving.enabled)
+    serve(report.version, member=member, enabled=serving.enabled)
     audit.record(actor, action, version=report.version_id, previous=serving.version_id)

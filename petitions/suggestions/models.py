@@ -9,12 +9,15 @@ from petitions.records.models import Petition
 
 
 class ModelVersion(models.Model):
-    """A trained classifier. The row appears only once all its files are stored, and is kept for good."""
+    """A trained classifier. The row appears once all its files are stored, and outlives them."""
 
     created = models.DateTimeField(default=timezone.now)
     is_starter = models.BooleanField(default=False)  # it learned from model-written examples alone
+    starter_share = models.FloatField(default=0)  # of its training examples
     labels = models.JSONField(default=list)
     files = models.JSONField(default=dict)  # file name -> SHA-256, which is also its name in storage
+    has_erased_text = models.BooleanField(default=False)  # it may have learned from a text since erased
+    files_deleted = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-pk"]
@@ -22,9 +25,13 @@ class ModelVersion(models.Model):
     def __str__(self) -> str:
         return f"v{self.pk}"
 
+    @property
+    def is_mostly_starter(self) -> bool:
+        return self.is_starter or self.starter_share > 0.5
+
 
 class Serving(models.Model):
-    """Which model speaks. There is one row, so a switch is atomic."""
+    """Which model is served. There is one row, so a switch is atomic."""
 
     version = models.ForeignKey(ModelVersion, models.PROTECT, null=True)
     member = models.CharField(max_length=20, blank=True)  # "lstm" or "mfmi" alone; blank for the blend
@@ -33,6 +40,10 @@ class Serving(models.Model):
     @classmethod
     def get(cls) -> Serving:
         return next(iter(cls.objects.select_related("version")), None) or cls(pk=1)
+
+    @classmethod
+    def lock(cls) -> Serving:
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]
 
     @classmethod
     def is_enabled(cls) -> bool:

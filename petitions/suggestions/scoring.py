@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.utils import timezone
 
+from petitions.lib import locks
 from petitions.office.actors import Actor
 from petitions.records.models import Petition, PetitionQuerySet
 from petitions.suggestions.models import Serving, Suggestion
@@ -20,6 +21,7 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
         return
     predictions = predict(serving, [petition.text for petition in petitions], explain=explain)
     with transaction.atomic():
+        locks.share_configuration()  # before any row, or an area merge would deadlock with this
         # An edit, a switch of models or a repeated task may have come first.
         unscored = Petition.objects.filter(pk__in=[petition.pk for petition in petitions], scored=False)
         current = unscored.select_for_update().order_by("pk").only("text", "blind").in_bulk()
@@ -51,6 +53,7 @@ def rescore(petitions: Petition | PetitionQuerySet) -> None:
     if isinstance(petitions, Petition):
         petitions.change(scored=False, suggested_area=None)
     else:
+        locks.share_configuration()
         petitions.filter(scored=True, redacted=False).update(scored=False, suggested_area=None)
 
 

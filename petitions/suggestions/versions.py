@@ -7,10 +7,9 @@ from tempfile import NamedTemporaryFile
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
 
 from petitions.ml.models import Classifier, ClassifierError, load_classifier, sha256
-from petitions.records.models import Petition, State
+from petitions.storage.models import FileChunk
 from petitions.suggestions.models import ModelVersion, Serving
 
 
@@ -28,9 +27,7 @@ def load(version: ModelVersion) -> Classifier:
     """Open a version, first replacing any local file that is missing or damaged."""
     folder = settings.TRIAGEM_HOME / "models" / str(version)
     folder.mkdir(parents=True, exist_ok=True)
-    for other in folder.parent.glob("v*"):
-        if other != folder and other.name != str(Serving.get().version):
-            shutil.rmtree(other, ignore_errors=True)  # another worker may be removing it too
+    _delete_local_copies(keep=version)
     for name, digest in version.files.items():
         path = folder / name
         if not path.exists() or sha256(path) != digest:
@@ -47,9 +44,17 @@ def load(version: ModelVersion) -> Classifier:
     return load_classifier(folder)
 
 
-@transaction.atomic
-def serve(version: ModelVersion | None, *, member: str = "", enabled: bool = True) -> None:
-    """Switch models. The sweeper then scores the waiting petitions again."""
-    Serving(pk=1, version=version, member=member, enabled=enabled).save()
-    scored = Petition.objects.filter(state=State.WAITING, scored=True)
-    scored.update(scored=False, suggested_area=None)
+def delete_unused_files() -> None:
+    """Those of no version that is kept. Versions share equal files, and a run that fails may leave some."""
+    kept = ModelVersion.objects.filter(files_deleted=None).values_list("files", flat=True)
+    used = {f"models/{digest}" for files in kept for digest in files.values()}
+    for name in set(FileChunk.objects.filter(name__startswith="models/").values_list("name", flat=True)) - used:
+        default_storage.delete(name)
+    _delete_local_copies()
+
+
+def _delete_local_copies(*, keep: ModelVersion | None = None) -> None:
+    """All but the live version's."""
+    for folder in (settings.TRIAGEM_HOME / "models").glob("v*"):
+        if folder.name not in (str(keep), str(Serving.get().version)):
+            shutil.rmtree(folder, ignore_errors=True)  # another worker may be removing it too

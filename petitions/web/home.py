@@ -1,5 +1,7 @@
 """The first page: what waits for this person today, urgent petitions first."""
 
+from collections.abc import Iterator
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -7,18 +9,20 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
+from petitions.automation.models import AutoRule
 from petitions.inbox import receiving
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
 from petitions.learning.models import Run
 from petitions.office import readiness
-from petitions.office.models import Role, Shift
+from petitions.office.models import Role, Shift, User
 from petitions.privacy import data_requests
 from petitions.records.filters import conditions
 from petitions.records.models import Petition
 from petitions.review import queue
 from petitions.screening import alerts
-from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.suggestions.models import Serving
+from petitions.web.guards import MANAGEMENT, READERS, StaffRequest, for_roles
 from petitions.web.listing import page_of, rough_count
 
 ALERTS_SHOWN = 20
@@ -38,7 +42,7 @@ def home(request: StaffRequest) -> HttpResponse:
         ),
         "on_duty": Shift.on_duty()[:1],
         "workers_are_up": Heartbeat.is_up(SHORT),
-        "problems": [*readiness.warnings(), *_failed_retraining()] if user.is_administrator else [],
+        "problems": list(_problems(user)),
     }
     if user.has_role(*READERS):
         context |= {
@@ -52,10 +56,24 @@ def home(request: StaffRequest) -> HttpResponse:
     return render(request, "home.html", context)
 
 
-def _failed_retraining() -> list[readiness.Problem]:
-    last = Run.objects.filter(kind=Run.Kind.TRAINING, active=False).first()
-    text = _("The last retraining failed, so the model has not learned from recent decisions.")
-    return [readiness.Problem(text, "models")] if last and last.error else []
+def _problems(user: User) -> Iterator[readiness.Problem]:
+    if user.is_administrator:
+        yield from readiness.warnings()
+        last = Run.objects.filter(kind=Run.Kind.TRAINING, active=False).first()
+        if last and last.error:
+            text = _("The last retraining failed, so the model has not learned from recent decisions.")
+            yield readiness.Problem(text, "models")
+        if Serving.objects.filter(version__has_erased_text=True).exists():
+            text = _(
+                "The live model was trained before some petitions were erased, and may keep words from them. "
+                "Retraining replaces it."
+            )
+            yield readiness.Problem(text, "models")
+    if user.has_role(*MANAGEMENT):
+        idle = AutoRule.objects.filter(area__retired=False).exclude(stopped="", threshold__isnull=False)
+        for rule in idle.select_related("area"):
+            text = _("Automatic forwarding stopped itself in %(area)s.") % {"area": rule.area}
+            yield readiness.Problem(f"{text} {rule.get_stopped_display()}".strip(), "auto_forwarding")
 
 
 @for_roles(*Role)

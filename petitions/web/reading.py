@@ -16,7 +16,7 @@ def advice_on(user: User, petition: Petition) -> dict[str, Any]:
         petition.readable_text,
         suggestion.prediction if suggestion else None,
         areas,
-        from_starter=bool(suggestion and suggestion.version.is_starter),
+        from_starter=bool(suggestion and suggestion.version.is_mostly_starter),
     )
     return {
         "petition": petition,

@@ -2,7 +2,7 @@ import pytest
 
 from petitions.office.models import AuditEntry, Role
 from petitions.records.models import Identity, Petition
-from petitions.suggestions import versions
+from petitions.suggestions.serving import serve
 from tests.conftest import ACCOUNT
 
 NEW = {"text": ACCOUNT, "channel": "ombudsman", "external_id": "OUV-001"}
@@ -155,8 +155,8 @@ def test_the_suggestion_shows_while_it_holds(api, make_petition, give_suggestion
         return api.get(f"petitions/{petition.pk}/").json()["suggestion"]
 
     assert shown() == {"id": newest.pk, "model": newest.version_id} | newest.prediction
-    versions.serve(newest.version, enabled=False)
+    serve(newest.version, enabled=False)
     assert shown() is None
-    versions.serve(newest.version)
+    serve(newest.version)
     petition.change(text="Outro texto.")
     assert shown() is None

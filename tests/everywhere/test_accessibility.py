@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from petitions.demo.loading import load
 from petitions.learning import runs
-from petitions.learning.executing import execute
 from petitions.learning.models import Run
+from petitions.learning.runs.execution import execute
 from petitions.office.actors import OPERATOR
 from petitions.office.models import Role, Unit
 from petitions.records.models import Petition, State

@@ -7,8 +7,8 @@ import pytest
 from classifier import starter
 from petitions.intake.registration import Registrar, store
 from petitions.learning import runs
-from petitions.learning.executing import execute
 from petitions.learning.models import Run
+from petitions.learning.runs.execution import execute
 from petitions.office.actors import OPERATOR
 from petitions.office.models import Area
 from petitions.records.models import Channel, Petition, State

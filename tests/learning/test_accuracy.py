@@ -1,8 +1,8 @@
 import random
 
-from petitions.learning import accuracy, drift
+from petitions.learning.evaluation import accuracy, drift
 from petitions.learning.models import Report
-from petitions.learning.statistics import Share
+from petitions.ml.labels import Drift, Share, find_drift
 from petitions.review import decisions
 from petitions.suggestions.models import Serving
 
@@ -51,9 +51,9 @@ def said(seed, weights, top=1.0):
 
 def test_drift_is_told_from_chance():
     before = said(0, [5, 3, 1])
-    assert all(drift.compare(before, said(seed, [5, 3, 1])) == drift.Drift([], None) for seed in range(1, 30))
-    assert drift.compare(before, said(1, [3, 2, 4])).mix[0].code == "ELD"
-    assert drift.compare(before, said(1, [5, 3, 1], top=0.8)).confidence.now < 0.65
+    assert all(find_drift(before, said(seed, [5, 3, 1])) == Drift([], None) for seed in range(1, 30))
+    assert find_drift(before, said(1, [3, 2, 4])).mix[0].label == "ELD"
+    assert find_drift(before, said(1, [5, 3, 1], top=0.8)).confidence.now < 0.65
 
 
 def test_an_untested_model_is_held_against_its_first_days(make_petition, give_suggestion, monkeypatch):
@@ -65,4 +65,4 @@ def test_an_untested_model_is_held_against_its_first_days(make_petition, give_su
     assert drift.of(report) is None
     for _ in range(15):
         give_suggestion(petition, labels=["HEA"])
-    assert {(change.code, change.now) for change in drift.of(report).mix} == {("FAM", 0), ("HEA", 1)}
+    assert {(change.label, change.now) for change in drift.of(report).mix} == {("FAM", 0), ("HEA", 1)}

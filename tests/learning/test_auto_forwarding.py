@@ -10,14 +10,15 @@ from petitions.automation.forwarding import forward_automatically
 from petitions.automation.models import AutoRule
 from petitions.automation.thresholds import Answer
 from petitions.inbox import receiving
-from petitions.learning.models import Origin, Report, Trial
+from petitions.learning.models import HeldOutPrediction, Report
 from petitions.lib.errors import Refusal
-from petitions.office.models import Area, Office, Role
-from petitions.records.models import Source, State
+from petitions.ml.labels import Share
+from petitions.office.models import Area, Office, Role, Unit
+from petitions.records.models import Petition, Source, State
 from petitions.review import claims, decisions, labelling
 from petitions.routing.models import Rule
-from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
+from petitions.suggestions.serving import serve
 
 
 @pytest.fixture
@@ -25,16 +26,18 @@ def serve_tested(load_history):
     """Serve a version that was right 40 times when it was sure of HEA, and wrong 20 times when it was not."""
     petitions = load_history([(f"relato {n}", "HEA" if n < 40 else "CON") for n in range(60)])
 
-    def serve(origin=Origin.REVIEWED, sure=0.93):
+    def serve_one(source=Source.IMPORTED_REVIEWED, sure=0.93):
         report = Report.objects.create(version=ModelVersion.objects.create(labels=["HEA", "CON"]))
-        common = {"report": report, "origin": origin, "answer": "HEA"}
-        Trial.objects.bulk_create(
-            Trial(petition=p, label=p.area_id, confidence=sure if p.area_id == "HEA" else 0.75, **common)
+        common = {"report": report, "source": source, "answer": "HEA"}
+        HeldOutPrediction.objects.bulk_create(
+            HeldOutPrediction(
+                petition=p, label=p.area_id, confidence=sure if p.area_id == "HEA" else 0.75, **common
+            )
             for p in petitions
         )
-        versions.serve(report.version)
+        serve(report.version)
 
-    return serve
+    return serve_one
 
 
 @pytest.fixture
@@ -90,7 +93,7 @@ def test_it_takes_the_lowest_threshold_that_meets_the_target(rule):
 
 
 def test_it_refuses_without_enough_independent_evidence(serve_tested, turn_on):
-    serve_tested(Origin.SEEN)
+    serve_tested(Source.SEEN)
     with pytest.raises(Refusal, match="evidência"):
         turn_on()
     serve_tested()
@@ -110,7 +113,7 @@ def test_it_is_off_until_turned_on_and_leaves_the_backlog(serve_tested, turn_on,
 
 def test_a_forwarding_is_recorded_and_can_be_taken_back(rule, arrive, other_unit, prosecutor):
     petition = arrive()
-    decision = labelling.standing(petition)
+    decision = labelling.current_decision(petition)
     assert (petition.destination, petition.source, decision.user) == (other_unit, Source.AUTOMATIC, None)
     assert decision.shown_suggestion.version == rule.version
     decisions.undo(prosecutor, petition.pk, decision.pk).change(scored=True)
@@ -153,13 +156,13 @@ def test_it_never_ends_a_petitions_triage(rule, arrive, unit, other_unit):
 
 
 def test_each_model_gets_its_own_threshold_or_none(rule, serve_tested, arrive):
-    serve_tested(Origin.SEEN)
+    serve_tested(Source.SEEN)
     assert arrive(probability=0.99).state == State.WAITING
     serve_tested(sure=0.75)
     assert arrive(probability=0.99).state == State.WAITING
     serve_tested()
     assert arrive().state == State.FORWARDED
-    versions.serve(Serving.get().version, member="lstm")
+    serve(Serving.get().version, member="lstm")
     forward_automatically()
     assert AutoRule.objects.get().threshold is None
 
@@ -174,10 +177,47 @@ def test_it_stops_when_the_audits_fall_short(rule, arrive, decide):
     assert AutoRule.objects.get().stopped == AutoRule.Stop.AUDITS
 
 
+def test_a_stopped_area_is_on_the_home_page_and_keeps_its_record(
+    rule, arrive, decide, turn_on, serve_tested, receiver, administrator, manager, client_for
+):
+    decide(arrive(blind=True), "HEA")
+    for petition in [arrive() for _ in range(3)]:
+        receiving.return_to_sender(receiver, petition.pk, "Não é de saúde.")
+    forward_automatically()
+    for user in (administrator, manager):
+        assert "parou" in client_for(user).get("/").text
+
+    rules.turn_off(administrator, rule.area)
+    with pytest.raises(Refusal, match="abaixo da meta"):
+        turn_on()
+    serve_tested()
+    assert rules.record_of(turn_on()) == rules.Record(forwarded=3, audits=Share(1, 1))
+    assert arrive().state == State.FORWARDED
+    assert "parou" not in client_for(manager).get("/").text
+
+
+def test_it_pauses_when_its_evidence_is_removed(rule, arrive, manager, client_for):
+    assert arrive().state == State.FORWARDED
+    Petition.objects.filter(state=State.HISTORY).delete()
+    assert arrive().state == State.WAITING
+    assert "parou" in client_for(manager).get("/").text
+
+
+def test_it_is_not_on_without_a_route_to_another_unit(rule, turn_on, other_unit, administrator, client_for):
+    outside = Unit.objects.create(name="Ouvidoria do SUS", outside=True)
+    Rule.objects.create(area_id="HEA", unit=outside)
+    page = client_for(administrator).get("/modelos/automatico/").text
+    assert "Nenhuma regra" in page and "Ligado desde" not in page
+    with pytest.raises(Refusal, match="Nenhuma regra"):
+        turn_on()
+    Rule.objects.create(area_id="HEA", comarca="Lapa", unit=other_unit)
+    assert rules.obstacle(turn_on()) == ""
+
+
 def test_it_stops_when_the_units_send_petitions_back(rule, arrive, make_user, other_unit):
     receiver = make_user(Role.PROSECUTOR, units=[other_unit])
     for petition in [arrive() for _ in range(4)][:3]:
-        receiving.send_back(receiver, petition.pk, "Não é de saúde.")
+        receiving.return_to_sender(receiver, petition.pk, "Não é de saúde.")
     assert arrive().state == State.WAITING
     assert AutoRule.objects.get().stopped == AutoRule.Stop.RETURNS
 

@@ -1,7 +1,9 @@
 import pytest
 
-from petitions.learning import examples, labels
-from petitions.learning.models import Origin
+from classifier.corrections import HEAVY
+from petitions.learning import labels
+from petitions.learning.models import CLERK
+from petitions.learning.training import examples
 from petitions.office.actors import OPERATOR
 from petitions.office.models import Area
 from petitions.records.models import Outcome, Source
@@ -9,7 +11,7 @@ from petitions.review import decisions, labelling
 
 
 def given():
-    return [(label.area, label.origin) for label in labels.current()]
+    return [(label.area, label.source) for label in labels.current()]
 
 
 def test_a_suggestion_is_not_a_label(make_petition, give_suggestion):
@@ -19,11 +21,11 @@ def test_a_suggestion_is_not_a_label(make_petition, give_suggestion):
 
 def test_a_prosecutor_outranks_the_clerk_until_the_decision_is_undone(make_petition, decide, prosecutor):
     petition = make_petition(clerk_area_id="HEA")
-    assert given() == [("HEA", Origin.CLERK)]
+    assert given() == [("HEA", CLERK)]
     decision = decide(petition, "CON")
-    assert given() == [("CON", Origin.SEEN)]
+    assert given() == [("CON", Source.SEEN)]
     decisions.undo(prosecutor, petition.pk, decision.pk)
-    assert given() == [("HEA", Origin.CLERK)]
+    assert given() == [("HEA", CLERK)]
 
 
 def test_a_way_out_takes_the_clerks_label_with_it(make_petition, prosecutor):
@@ -41,9 +43,9 @@ def test_a_petition_is_not_learned_before_its_blind_review(make_petition, decide
     petition = make_petition(clerk_area_id="HEA", blind=True)
     assert given() == []
     decide(petition, "CON")
-    assert given() == [("CON", Origin.BLIND)]
+    assert given() == [("CON", Source.BLIND)]
     labelling.record(prosecutor, petition, labelling.Choice(Area.objects.get(pk="CIV")), Source.RECEIVER)
-    assert given() == [("CIV", Origin.BLIND)]
+    assert given() == [("CIV", Source.BLIND)]
 
 
 def test_redacted_petitions_and_retired_areas_drop_out_and_merged_areas_follow(load_history):
@@ -51,14 +53,20 @@ def test_redacted_petitions_and_retired_areas_drop_out_and_merged_areas_follow(l
     redacted.change(redacted=True)
     Area.objects.filter(pk="ELE").update(retired=True)
     Area.objects.filter(pk="DIS").update(retired=True, merged_into="HUM")
-    assert given() == [("HUM", Origin.IMPORTED)]
+    assert given() == [("HUM", Source.IMPORTED)]
 
 
 def test_an_unchecked_label_weighs_less_than_a_prosecutors(make_petition, decide):
     make_petition(clerk_area_id="HEA")
     decide(make_petition(), "HEA")
     clerks, prosecutors = examples.from_office(labels.current())
-    assert 1 < clerks.weight < prosecutors.weight
+    assert (clerks.weight, prosecutors.weight) == (0.5, 10)
+
+
+def test_no_unchecked_label_is_heavy_enough_to_be_enforced_as_a_correction(make_petition, load_history):
+    make_petition(clerk_area_id="HEA")
+    load_history([("relato", "EDU")], reviewed=False)
+    assert [example.weight < HEAVY for example in examples.from_office(labels.current())] == [True, True]
 
 
 @pytest.mark.parametrize(("count", "weights"), [(0, {1}), (75, {0.5}), (150, set())])

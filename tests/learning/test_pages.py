@@ -1,3 +1,6 @@
+from importlib import import_module
+from statistics import fmean
+
 import pytest
 from django.utils.html import escape
 
@@ -56,11 +59,38 @@ def test_rollback_and_the_switch_are_one_click(two_versions, administrator, clie
     assert (Serving.get().version, Serving.get().enabled) == (second, True)
 
 
+def test_a_report_is_the_same_after_its_import_is_undone(two_versions, manager, client_for):
+    def report():
+        page = client_for(manager).get(f"/modelos/{two_versions[1].pk}/").text
+        return page.partition("<main")[2].partition("</main>")[0]
+
+    before = report()
+    Petition.objects.all().delete()
+    assert "intervalo" in before and report() == before
+
+
+def test_the_headline_f1_is_the_mean_of_its_table(two_versions, manager, client_for):
+    context = client_for(manager).get(f"/modelos/{two_versions[1].pk}/").context
+    for headline, column in [("metrics", "f1"), ("previous", "previous_f1")]:
+        assert context[headline]["macro_f1"] == pytest.approx(fmean(row[column] for row in context["areas"]))
+
+
+def test_the_upgrade_corrects_a_stored_mean_f1():
+    per_label = {
+        "HEA": {"f1": 0.9, "support": 5},
+        "EDU": {"f1": 0.6, "support": 3},
+        "CON": {"f1": 0, "support": 0},
+    }
+    details = {"metrics": {"macro_f1": 0.5, "per_label": per_label}, "members": {"lstm": {"macro_f1": 0.4}}}
+    import_module("petitions.learning.migrations.0004_stored_reports").correct_macro_averages(details)
+    assert (details["metrics"]["macro_f1"], details["members"]["lstm"]["macro_f1"]) == (0.75, None)
+
+
 def test_a_cell_opens_only_what_its_reader_may_read(
     two_versions, prosecutor, manager, make_user, other_unit, client_for
 ):
     version = two_versions[1]
-    petition = version.report.trials.filter(label="saude", answer="saude").first().petition
+    petition = version.report.predictions.filter(label="saude", answer="saude").first().petition
     cell = f"/modelos/{version.pk}/casos/?label=saude&answer=saude"
     assert cell.replace("&", "&amp;") in client_for(prosecutor).get(f"/modelos/{version.pk}/").text
     assert petition.protocol in client_for(prosecutor).get(cell).text

@@ -7,19 +7,20 @@ import time_machine
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from petitions.learning import planning, runs
+from petitions.learning import runs
 from petitions.learning.models import Report, Run, Schedule
+from petitions.learning.runs import scheduling
 from petitions.lib.errors import Conflict
 from petitions.office.actors import OPERATOR
-from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion
+from petitions.suggestions.serving import serve
 from tests.servers import wait_for
 
 
 @pytest.fixture
 def starter(office):
     report = Report.objects.create(version=ModelVersion.objects.create(is_starter=True), members={"linear": 1})
-    versions.serve(report.version)
+    serve(report.version)
 
 
 def at(day, hour):
@@ -61,9 +62,13 @@ def test_only_an_administrator_retrains(prosecutor):
         runs.start(prosecutor)
 
 
-def test_retraining_does_not_wait_for_a_better_starter(administrator):
-    runs.start(OPERATOR, Run.Kind.BETTER_STARTER, claimed=True)
-    assert runs.start(administrator) == runs.active()
+@pytest.mark.parametrize("kind", [Run.Kind.STARTER, Run.Kind.BETTER_STARTER])
+def test_retraining_does_not_wait_for_the_starter_which_returns_if_it_fails(administrator, kind):
+    runs.start(OPERATOR, kind, claimed=True)
+    assert runs.active_training() is None
+    assert runs.start(administrator) == runs.active_training()
+    runs.end(runs.active(), Run.State.FAILED, error="Sem memória.")
+    assert scheduling.next_kind() == Run.Kind.STARTER
 
 
 def test_a_run_whose_lease_ran_out_was_killed(office):
@@ -78,27 +83,27 @@ def test_a_run_whose_lease_ran_out_was_killed(office):
 
 def test_the_starter_is_tried_again_but_not_for_ever(office):
     for error in ["", "", "", "sem memória", "sem memória", "sem memória"]:
-        assert planning.next_kind() == Run.Kind.STARTER
+        assert scheduling.next_kind() == Run.Kind.STARTER
         runs.end(runs.start(OPERATOR, Run.Kind.STARTER), Run.State.KILLED, error=error)
-    assert planning.next_kind() is None
+    assert scheduling.next_kind() is None
 
 
 def test_the_quick_starter_gives_way_to_the_blend_even_if_the_fetch_hangs(starter, settings):
     settings.TRIAGEM_MODEL = "blend"
-    assert planning.next_kind(is_fetching=True) is None
-    assert planning.next_kind(is_fetching=False) == Run.Kind.BETTER_STARTER
+    assert scheduling.next_kind(is_fetching=True) is None
+    assert scheduling.next_kind(is_fetching=False) == Run.Kind.BETTER_STARTER
     with time_machine.travel(timezone.now() + timedelta(minutes=3)):
-        assert planning.next_kind(is_fetching=True) == Run.Kind.BETTER_STARTER
+        assert scheduling.next_kind(is_fetching=True) == Run.Kind.BETTER_STARTER
 
 
 def test_the_starter_is_trained_again_if_the_encoder_comes_late(starter, settings, monkeypatch):
     settings.TRIAGEM_MODEL = "blend"
     Report.objects.update(members={"linear": 0.6, "lstm": 0.2, "mfmi": 0.2})
-    assert planning.next_kind() is None
-    monkeypatch.setattr(planning.encoder, "cached", object)
-    assert planning.next_kind() == Run.Kind.BETTER_STARTER
+    assert scheduling.next_kind() is None
+    monkeypatch.setattr(scheduling.encoder, "cached", object)
+    assert scheduling.next_kind() == Run.Kind.BETTER_STARTER
     Report.objects.create(version=ModelVersion.objects.create())
-    assert planning.next_kind() is None
+    assert scheduling.next_kind() is None
 
 
 @pytest.mark.parametrize(("frequency", "days"), [("daily", [3, 4, 8]), ("weekly", [8]), ("never", [])])
@@ -106,12 +111,12 @@ def test_the_schedule_fires_once_a_turn(starter, administrator, make_petition, d
     with at(2, 12):
         schedule = Schedule.get()
         schedule.frequency = frequency
-        planning.reschedule(administrator, schedule)
+        scheduling.reschedule(administrator, schedule)
         decide(make_petition(), "HEA")
     fired = []
     for day, hour in [(3, 1), (3, 2), (3, 3), (4, 9), (8, 2)]:
         with at(day, hour):
-            fired += [day] * (planning.next_kind() == Run.Kind.TRAINING)
+            fired += [day] * (scheduling.next_kind() == Run.Kind.TRAINING)
     assert fired == days
 
 
@@ -120,10 +125,10 @@ def test_the_schedule_needs_decisions_since_the_last_run(starter, make_petition,
     decide(make_petition(), "HEA")
     runs.finish(runs.start(OPERATOR))
     with at(1, 3):
-        assert planning.next_kind() is None
+        assert scheduling.next_kind() is None
         decide(make_petition(), "HEA")
     with at(8, 3):
-        assert planning.next_kind() == Run.Kind.TRAINING
+        assert scheduling.next_kind() == Run.Kind.TRAINING
 
 
 @pytest.mark.once

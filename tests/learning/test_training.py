@@ -2,8 +2,8 @@ import pytest
 from django.core.files.storage import default_storage
 
 from petitions.learning import promotion, runs
-from petitions.learning.executing import execute
 from petitions.learning.models import Run
+from petitions.learning.runs.execution import execute
 from petitions.lib.errors import Refusal
 from petitions.office.actors import OPERATOR
 from petitions.office.models import Area, AuditEntry
@@ -37,7 +37,9 @@ def execute_while(action):
 
 
 @pytest.mark.once
-def test_a_new_office_learns_from_one_correction(perform, make_petition, decide):
+def test_a_new_office_learns_from_one_correction_and_still_says_that_it_is_mostly_the_starter(
+    perform, make_petition, decide, prosecutor, client_for
+):
     starter = perform(Run.Kind.STARTER)
     assert starter.is_starter and starter.report.accuracy is None
     assert first_suggestion(ACCOUNT) == "HEA"
@@ -45,6 +47,9 @@ def test_a_new_office_learns_from_one_correction(perform, make_petition, decide)
     version = perform()
     assert Serving.get().version == version and not version.is_starter
     assert first_suggestion(ACCOUNT) == "CON"
+    waiting = make_petition()
+    score_waiting_petitions()
+    assert "Modelo inicial" in client_for(prosecutor).get(waiting.get_absolute_url()).text
     assert (version.report.learned_from, version.report.tested_on) == ({"seen": 1}, {})
 
 
@@ -52,8 +57,9 @@ def test_an_office_with_its_own_areas_gets_a_model_of_those(perform, load_histor
     load_history(own_rows[:150])
     report = perform().report
     assert report.version.labels == ["escola", "natureza", "saude"]
+    assert not report.version.is_mostly_starter
     assert report.starter_examples == 0 and report.is_independent and report.accuracy > 0.7
-    tested = set(report.trials.values_list("petition", flat=True))
+    tested = set(report.predictions.values_list("petition", flat=True))
     assert tested and tested | report.trained_on == set(Petition.objects.values_list("pk", flat=True))
     assert not tested & report.trained_on
 
@@ -65,7 +71,7 @@ def test_a_worse_model_is_held_back_until_overruled(perform, load_history, own_r
     load_history([(text, shifted[code]) for text, code in own_rows[120:]])
     bad = perform()
     assert Serving.get().version == good and bad.report.is_held_back
-    assert not set(bad.report.trials.values_list("petition", flat=True)) & good.report.trained_on
+    assert not set(bad.report.predictions.values_list("petition", flat=True)) & good.report.trained_on
 
     with pytest.raises(Refusal, match="motivo"):
         promotion.make_live(administrator, bad, " ")

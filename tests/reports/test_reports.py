@@ -145,7 +145,7 @@ def test_returns_follow_what_receiving_units_did(make_petition, make_user, prose
     for petition in petitions:
         decisions.decide(prosecutor, petition.pk, petition.revision, Choice(Area.objects.get(pk="HEA")))
     receiving.acknowledge(receiver, kept.pk)
-    receiving.send_back(receiver, returned.pk, "Não é nosso.")
+    receiving.return_to_sender(receiver, returned.pk, "Não é nosso.")
 
     assert table("returns", "area")["Saúde"] == [2, 1, 0.5]
 

@@ -9,6 +9,7 @@ from petitions.records.models import Reason
 from petitions.storage.models import FileChunk
 from petitions.suggestions import predicting, scoring, tasks, versions
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
+from petitions.suggestions.serving import serve
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def saved(tmp_path_factory):
 def version(office, saved, settings, tmp_path):
     settings.TRIAGEM_HOME = tmp_path
     version = ModelVersion.objects.create(files=versions.store_files(saved))
-    versions.serve(version)
+    serve(version)
     return version
 
 
@@ -42,10 +43,10 @@ def test_a_petition_is_scored_once_with_keywords(version, make_petition):
 
 
 def test_without_a_model_it_is_screened_now_and_scored_later(version, make_petition):
-    versions.serve(None)
+    serve(None)
     petition = read(make_petition())
     assert petition.screened and not petition.scored
-    versions.serve(version)
+    serve(version)
     tasks.score_waiting_petitions()
     assert scoring.latest(petition)
 
@@ -57,7 +58,7 @@ def test_a_blind_petition_is_scored_but_shows_nothing(version, make_petition, pr
 
 def test_nothing_is_shown_while_suggestions_are_off(version, make_petition, prosecutor):
     petition = read(make_petition())
-    versions.serve(version, enabled=False)
+    serve(version, enabled=False)
     petition.refresh_from_db()
     assert not scoring.may_show(prosecutor, petition) and petition.suggested_area is None
 
@@ -102,7 +103,7 @@ def test_a_damaged_local_copy_is_replaced_and_a_damaged_stored_one_refused(versi
 
 def test_only_the_live_version_is_kept_on_disk(version, tmp_path):
     versions.load(version)
-    versions.serve(newer := ModelVersion.objects.create(files=version.files))
+    serve(newer := ModelVersion.objects.create(files=version.files))
     versions.load(newer)
     assert [folder.name for folder in (tmp_path / "models").iterdir()] == [str(newer)]
 

@@ -1,5 +1,7 @@
-from petitions.learning.models.doubts import Doubt
-from petitions.learning.models.reports import Origin, Report, Trial
+from petitions.learning.models.label_issues import LabelIssue
+from petitions.learning.models.reports import CLERK, INDEPENDENT, HeldOutPrediction, Report
 from petitions.learning.models.runs import Run, Schedule
 
-__all__ = ["Doubt", "Origin", "Report", "Run", "Schedule", "Trial"]
+Doubt = LabelIssue
+
+__all__ = ["CLERK", "INDEPENDENT", "HeldOutPrediction", "LabelIssue", "Report", "Run", "Schedule"]

@@ -4,43 +4,33 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
+from petitions.ml.labels import Share
 from petitions.office.models import User
-from petitions.records.models import Petition
+from petitions.records.models import Petition, Source
 from petitions.suggestions.models import ModelVersion
 
-
-class Origin(models.TextChoices):
-    """Where a label comes from, the most trustworthy first."""
-
-    BLIND = "blind", _("Decided blind by a prosecutor")
-    REVIEWED = "reviewed", _("Imported, reviewed by prosecutors")
-    RECEIVER = "receiver", _("Corrected by the receiving unit")
-    SEEN = "seen", _("Decided by a prosecutor who saw the suggestions")
-    IMPORTED = "imported", _("Imported, not reviewed")
-    CLERK = "clerk", _("Chosen by a clerk")
-
-
+# The source of a label that only a clerk has given, for which the petition's own `source` is still blank.
+CLERK = "clerk"
 # Given by a prosecutor who had seen nothing of what our models think.
-INDEPENDENT = (Origin.BLIND, Origin.REVIEWED)
+INDEPENDENT = (Source.BLIND, Source.IMPORTED_REVIEWED)
 
 
 class Report(models.Model):
-    """What a version learned from, how it did on held-out petitions, and what the gate made of that."""
+    """What a version learned from and how it did on held-out petitions. Its figures never change once stored."""
 
     version = models.OneToOneField(ModelVersion, models.PROTECT, primary_key=True, related_name="report")
     previous = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="+")  # live at the time
     has_encoder = models.BooleanField(default=False)
     members = models.JSONField(default=dict)  # name -> share of the blend
-    learned_from = models.JSONField(default=dict)  # origin -> petitions
+    learned_from = models.JSONField(default=dict)  # source -> petitions
     starter_examples = models.PositiveIntegerField(default=0)
-    tested_on = models.JSONField(default=dict)  # origin -> petitions
+    tested_on = models.JSONField(default=dict)  # source -> petitions
     accuracy = models.FloatField(null=True)
-    objections = models.JSONField(default=list)  # the gate's; none means that the version went live
+    objections = models.JSONField(default=list)  # to promoting it; none means that the version went live
     overruled_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     overruled_because = models.TextField(blank=True)
-    # What only the version's own page needs: see `learning.assessment`.
+    # What only the version's own page needs: see `learning.training.reporting`.
     details = models.JSONField(default=dict)
     packed_ids = models.BinaryField(default=zlib.compress(b""))
 
@@ -63,6 +53,10 @@ class Report(models.Model):
         return sum(self.tested_on.values())
 
     @property
+    def hits(self) -> Share:
+        return Share(round((self.accuracy or 0) * self.tested_count), self.tested_count)
+
+    @property
     def is_independent(self) -> bool:
         return bool(self.tested_on) and set(self.tested_on) <= set(INDEPENDENT)
 
@@ -71,12 +65,12 @@ class Report(models.Model):
         return bool(self.objections) and not self.overruled_because
 
 
-class Trial(models.Model):
-    """A version's answer on one held-out petition."""
+class HeldOutPrediction(models.Model):
+    """A version's answer on one held-out petition. It outlives the petition, if an import is undone."""
 
-    report = models.ForeignKey(Report, models.CASCADE, related_name="trials")
-    petition = models.ForeignKey(Petition, models.CASCADE, related_name="+")
-    origin = models.CharField(max_length=20, choices=Origin)
+    report = models.ForeignKey(Report, models.CASCADE, related_name="predictions")
+    petition = models.ForeignKey(Petition, models.SET_NULL, null=True, related_name="+")
+    source = models.CharField(max_length=20)
     label = models.CharField(max_length=100)
     answer = models.CharField(max_length=100)
     confidence = models.FloatField()

@@ -60,6 +60,10 @@ class Run(models.Model):
         ]
 
     @property
+    def is_starter(self) -> bool:
+        return self.kind in (self.Kind.STARTER, self.Kind.BETTER_STARTER)
+
+    @property
     def percent(self) -> int:
         return int(self.fraction * 100)
 

@@ -36,21 +36,22 @@ class AreaForm(forms.Form):
 def auto_forwarding(request: StaffRequest) -> HttpResponse:
     form = TargetForm(request.GET or {"target": USUAL_TARGET})
     target = form.cleaned_data["target"] if form.is_valid() else USUAL_TARGET
-    answers = thresholds.evidence(Serving.get())
+    serving = Serving.get()
+    answers = thresholds.evidence(serving)
     stored = AutoRule.objects.filter(area__retired=False).select_related("area").order_by("area__name")
-    off = (
-        Area.objects.active()
-        .filter(secret=False)
-        .exclude(auto_rule__in=stored.filter(stopped="").exclude(threshold=None))
-    )
-    options = [(area, thresholds.derive(answers, area.code, target / 100)) for area in off]
-    options = [(area, option) for area, option in options if option.precision.total]
+    running = stored.filter(stopped="").exclude(threshold=None)
+    options = []
+    for area in Area.objects.active().filter(secret=False).exclude(auto_rule__in=running):
+        option = thresholds.derive(answers, area.code, target / 100)
+        proposed = AutoRule(area=area, target=target / 100, version=serving.version, threshold=option.threshold)
+        if option.precision.total:
+            options.append((area, option, option.is_met and rules.obstacle(proposed)))
     context = {
         "form": form,
         "target": target,
         "evidence": len(answers),
         "fewest": thresholds.fewest_cases(target / 100),
-        "rules": [(rule, rules.record_of(rule)) for rule in stored],
+        "rules": [(rule, rules.record_of(rule), rules.obstacle(rule)) for rule in stored],
         "options": sorted(options, key=lambda option: -option[1].lower_bound),
         "blind_percent": Office.get().blind_percent,
         "has_routes": Rule.objects.exists(),

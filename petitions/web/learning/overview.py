@@ -13,8 +13,10 @@ from django_htmx.http import HttpResponseClientRefresh
 from petitions.automation.models import AutoRule
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import LONG
-from petitions.learning import accuracy, drift, gate, planning, promotion, runs, summaries
+from petitions.learning import promotion, runs
+from petitions.learning.evaluation import accuracy, comparison, drift, summaries
 from petitions.learning.models import Report, Run, Schedule
+from petitions.learning.runs import scheduling
 from petitions.office.models import Area, Office, Role
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web.forms import cleaned
@@ -31,6 +33,14 @@ class ScheduleForm(forms.ModelForm):
         widgets = {"hour": forms.Select(choices=[(hour, f"{hour:02}:00") for hour in range(24)])}
 
 
+class MemberForm(forms.Form):
+    def __init__(self, members: dict[str, str], chosen: str) -> None:
+        super().__init__()
+        alone = [(member, _("%(name)s alone") % {"name": name}) for member, name in members.items()]
+        choices = [("", _("All of them, blended (recommended)")), *alone]
+        self.fields["member"] = forms.ChoiceField(choices=choices, initial=chosen, required=False)
+
+
 class RollbackForm(forms.Form):
     live = forms.IntegerField()
 
@@ -43,21 +53,24 @@ def overview(request: StaffRequest) -> HttpResponse:
 def _page(request: StaffRequest, schedule_form: ScheduleForm) -> HttpResponse:
     serving, schedule = Serving.get(), Schedule.get()
     live = summaries.report_of(serving.version) if serving.version else None
+    members = promotion.members_of(serving.version)
+    found = drift.of(live) if live else None
     reports = Report.objects.select_related("version").defer("details", "packed_ids").order_by("-pk")
     context = {
         **run_context(),
         **_last_run(),
         "serving": serving,
         "live": live,
-        "drift": drift.of(live) if live else None,
+        "drift": found,
+        "moved_areas": [(Area.objects.get(pk=change.label), change) for change in found.mix] if found else [],
         "unlearned_areas": Area.objects.active().exclude(code__in=live.version.labels) if live else [],
         "predecessor": promotion.predecessor(serving),
-        "members": promotion.members_of(serving.version),
+        "member_form": MemberForm(members, serving.member) if members else None,
         "blind": accuracy.blind_accuracy(),
         "blind_percent": Office.get().blind_percent,
         "agreement": accuracy.agreement(),
         "stopped_rules": AutoRule.objects.exclude(stopped="").select_related("area"),
-        "changes": planning.unlearned_changes(MOST_CHANGES + 1),
+        "changes": scheduling.unlearned_changes(MOST_CHANGES + 1),
         "most_changes": MOST_CHANGES,
         "schedule": schedule,
         "schedule_form": schedule_form,
@@ -75,7 +88,7 @@ def run_context() -> dict[str, object]:
 def _last_run() -> dict[str, object]:
     run = Run.objects.exclude(kind=Run.Kind.LABEL_CHECK).filter(active=False).first()
     report = summaries.report_of(run.version) if run and run.version else None
-    objections = [gate.explain(objection) for objection in report.objections] if report else []
+    objections = [comparison.explain(objection) for objection in report.objections] if report else []
     return {"last_run": run, "last_report": report, "objections": objections}
 
 
@@ -107,7 +120,7 @@ def reschedule(request: StaffRequest) -> HttpResponse:
     form = ScheduleForm(request.POST, instance=Schedule.get())
     if not form.is_valid():
         return _page(request, form)
-    planning.reschedule(request.user, form.instance)
+    scheduling.reschedule(request.user, form.instance)
     messages.success(request, _("The schedule was saved."))
     return redirect("models")
 

@@ -11,13 +11,14 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from petitions.learning import drift, gate, promotion, summaries
-from petitions.learning.models import Origin, Report
-from petitions.learning.statistics import Share
+from petitions.learning import promotion
+from petitions.learning.evaluation import comparison, summaries
+from petitions.learning.models import CLERK, Report
+from petitions.ml.labels import Share
 from petitions.office import audit
 from petitions.office.models import Area, Role
 from petitions.records import history
-from petitions.records.models import Petition
+from petitions.records.models import Petition, Source
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web import charts
 from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
@@ -33,26 +34,29 @@ PAGE = 30
 @for_roles(*OVERSEERS)
 def version(request: StaffRequest, pk: int) -> HttpResponse:
     report = summaries.report_of(get_object_or_404(ModelVersion, pk=pk))
-    metrics, areas = report.details.get("metrics"), Area.objects.in_bulk()
-    answers = list(report.trials.values_list("label", "answer", "confidence"))
+    metrics = report.details.get("metrics")
+    # Undoing an import removes the areas that it added, and the report keeps their rows.
+    areas = Area.objects.in_bulk()
+    areas |= {
+        code: Area(code=code, name=code) for code in (metrics["per_label"] if metrics else ()) if code not in areas
+    }
+    answers = list(report.predictions.values_list("label", "answer", "confidence"))
     context = {
         "report": report,
         "version": report.version,
         "is_live": Serving.get().version_id == pk,
-        "objections": [gate.explain(objection) for objection in report.objections],
-        "origins": [
-            (origin.label, report.learned_from.get(origin, 0), report.tested_on.get(origin, 0))
-            for origin in Origin
-            if origin in report.learned_from | report.tested_on
+        "objections": [comparison.explain(objection) for objection in report.objections],
+        "sources": [
+            (name, report.learned_from.get(source, 0), report.tested_on.get(source, 0))
+            for source, name in [*Source.choices, (CLERK, _("Chosen by a clerk"))]
+            if source in report.learned_from | report.tested_on
         ],
         "metrics": metrics,
         "previous": report.details.get("previous"),
-        "hits": Share.of(label == answer for label, answer, _ in answers),
         "members": _members(report),
         "areas": _areas(report, areas),
         "matrix": metrics and _matrix(metrics["confusion"], areas),
-        "drift": drift.of(report),
-        **_calibration(answers),
+        **_calibration(answers if len(answers) == report.tested_count else []),
         **_curves(report),
     }
     return render(request, "learning/version.html", context)
@@ -85,8 +89,7 @@ def _areas(report: Report, areas: dict[str, Area]) -> list[dict[str, Any]]:
 
 def _matrix(confusion: dict[str, Any], areas: dict[str, Area]) -> dict[str, Any]:
     codes, counts = confusion["labels"], confusion["counts"]
-    known = [index for index, code in enumerate(codes) if code in areas]  # undoing an import removes its areas
-    largest = sorted(known, key=lambda index: -sum(counts[index]))[:MATRIX_AREAS]
+    largest = sorted(range(len(codes)), key=lambda index: -sum(counts[index]))[:MATRIX_AREAS]
     shown = sorted(largest, key=lambda index: areas[codes[index]].name)
     rows = [
         {
@@ -148,17 +151,18 @@ def confusion(request: StaffRequest, pk: int) -> HttpResponse:
     label, answer = (
         get_object_or_404(Area, pk=request.GET.get(name, "").replace("\x00", "")) for name in ("label", "answer")
     )
-    trials = report.trials.filter(label=label.code, answer=answer.code)
-    readable = trials.filter(Petition.objects.visible_to(request.user).as_owners())
+    predictions = report.predictions.filter(label=label.code, answer=answer.code)
+    readable = predictions.filter(Petition.objects.visible_to(request.user).as_owners())
     paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE)
     page = paginator.get_page(request.GET.get("page"))
-    audit.record_each(request.user, history.LISTED, [trial.petition_id for trial in page])
+    audit.record_each(request.user, history.LISTED, [prediction.petition_id for prediction in page])
     context = {
         "version": report.version,
         "label": label,
         "answer": answer,
         "page": page,
-        "hidden": trials.count() - paginator.count,
+        "hidden": predictions.exclude(petition=None).count() - paginator.count,
+        "removed": predictions.filter(petition=None).count(),
     }
     return render(request, "learning/confusion.html", context)
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from petitions.learning import foreground
-from petitions.learning.models import Doubt, Run
+from petitions.learning.models import LabelIssue, Run
 
 
 class Command(BaseCommand):
@@ -16,6 +16,6 @@ class Command(BaseCommand):
         os.nice(10)
         self.stderr.style_func = None
         foreground.perform(Run.Kind.LABEL_CHECK, self.stderr.write)
-        doubts = Doubt.objects.filter(decision=None)
-        counts = {"doubtful": doubts.filter(unlabelled=False), "unlabelled": doubts.filter(unlabelled=True)}
+        issues = LabelIssue.objects.filter(decision=None)
+        counts = {"doubtful": issues.filter(unlabelled=False), "unlabelled": issues.filter(unlabelled=True)}
         self.stdout.write(json.dumps({name: rows.count() for name, rows in counts.items()}))

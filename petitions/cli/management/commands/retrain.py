@@ -4,12 +4,13 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from petitions.learning import foreground, summaries
+from petitions.learning import foreground
+from petitions.learning.evaluation import summaries
 from petitions.learning.models import Run
 
 
 class Command(BaseCommand):
-    help = "Train a new model, put it live if it passes the gate, and print its figures as JSON."
+    help = "Train a new model, put it live unless it does worse, and print its figures as JSON."
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:

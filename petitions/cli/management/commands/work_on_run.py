@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from petitions.learning.executing import execute
 from petitions.learning.models import Run
+from petitions.learning.runs.execution import execute
 
 
 class Command(BaseCommand):

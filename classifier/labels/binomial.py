@@ -1,4 +1,4 @@
-"""Exact binomial statistics, which hold for ten cases as for ten thousand."""
+"""A proportion with its exact (Clopper-Pearson) confidence bounds."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,17 +26,17 @@ class Share:
 
     @property
     def low(self) -> float:
-        return self.at_least(risk=0.025)
+        return self.lower_bound(alpha=0.025)
 
     @property
     def high(self) -> float:
-        return self.at_most(risk=0.025)
+        return self.upper_bound(alpha=0.025)
 
-    def at_least(self, *, risk: float) -> float:
-        """Clopper and Pearson's lower bound, which is too high with a chance of at most `risk`."""
+    def lower_bound(self, *, alpha: float) -> float:
+        """One-sided: it is too high with a probability of at most `alpha`."""
         from scipy.special import betaincinv  # too slow an import for every process to pay for
 
-        return float(betaincinv(self.hits, self.misses + 1, risk)) if self.hits else 0.0
+        return float(betaincinv(self.hits, self.misses + 1, alpha)) if self.hits else 0.0
 
-    def at_most(self, *, risk: float) -> float:
-        return 1 - Share(self.misses, self.total).at_least(risk=risk)
+    def upper_bound(self, *, alpha: float) -> float:
+        return 1 - Share(self.misses, self.total).lower_bound(alpha=alpha)

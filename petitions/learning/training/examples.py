@@ -1,30 +1,29 @@
-"""What a model is taught: the office's labels, and the starter examples for as long as they help."""
+"""The training set: the office's labels, and the starter examples for as long as they help."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from petitions.learning.labels import UNCHECKED, Label
+from petitions.learning.models import CLERK
 from petitions.ml.models import Example, starter
 from petitions.office.models import Area
+from petitions.records.models import Source
 
 ENOUGH_IN_AN_AREA = 150  # labels, at which the area's starter examples have faded away
 ENOUGH_TO_TELL = 30  # labels, before they can show that the office has a list of areas of its own
 UNCHECKED_WEIGHT = 0.5
-# The first labels count for up to this many starter examples each, or they would go unheard.
-LOUDEST = 10
-FEW = 300
+# Under FEW labels, each is upweighted, up to MAX_WEIGHT, or the starter examples would drown it out.
+FEW, MAX_WEIGHT = 300, 10
+# Below the weight of 3 from which training enforces an example as a correction.
+MAX_IMPORTED_WEIGHT = 2
 
 
 def from_office(labels: Sequence[Label]) -> list[Example]:
-    if not labels:
-        return []
-    emphasis = min(LOUDEST, max(1, FEW / len(labels)))
+    weight = min(MAX_WEIGHT, max(1, FEW / max(len(labels), 1)))
     # Relative to the best labels at hand: a history that nobody has reviewed is not discounted against itself.
-    discount = 1 if all(label.origin in UNCHECKED for label in labels) else UNCHECKED_WEIGHT
-    return [
-        Example(label.text, label.area, emphasis * (discount if label.origin in UNCHECKED else 1))
-        for label in labels
-    ]
+    discount = 1 if all(label.source in UNCHECKED for label in labels) else UNCHECKED_WEIGHT
+    unchecked = {CLERK: UNCHECKED_WEIGHT, Source.IMPORTED: min(MAX_IMPORTED_WEIGHT, weight * discount)}
+    return [Example(label.text, label.area, unchecked.get(label.source, weight)) for label in labels]
 
 
 def from_starter(labels: Sequence[Label]) -> list[Example]:

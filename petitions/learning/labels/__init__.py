@@ -3,19 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from petitions.learning.models import Origin
+from petitions.learning.models import CLERK
+from petitions.lib.counting import count_up_to
 from petitions.office.models import Area
 from petitions.records.models import Petition, PetitionQuerySet, Source
 from petitions.review.models import Decision, Undo
 
-ORIGINS: dict[str, Origin] = {
-    Source.BLIND: Origin.BLIND,
-    Source.IMPORTED_REVIEWED: Origin.REVIEWED,
-    Source.RECEIVER: Origin.RECEIVER,
-    Source.SEEN: Origin.SEEN,
-    Source.IMPORTED: Origin.IMPORTED,
-}
-UNCHECKED = (Origin.IMPORTED, Origin.CLERK)
+UNCHECKED = (Source.IMPORTED, CLERK)  # by any prosecutor
 
 
 @dataclass(frozen=True)
@@ -23,7 +17,7 @@ class Label:
     petition_id: int
     text: str
     area: str
-    origin: Origin
+    source: str  # a Source, or CLERK
     given: datetime
 
 
@@ -42,12 +36,12 @@ def current() -> list[Label]:
     for row in rows.values_list(
         "pk", "text", "area", "source", "clerk_area", "validated_at", "created", named=True
     ).iterator():
-        if row.source in ORIGINS:
-            code, origin = row.area, Origin.BLIND if row.pk in blind else ORIGINS[row.source]
+        if row.source in ("", Source.AUTOMATIC):
+            code, source = row.clerk_area, CLERK
         else:
-            code, origin = row.clerk_area, Origin.CLERK
+            code, source = row.area, Source.BLIND.value if row.pk in blind else row.source
         if code in areas:
-            labels.append(Label(row.pk, row.text, areas[code].code, origin, row.validated_at or row.created))
+            labels.append(Label(row.pk, row.text, areas[code].code, source, row.validated_at or row.created))
     return labels
 
 
@@ -59,4 +53,4 @@ def changes_since(moment: datetime, enough: int) -> int:
         Petition.objects.filter(created__gt=moment, imported_area__isnull=False),
         Petition.objects.filter(updated__gt=moment, redacted=True),
     ]
-    return min(enough, sum(changes.values("pk")[:enough].count() for changes in kinds))
+    return min(enough, sum(count_up_to(changes, enough) for changes in kinds))

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from petitions.learning import gate
-from petitions.learning.gate import Case
-from petitions.learning.statistics import Share
+from petitions.learning.evaluation import comparison
+from petitions.learning.evaluation.comparison import Case
+from petitions.ml.labels import Share
 
 
 def cases(area="CIV", *, both=0, lost=0, gained=0, neither=0, established=False):
@@ -13,7 +13,7 @@ def cases(area="CIV", *, both=0, lost=0, gained=0, neither=0, established=False)
 
 
 def rules(cases, *, starter=False):
-    found = gate.objections(cases, {"DOM", "CHI", "ELD"}, live_is_starter=starter)
+    found = comparison.objections(cases, {"DOM", "CHI", "ELD"}, live_is_starter=starter)
     return [objection["area"] or objection["rule"] for objection in found]
 
 
@@ -53,8 +53,10 @@ def test_an_equally_good_model_usually_passes(size):
 
 
 def test_an_objection_is_put_in_words(db):
-    (objection,) = gate.objections(cases(gained=9) + cases("DOM", both=1, lost=4), {"DOM"}, live_is_starter=False)
-    assert gate.explain(objection) == (
+    (objection,) = comparison.objections(
+        cases(gained=9) + cases("DOM", both=1, lost=4), {"DOM"}, live_is_starter=False
+    )
+    assert comparison.explain(objection) == (
         "Em Violência Doméstica, área protegida, ele identificou 1 de 5 atendimentos; "
         "o modelo em uso identificou 5."
     )
@@ -63,4 +65,4 @@ def test_an_objection_is_put_in_words(db):
 def test_intervals_are_clopper_and_pearsons():
     assert (Share(8, 10).low, Share(8, 10).high) == pytest.approx((0.4439, 0.9748), abs=1e-4)
     assert (Share(0, 0).value, Share(0, 0).low, Share(0, 0).high) == (None, 0, 1)
-    assert Share(299, 299).at_least(risk=0.05) > 0.99 > Share(298, 298).at_least(risk=0.05)
+    assert Share(299, 299).lower_bound(alpha=0.05) > 0.99 > Share(298, 298).lower_bound(alpha=0.05)

@@ -38,6 +38,11 @@ def active() -> Run | None:
     return Run.objects.filter(active=True).first()
 
 
+def active_training() -> Run | None:
+    """The run under way, if it is learning from the office's own labels."""
+    return run if (run := active()) and run.kind == Run.Kind.TRAINING else None
+
+
 def notice_killed() -> None:
     for run in Run.objects.filter(active=True, leased_until__lt=timezone.now()):
         end(run, Run.State.KILLED)
@@ -47,8 +52,8 @@ def start(actor: Actor, kind: Run.Kind = Run.Kind.TRAINING, *, claimed: bool = F
     """Queue a run for the long worker, unless the caller has `claimed` it to do the work itself."""
     actor.require(Role.ADMINISTRATOR, *([Role.PROSECUTOR] if kind == Run.Kind.LABEL_CHECK else []))
     rival = active()
-    if rival and rival.kind == Run.Kind.BETTER_STARTER and kind == Run.Kind.TRAINING:
-        end(rival, Run.State.CANCELLED)  # which this run makes needless
+    if rival and rival.is_starter and kind == Run.Kind.TRAINING:
+        end(rival, Run.State.KILLED)  # not cancelled, so that it is tried again if this run fails
     try:
         with transaction.atomic():
             run = Run.objects.create(user=account_of(actor), kind=kind)

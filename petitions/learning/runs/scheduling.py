@@ -70,4 +70,5 @@ def _take_turn() -> bool:
     if schedule.next_turn is None or schedule.next_turn > now:
         return False
     taken = Schedule.objects.filter(looked=schedule.looked).update(looked=now)
-    return bool(taken) and unlearned_changes(schedule.least_changes) >= schedule.least_changes
+    must_forget = Serving.objects.filter(version__has_erased_text=True).exists()
+    return bool(taken) and (must_forget or unlearned_changes(schedule.least_changes) >= schedule.least_changes)

@@ -5,8 +5,10 @@ import os
 
 from django.utils.translation import gettext as _
 
-from petitions.learning import checking, runs, training
+from petitions.learning import runs
+from petitions.learning.labels import checking
 from petitions.learning.models import Run
+from petitions.learning.training import pipeline
 from petitions.lib.errors import Refusal
 from petitions.ml.models import ClassifierError
 
@@ -16,7 +18,7 @@ logger = logging.getLogger(__name__)
 def execute(run: Run, progress: runs.Progress | None = None) -> Run:
     # Before torch loads. Otherwise its threads spin while they wait for one that the web server has displaced.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    work = checking.check_labels if run.kind == Run.Kind.LABEL_CHECK else training.train_version
+    work = checking.check_labels if run.kind == Run.Kind.LABEL_CHECK else pipeline.train_version
     progress = progress or runs.Progress(run)
     try:
         with runs.leased(run, progress):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from petitions.learning.statistics import Share
+from petitions.ml.labels import Share
 from petitions.office.models import Area
 from petitions.records.models import Source
 from petitions.review.models import Decision

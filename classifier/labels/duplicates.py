@@ -1,4 +1,4 @@
-"""Near-duplicates: texts that share most of their pairs of neighbouring words."""
+"""Near-duplicates: texts that share most of their word bigrams."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,23 +6,23 @@ from itertools import pairwise
 
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from petitions.ml.text import fold
+from classifier.text.folding import fold
 
-ALIKE = 0.7  # cosine
+MIN_COSINE = 0.7
 BLOCK = 100
 
 
-def find_copies(texts: Sequence[str], wanted: Sequence[int]) -> Iterator[set[int]]:
+def find_near_duplicates(texts: Sequence[str], wanted: Sequence[int]) -> Iterator[set[int]]:
     """For each wanted index, the indexes of the other texts that are nearly the same."""
     if not wanted:
         return
-    vectors = HashingVectorizer(analyzer=_pairs, binary=True, n_features=2**22, dtype="float32").transform(texts)
+    vectors = HashingVectorizer(analyzer=_bigrams, binary=True, n_features=2**22, dtype="float32").transform(texts)
     columns = vectors.T.tocsr()
     for start in range(0, len(wanted), BLOCK):
         block = wanted[start : start + BLOCK]
-        for index, row in zip(block, (vectors[block] @ columns) >= ALIKE, strict=True):
+        for index, row in zip(block, (vectors[block] @ columns) >= MIN_COSINE, strict=True):
             yield set(row.indices.tolist()) - {index}
 
 
-def _pairs(text: str) -> list[str]:
+def _bigrams(text: str) -> list[str]:
     return [" ".join(pair) for pair in pairwise(["", *re.findall(r"\w+", fold(text)), ""])]

@@ -1,9 +1,7 @@
-"""Which labels are probably wrong.
+"""Finding labels that are probably wrong.
 
-Each text is scored by a linear model that has not seen it. Those scores are then weighed against the habits of
-whoever labelled: a label is suspect if the text looks like another area, and the more so if that area is often
-filed under this label. The habits, a matrix of true area against given label, are estimated by
-expectation-maximisation.
+Each text gets out-of-fold margins from a linear SVM. Expectation-maximisation then estimates the noise matrix, the
+probability of each given label for each true one, and with it the posterior probability that each label is wrong.
 """
 
 from collections.abc import Sequence
@@ -14,42 +12,44 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.svm import LinearSVC
 
-from petitions.ml.labels import NGrams, tokenize
-from petitions.ml.models import SUGGESTIONS, Example, Step, silent
+from classifier.data import SUGGESTIONS, Example
+from classifier.features.ngrams import NGrams
+from classifier.progress import Step, silent
+from classifier.text.tokens import tokenize
 
 FOLDS = 5
-READING = 0.3  # its share of the time
-SHARPNESS = 6.0  # turns the SVM's margins into log-probabilities
-UNSEEN = -1.5  # the margin of an area that a fold has no example of
-# Until an area's own rows say otherwise: this share of its labels is right, with the weight of so many rows.
-USUALLY_RIGHT, PRIOR_ROWS = 0.7, 20
+READING = 0.3  # tokenising's share of the time
+INVERSE_TEMPERATURE = 6.0  # turns the SVM's margins into log-probabilities
+UNSEEN = -1.5  # the margin of a label that a fold has no example of
+# The noise matrix's prior: this share of labels is right, with the weight of so many rows.
+PRIOR_ACCURACY, PRIOR_ROWS = 0.7, 20
 ROUNDS = 8
 
 
 @dataclass(frozen=True)
-class Suspicion:
-    chance: float  # that the label is wrong
-    likely: list[str]  # the other areas, the most probable first
+class LabelScore:
+    error_probability: float
+    likely: list[str]  # the other labels, the most probable first
 
 
-def suspect(
+def score_labels(
     examples: Sequence[Example], *, trusted: Sequence[Example] = (), language: str = "pt", step: Step = silent
-) -> list[Suspicion]:
+) -> list[LabelScore]:
     """One for each example. `trusted` ones are learned from in every fold, and not judged."""
     names, given, margins = out_of_fold(examples, trusted, language, step)
-    posterior = true_area_chances(margins, given)
-    chances = 1 - posterior[np.arange(len(given)), given]
+    posterior = true_label_probabilities(margins, given)
+    errors = 1 - posterior[np.arange(len(given)), given]
     ranked = np.argsort(-posterior, axis=1)[:, : SUGGESTIONS + 1]
     return [
-        Suspicion(float(chance), [names[area] for area in areas if area != label][:SUGGESTIONS])
-        for chance, areas, label in zip(chances, ranked, given, strict=True)
+        LabelScore(float(error), [names[other] for other in others if other != label][:SUGGESTIONS])
+        for error, others, label in zip(errors, ranked, given, strict=True)
     ]
 
 
 def out_of_fold(
     examples: Sequence[Example], trusted: Sequence[Example], language: str, step: Step
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The areas' names, each example's label as an index of them, and its margins: (examples, areas)."""
+    """The labels' names, each example's label as an index of them, and its margins: (examples, labels)."""
     everything = [*examples, *trusted]
     names, targets = np.unique([example.label for example in everything], return_inverse=True)
     weights = np.array([example.weight for example in everything])
@@ -74,15 +74,15 @@ def out_of_fold(
     return names.tolist(), targets[: len(examples)], margins
 
 
-def true_area_chances(margins: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """(examples, areas): what each text is really about, knowing both its margins and its label."""
+def true_label_probabilities(margins: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """(examples, labels): the posterior of the true label, given a text's margins and its given label."""
     count = margins.shape[1]
-    from_text = softmax(SHARPNESS * margins, axis=1)
-    habits = prior = USUALLY_RIGHT * np.eye(count) + (1 - USUALLY_RIGHT) / count  # (true area, given label)
+    from_text = softmax(INVERSE_TEMPERATURE * margins, axis=1)
+    noise = prior = PRIOR_ACCURACY * np.eye(count) + (1 - PRIOR_ACCURACY) / count  # (true, given)
     for _ in range(ROUNDS):
-        posterior = from_text * habits.T[given]
+        posterior = from_text * noise.T[given]
         posterior /= posterior.sum(axis=1, keepdims=True)
-        habits = PRIOR_ROWS * prior
-        np.add.at(habits.T, given, posterior)
-        habits /= habits.sum(axis=1, keepdims=True)
+        noise = PRIOR_ROWS * prior
+        np.add.at(noise.T, given, posterior)
+        noise /= noise.sum(axis=1, keepdims=True)
     return posterior

@@ -1,0 +1,60 @@
+"""Deleting the files of old versions, whose vocabulary comes from petitions. Their rows and reports stay."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from petitions.learning import promotion, runs
+from petitions.learning.models import Report
+from petitions.office import audit
+from petitions.office.actors import SYSTEM
+from petitions.office.models import AuditEntry
+from petitions.records.models import Petition
+from petitions.suggestions import versions
+from petitions.suggestions.models import ModelVersion, Serving
+
+KEEP_FOR = timedelta(days=90)
+ROLLBACK_WINDOW = timedelta(days=7)
+ERASURES = ("petition.redacted", "petition.name_covered")  # audit actions
+IMPORT_UNDONE = "import.undone"
+
+DELETED = audit.action("model.files_deleted", _("Deleted the files of an old model"))
+
+
+def mark_erased_text() -> None:
+    for version in ModelVersion.objects.filter(is_starter=False, has_erased_text=False, files_deleted=None):
+        if _has_erased_text(version):
+            ModelVersion.objects.filter(pk=version.pk).update(has_erased_text=True)
+
+
+def delete_old_files() -> None:
+    """The live version is always kept. So is the one before it, unless it has erased text."""
+    if runs.active():  # it may have stored files that no version names yet
+        return
+    now = timezone.now()
+    with transaction.atomic():
+        serving = Serving.lock()
+        previous = promotion.predecessor(serving)
+        just_switched = AuditEntry.objects.filter(action__in=promotion.SWITCHES, created__gt=now - ROLLBACK_WINDOW)
+        for version in ModelVersion.objects.filter(files_deleted=None).exclude(pk=serving.version_id):
+            if version == previous:
+                is_due = version.has_erased_text and not just_switched.exists()
+            else:
+                is_due = version.has_erased_text or version.created < now - KEEP_FOR
+            if is_due:
+                ModelVersion.objects.filter(pk=version.pk).update(files_deleted=now)
+                audit.record(SYSTEM, DELETED, version=version.pk)
+    versions.delete_unused_files()
+
+
+def _has_erased_text(version: ModelVersion) -> bool:
+    """Word vectors also read unlabelled texts, so erasing any petition that is older than the version counts."""
+    began = version.run.created if hasattr(version, "run") else version.created
+    since = AuditEntry.objects.filter(created__gte=began)
+    erased = since.filter(action__in=ERASURES).values("petition_id")
+    if Petition.objects.filter(pk__in=erased, created__lte=version.created).exists():
+        return True
+    report = since.filter(action=IMPORT_UNDONE).exists() and Report.objects.filter(version=version).first()
+    return bool(report and report.trained_on.difference(Petition.objects.values_list("pk", flat=True).iterator()))

@@ -1,0 +1,77 @@
+"""Setting petitions aside to test on. Neither the candidate nor the live model may have seen them."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from petitions.learning.labels import UNCHECKED, Label
+from petitions.ml.labels import find_near_duplicates
+from petitions.records.models import Source
+
+FEWEST_LABELS = 20  # with fewer, a test would say nothing and cost the model its only examples
+ENOUGH = 100  # held-out labels, after which less trustworthy ones are not called on
+MOST = 3000
+JUST_GIVEN = 10  # the latest labels are always learned, since people retrain to see them take effect
+MOST_COPIES = 5  # a text sent more often is a campaign, worth more learned than tested
+
+TIERS = [(Source.BLIND, Source.IMPORTED_REVIEWED), (Source.RECEIVER, Source.SEEN), UNCHECKED]
+
+
+@dataclass(frozen=True)
+class LiveModelData:
+    """What the live model was trained and tested on."""
+
+    trained_on: Collection[int] = ()  # petition ids
+    tested_on: Collection[int] = ()  # likewise
+    unlabelled_texts: Sequence[str] = ()  # the texts that it learned and that have since lost their label
+
+
+@dataclass(frozen=True)
+class Split:
+    training: list[Label]
+    held_out: list[Label]
+    # The rest of the live model's test. Only the comparison uses it, so that no batch crowds out old evidence.
+    previous_test: list[Label]
+
+
+def split(labels: Sequence[Label], live_data: LiveModelData) -> Split:
+    if len(labels) < FEWEST_LABELS:
+        return Split(list(labels), [], [])
+    texts = [*(label.text for label in labels), *live_data.unlabelled_texts]
+    aside: set[int] = set()
+
+    def set_aside(candidates: list[int]) -> Iterator[Label]:
+        for index, copies in zip(candidates, find_near_duplicates(texts, candidates), strict=True):
+            seen = any(copy >= len(labels) or labels[copy].petition_id in live_data.trained_on for copy in copies)
+            if not seen and index not in aside and len(copies) <= MOST_COPIES:
+                aside.update({index, *copies})
+                yield labels[index]
+
+    held_out: list[Label] = []
+    for candidates in _candidates(labels, live_data.trained_on):
+        if len(held_out) < ENOUGH:
+            held_out += set_aside(candidates)
+    earlier = [n for n, label in enumerate(labels) if label.petition_id in live_data.tested_on and n not in aside]
+    previous_test = list(set_aside(earlier))
+    return Split([label for index, label in enumerate(labels) if index not in aside], held_out, previous_test)
+
+
+def _candidates(labels: Sequence[Label], learned: Collection[int]) -> Iterator[list[int]]:
+    """Indexes, a tier of trust at a time. The draw depends on the text alone, so it holds from run to run."""
+    share = min(0.2, max(0.1, ENOUGH / len(labels)), MOST / len(labels))
+    blind = sum(label.source == Source.BLIND for label in labels)
+    blind_share = min(len(labels) / 3, MOST) / max(blind, 1)
+    latest = set(sorted(labels, key=lambda label: (label.given, label.petition_id))[-JUST_GIVEN:])
+
+    def is_sampled(label: Label) -> bool:
+        if label.source == Source.BLIND:
+            return _hash_fraction(label) < blind_share
+        return _hash_fraction(label) < share and label not in latest
+
+    drawn = [n for n, label in enumerate(labels) if label.petition_id not in learned and is_sampled(label)]
+    for tier in TIERS:
+        yield [index for source in tier for index in drawn if labels[index].source == source]
+
+
+def _hash_fraction(label: Label) -> float:
+    return int.from_bytes(hashlib.sha256(label.text.encode()).digest()[:4]) / 2**32
