@@ -1,1 +1,1 @@
-"""Documents dropped in at intake: their text, and the files themselves."""
+"""Reading the text of a PDF, a DOCX or an e-mail. It runs in a child process, so nothing here imports models."""

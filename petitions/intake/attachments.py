@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.documents.extraction import Extract, extract
+from petitions.documents.extraction import extract
+from petitions.documents.result import Extract
 from petitions.lib import limits
 from petitions.lib.errors import Refusal
 from petitions.office import audit
@@ -31,7 +32,7 @@ def upload(user: User, file: UploadedFile) -> tuple[Attachment, Extract]:
     found = extract(limits.read_up_to(file, limits.DOCUMENT_BYTES), filename)
     with transaction.atomic():
         stored = Attachment.objects.create(
-            uploaded_by=user, filename=filename, file=file, partly_unread=bool(found.warnings)
+            uploaded_by=user, filename=filename, file=file, partly_unread=bool(found.unread)
         )
     return stored, found
 

@@ -18,7 +18,7 @@ def read_document(request: StaffRequest) -> JsonResponse:
     except Refusal as refusal:
         return JsonResponse({"error": str(refusal)}, status=400)
     return JsonResponse(
-        {"id": stored.pk, "filename": stored.filename, "text": found.text, "unread": found.warnings}
+        {"id": stored.pk, "filename": stored.filename, "text": found.text, "unread": found.unread}
     )
 
 
