@@ -1,6 +1,8 @@
 """A PDF's pages, filled-in fields, comments and embedded files."""
 
 import ctypes
+import math
+import statistics
 from collections.abc import Callable, Iterator
 
 import pypdfium2
@@ -37,7 +39,7 @@ def _pages(pdf: pypdfium2.PdfDocument) -> Extract:
             page.flatten()
             page.close()
             page = pdf[index]
-        text = page.get_textpage().get_text_range().replace(_HYPHEN, "-\n")
+        text = _text(page)
         page.close()
         comments = [words for kind, words in annotations if kind not in _NOT_COMMENTS and words not in text]
         texts.append("\n".join([text, *dict.fromkeys(comments)]))
@@ -62,6 +64,17 @@ def _pages(pdf: pypdfium2.PdfDocument) -> Extract:
     if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
         unread.append(_("This is an XFA form, whose fields were not read."))
     return Extract("\n\n".join(texts), unread)
+
+
+def _text(page: pypdfium2.PdfPage) -> str:
+    """PDFium reverses lines that it sees sideways, so the page is turned until most letters stand upright."""
+    letters = page.get_textpage()
+    angles = [raw.FPDFText_GetCharAngle(letters, index) for index in range(0, letters.count_chars(), 7)]
+    upright = statistics.mode([round(-math.degrees(angle) / 90) % 4 * 90 for angle in angles] or [0])
+    if upright != page.get_rotation():
+        page.set_rotation(upright)
+        letters = page.get_textpage()
+    return letters.get_text_range().replace(_HYPHEN, "-\n")
 
 
 def _has_picture(page: pypdfium2.PdfPage) -> bool:

@@ -1,7 +1,7 @@
 """Correcting what was typed into a petition. Each earlier value is kept, and a new text is screened again."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import date
 from typing import Any
 
@@ -69,9 +69,10 @@ def correct(
         raise Refusal(gettext("This record was redacted and cannot be edited."))
     before, after = copy.copy(petition), _edited(petition, received_on, fields)
     changes = {name: getattr(after, name) for name in _COMPARED if getattr(after, name) != getattr(before, name)}
+    if before.identity != Identity.IDENTIFIED:
+        _check_hidden_identity(actor, before, after, reason, sent=fields)
     if not changes:
         return False
-    _check_identity(actor, before, after, reason)
     if changes.get("external_id") and Petition.objects.filter(external_id=after.external_id).exists():
         raise Conflict(gettext("Another petition already has this number in the official system."))
     if "clerk_area" in changes:
@@ -114,13 +115,14 @@ def _edited(petition: Petition, received_on: date | None, fields: dict[str, Any]
     return edited
 
 
-def _check_identity(actor: Actor, before: Petition, after: Petition, reason: str) -> None:
-    if before.identity == Identity.IDENTIFIED:
-        return
+def _check_hidden_identity(
+    actor: Actor, before: Petition, after: Petition, reason: str, sent: Container[str]
+) -> None:
     if after.identity == Identity.IDENTIFIED and not (actor.has_role(Role.PROSECUTOR) and reason.strip()):
         raise Refusal(gettext("Only a prosecutor makes a hidden identity visible, and gives a reason."))
-    # Covering goes by these values, so replacing one could show it in a note.
-    replaces = any(getattr(before, name) not in ("", getattr(after, name)) for name in IDENTIFYING)
+    # Sending the same value is refused too, or the answer would confirm a guess.
+    erased = after.identity == Identity.ANONYMOUS
+    replaces = any(getattr(before, name) and (erased or name in sent) for name in IDENTIFYING)
     if replaces and not actor.has_role(Role.PROSECUTOR) and account_of(actor) != before.registered_by:
         raise Refusal(
             gettext("A hidden name, CPF or contact is replaced only by a prosecutor or whoever registered it.")

@@ -17,9 +17,7 @@ def read_document(request: StaffRequest) -> JsonResponse:
         stored, found = attachments.upload(request.user, uploaded(request))
     except Refusal as refusal:
         return JsonResponse({"error": str(refusal)}, status=400)
-    return JsonResponse(
-        {"id": stored.pk, "filename": stored.filename, "text": found.text, "unread": found.unread}
-    )
+    return JsonResponse({"id": stored.pk, "filename": stored.filename, "text": found.text, "unread": found.unread})
 
 
 @require_GET

@@ -25,11 +25,11 @@ def drop(client_for, clerk):
 
 
 @pytest.fixture
-def attached(drop, make_petition):
+def attached(clerk, make_petition):
     def make(**fields):
-        petition, pk = make_petition(**fields), drop(pdf("Falta remédio.")).json()["id"]
-        Attachment.objects.filter(pk=pk).update(petition=petition)
-        return petition, reverse("attachment", args=[pk])
+        petition, file = make_petition(**fields), SimpleUploadedFile("a.pdf", pdf("Falta remédio."))
+        stored = Attachment.objects.create(petition=petition, uploaded_by=clerk, filename=file.name, file=file)
+        return petition, reverse("attachment", args=[stored.pk])
 
     return make
 

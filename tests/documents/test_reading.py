@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from petitions.documents.extraction import read
+from petitions.documents.formats import read
 from petitions.documents.word import OLE
 from petitions.lib.errors import Refusal
 from tests.documents.samples import FONT, pdf, pdf_of, pdf_picture, picture, run, stream, word_document, word_xml
@@ -89,9 +89,11 @@ def test_what_is_not_a_document_is_refused(content, name):
         read(content, name)
 
 
-def test_the_lines_of_a_pdf_stay_apart_when_rotated_or_hyphenated():
+@pytest.mark.parametrize("drawing", ["", "0 1 -1 0 595 0 cm", "0 -1 1 0 0 842 cm"])
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_the_lines_of_a_pdf_stay_apart_and_in_order_however_it_is_turned(drawing, degrees):
     text = "Meu ex-\nmarido me ameaçou\nde morte."
-    assert [read(pdf(text, page_options=turn), "a.pdf").text for turn in ("", "/Rotate 90")] == [text, text]
+    assert read(pdf(text, drawing=drawing, page_options=f"/Rotate {degrees}"), "a.pdf").text == text
 
 
 def test_a_stamped_scan_is_reported_and_a_letterhead_is_not():

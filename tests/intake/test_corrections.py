@@ -128,7 +128,8 @@ def test_a_mark_stays_covered_wherever_it_is_put(withheld, correct, colleague):
 
 
 def test_only_a_prosecutor_with_a_reason_makes_a_hidden_identity_visible(withheld, correct, colleague, prosecutor):
-    assert "substitui um nome" in correct(withheld, by=colleague, name="Outro Nome")
+    for guess in ("Outro Nome", "Zuleica Prado"):
+        assert "substitui um nome" in correct(withheld, by=colleague, name=guess)
     assert "Só um promotor torna" in correct(withheld, identity="identified", reason="Quero ver.")
     assert "Só um promotor torna" in correct(withheld, by=prosecutor, identity="identified")
     assert withheld.identity == Identity.WITHHELD

@@ -3,31 +3,32 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext
 
-from petitions.cli.files import FileCommand, open_table, send
+from petitions.cli.files import FileCommand, naming, open_table, send
+from petitions.documents import extraction
 from petitions.imports.columns import COLUMNS
 from petitions.imports.rows import storable
 from petitions.learning.foreground import ensure_model
+from petitions.lib import limits
 from petitions.lib.errors import Refusal
 from petitions.ml.text import MAX_CHARACTERS, find_identifiers
 from petitions.office import audit
 from petitions.office.actors import OPERATOR
-from petitions.office.models import Office
-from petitions.screening.phrases import find_phrase
-from petitions.screening.risk import risk_model
+from petitions.screening import risk
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
 from petitions.tables import Row, Table
 from petitions.tables.objects import Integer
 from petitions.tables.writing import write_jsonl
 
-TRIAGED = audit.action("file.triaged", gettext_lazy("Classified a file without storing it"))
 CHUNK = 256
+
+type Item = tuple[str, dict[str, Any]]  # a text, and the fields that start its line of output
 
 
 class Command(FileCommand):
-    help = "Classify each row of a file with the active model, storing no petition. Prints a JSON line a row."
+    help = "Classify a document, or each row of a table, storing no petition. Prints a JSON line for each."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
@@ -39,9 +40,19 @@ class Command(FileCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        path = options["file"]
+        if path.suffix.lower() in extraction.SUFFIXES:
+            items = [_read_document(path)]
+        else:
+            items = self.read_rows(path, options["column"])
+        ensure_model(self.say)
+        audit.record(OPERATOR, audit.FILE_TRIAGED, rows=len(items))
+        send(write_jsonl(self.results(items, explain=not options["no_keywords"])))
+
+    def read_rows(self, path: Path, chosen: list[str]) -> list[Item]:
         # Untrimmed, because the offsets are into the text as the file has it.
         columns = {"text": COLUMNS["text"], "id": ["external_id", *COLUMNS["external_id"]]}
-        table = open_table(options["file"], columns, options["column"], trim=False)
+        table = open_table(path, columns, chosen, trim=False)
         for row in table.rows:
             if len(table.values(row)["text"]) > MAX_CHARACTERS:
                 row.problem = gettext("The account has more than a million characters.")
@@ -49,20 +60,24 @@ class Command(FileCommand):
                 raise Refusal(gettext("Row %(row)s: %(problem)s") % {"row": row.place, "problem": row.problem})
         for note in table.notes:
             self.say(note)
-        ensure_model(self.say)
-        audit.record(OPERATOR, TRIAGED, rows=len(table.rows))
-        send(write_jsonl(self.results(table, explain=not options["no_keywords"])))
+        return [(storable(table.values(row)["text"]), {"id": _id(table, row)}) for row in table.rows]
 
-    def results(self, table: Table, *, explain: bool) -> Iterator[dict[str, Any]]:
-        serving, phrases = Serving.get(), Office.get().urgent_phrases
-        for start in range(0, len(table.rows), CHUNK):
-            rows = table.rows[start : start + CHUNK]
-            texts = [storable(table.values(row)["text"]) for row in rows]
-            predictions, risks = predict(serving, texts, explain=explain), risk_model().assess(texts)
-            for row, text, prediction, risk in zip(rows, texts, predictions, risks, strict=True):
-                urgent = bool(risk.urgent or find_phrase(phrases, text))
-                yield {"id": _id(table, row), **prediction, "urgent": urgent, "masked": find_identifiers(text)}
-            self.say(f"{start + len(rows)}/{len(table.rows)}")
+    def results(self, items: list[Item], *, explain: bool) -> Iterator[dict[str, Any]]:
+        serving = Serving.get()
+        for start in range(0, len(items), CHUNK):
+            chunk = items[start : start + CHUNK]
+            texts = [text for text, _fields in chunk]
+            predictions, findings = predict(serving, texts, explain=explain), risk.assess(texts)
+            for (text, fields), prediction, found in zip(chunk, predictions, findings, strict=True):
+                yield fields | prediction | {"urgent": bool(found.urgent), "masked": find_identifiers(text)}
+            self.say(f"{start + len(chunk)}/{len(items)}")
+
+
+def _read_document(path: Path) -> Item:
+    name = storable(path.name)
+    with naming(path), path.open("rb") as file:
+        found = extraction.extract(limits.read_up_to(file, limits.DOCUMENT_BYTES), name)
+    return found.text, {"id": name, "text": found.text, "unread": found.unread}
 
 
 def _id(table: Table, row: Row) -> str | int:
