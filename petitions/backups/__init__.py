@@ -1,1 +1,1 @@
-"""An office in one file: every table, and so every attachment and model, in a form that both databases read."""
+"""Backup and restore: every table, attachments and models included, in one file that both databases read."""

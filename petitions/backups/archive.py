@@ -14,9 +14,9 @@ from django.db.migrations.loader import MigrationLoader
 FORMAT = "triagem-backup-1"
 MANIFEST = "manifest.json"
 
-# What is true only of a running installation. Sessions would also let a backup's holder sign in.
-_LEFT_OUT = frozenset({"jobs.heartbeat", "jobs.failure", "sessions.session"})
-_AS_IN_JSON = (
+# Runtime state. Sessions would also let a backup's holder sign in.
+_EXCLUDED = frozenset({"jobs.heartbeat", "jobs.failure", "sessions.session"})
+_JSON_NATIVE = (
     models.BooleanField, models.CharField, models.FileField, models.FloatField, models.IntegerField,
     models.JSONField, models.TextField,
 )  # fmt: skip
@@ -28,7 +28,7 @@ def models_at(loader: MigrationLoader, migrations: Iterable[tuple[str, str]]) ->
     return [
         model
         for model in state.apps.get_models(include_auto_created=True)
-        if model._meta.managed and not model._meta.proxy and model._meta.label_lower not in _LEFT_OUT
+        if model._meta.managed and not model._meta.proxy and model._meta.label_lower not in _EXCLUDED
     ]
 
 
@@ -37,15 +37,15 @@ def columns_of(model: type[models.Model]) -> list[str]:
 
 
 def encode(value: Any) -> str:
-    """For what JSON has no form of."""
+    """The JSON encoder's `default`: bytes as Base64, and dates and UUIDs as text."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
 def decoders(model: type[models.Model], columns: list[str]) -> dict[int, Callable[[Any], Any]]:
-    """The way back from `encode`, for the columns that need it."""
+    """The inverse of `encode`, by position, for the columns that need it."""
     fields: list[Any] = [model._meta.get_field(name) for name in columns]
     return {
         position: field.to_python
         for position, field in enumerate(fields)
-        if not isinstance(field.target_field if field.is_relation else field, _AS_IN_JSON)
+        if not isinstance(field.target_field if field.is_relation else field, _JSON_NATIVE)
     }

@@ -10,8 +10,7 @@ from django.core.management import call_command
 from django.db import IntegrityError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
 from petitions.backups import archive, sql
 from petitions.jobs.models import Heartbeat
@@ -22,9 +21,7 @@ from petitions.office.actors import OPERATOR
 from petitions.office.models import Municipality, Unit, User
 from petitions.records.models import Petition
 
-RESTORED = audit.action("backup.restored", _("Restored a backup"))
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, IntegrityError, KeyError, ValueError)
+_CORRUPTION_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, IntegrityError, KeyError, ValueError)
 
 
 def holds_data() -> bool:
@@ -38,24 +35,23 @@ def read_manifest(path: Path) -> dict[str, Any]:
             manifest = json.loads(backup.read(archive.MANIFEST))
         if not manifest["format"].startswith("triagem-backup"):
             raise _damaged()
-    except (*_DAMAGE, TypeError) as error:
+    except (*_CORRUPTION_ERRORS, TypeError) as error:
         raise _damaged() from error
     return manifest
 
 
-def restore(path: Path, say: Callable[[str], None], *, replace: bool = False) -> dict[str, Any]:
-    """Put a backup in the database's place, in one transaction. Returns its manifest."""
+def restore(path: Path, progress: Callable[[str], None], *, replace: bool = False) -> dict[str, Any]:
+    """Replace the database with a backup, in one transaction. Returns its manifest."""
     manifest = read_manifest(path)
     loader = MigrationLoader(None)
     migrations = [(app, name) for app, name in manifest["migrations"]]
-    squashed = {tuple(key) for migration in loader.replacements.values() for key in migration.replaces}
     ours = {key for key in migrations if key[0] in loader.migrated_apps}
-    if manifest["format"] != archive.FORMAT or ours - loader.disk_migrations.keys() - squashed:
-        raise Refusal(gettext("This backup was made by a later release of Triagem. Upgrade, then restore it."))
+    if manifest["format"] != archive.FORMAT or ours - loader.disk_migrations.keys():
+        raise Refusal(_("This backup was made by a later release of Triagem. Upgrade, then restore it."))
     if holds_data() and not replace:
-        raise Refusal(gettext("This office already has data. Restore into a new one, or erase it with --replace."))
+        raise Refusal(_("This office already has data. Restore into a new one, or erase it with --replace."))
     if Heartbeat.recent().exists():
-        raise Refusal(gettext("Triagem is running on this database. Stop it, then restore."))
+        raise Refusal(_("Triagem is running on this database. Stop it, then restore."))
 
     try:
         with connection.constraint_checks_disabled(), transaction.atomic(), zipfile.ZipFile(path) as backup:
@@ -65,19 +61,19 @@ def restore(path: Path, say: Callable[[str], None], *, replace: bool = False) ->
                 table = manifest["tables"][model._meta.label_lower]
                 _load_table(backup, model, table)
                 if table["rows"]:
-                    say(f"{model._meta.label_lower}: {table['rows']}")
+                    progress(f"{model._meta.label_lower}: {table['rows']}")
             connection.check_constraints()
-    except _DAMAGE as error:
+    except _CORRUPTION_ERRORS as error:
         raise _damaged() from error
     call_command("migrate", verbosity=0, interactive=False)
-    audit.record(OPERATOR, RESTORED, made=manifest["created"])
+    audit.record(OPERATOR, audit.BACKUP_RESTORED, made=manifest["created"])
     return manifest
 
 
 def _migrate_to(migrations: list[tuple[str, str]]) -> None:
     executor = MigrationExecutor(connection)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
-    plan = [(step, False) for step, _ in everything if (step.app_label, step.name) in migrations]
+    plan = [(step, False) for step, _backwards in everything if (step.app_label, step.name) in migrations]
     executor.migrate([], plan)
 
 
@@ -92,7 +88,7 @@ def _load_table(backup: zipfile.ZipFile, model: type[models.Model], table: dict[
                         row[position] = decode(row[position])
                 yield row
 
-    with connection.cursor() as cursor:  # of whatever a migration put there
+    with connection.cursor() as cursor:  # delete the default rows that migrations added
         cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
     bulk.insert(model, table["columns"], rows())
     if model._base_manager.count() != table["rows"]:
@@ -102,4 +98,4 @@ def _load_table(backup: zipfile.ZipFile, model: type[models.Model], table: dict[
 
 
 def _damaged() -> Refusal:
-    return Refusal(gettext("The file is damaged, or is not a backup of Triagem. Nothing was changed."))
+    return Refusal(_("The file is damaged, or is not a backup of Triagem. Nothing was changed."))

@@ -7,29 +7,27 @@ from typing import IO, Any
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from petitions.backups import archive, sql
 from petitions.office import audit
 from petitions.office.actors import OPERATOR
 
-SAVED = audit.action("backup.saved", _("Made a backup"))
 
-
-def save(file: IO[bytes], say: Callable[[str], None]) -> dict[str, Any]:
-    """Write one moment of the office, while it goes on working. Returns the manifest."""
-    audit.record(OPERATOR, SAVED)
+def save(file: IO[bytes], progress: Callable[[str], None]) -> dict[str, Any]:
+    """Write a consistent snapshot while the app is in use. Returns the manifest."""
+    audit.record(OPERATOR, audit.BACKUP_SAVED)
     with sql.snapshot(), zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as backup:
         loader = MigrationLoader(connection)
         migrations, tables = sorted(loader.applied_migrations), {}
-        manifest = {"format": archive.FORMAT, "created": timezone.now().isoformat(), "migrations": migrations}
+        created = timezone.now().isoformat()
         for model in archive.models_at(loader, migrations):
             label = model._meta.label_lower
             tables[label] = table = _save_table(backup, model)
             if table["rows"]:
-                say(f"{label}: {table['rows']}")
-        backup.writestr(archive.MANIFEST, json.dumps(manifest | {"tables": tables}, indent=1))
-    return manifest | {"tables": tables}
+                progress(f"{label}: {table['rows']}")
+        manifest = {"format": archive.FORMAT, "created": created, "migrations": migrations, "tables": tables}
+        backup.writestr(archive.MANIFEST, json.dumps(manifest, indent=1))
+    return manifest
 
 
 def _save_table(backup: zipfile.ZipFile, model: type[models.Model]) -> dict[str, Any]:

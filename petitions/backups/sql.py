@@ -8,7 +8,7 @@ from django.db import connection, models
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Read the database as it is at one moment, holding no writer up. `atomic` would take SQLite's write lock."""
+    """A read-only transaction that blocks no writer. `atomic` would take SQLite's write lock."""
     with connection.cursor() as cursor:
         sqlite = connection.vendor == "sqlite"
         cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -19,7 +19,7 @@ def snapshot() -> Iterator[None]:
 
 
 def last_id(model: type[models.Model]) -> int:
-    """The highest id ever given. The audit trail still speaks of petitions that an undo has removed."""
+    """The sequence's value, not max(id): the audit trail still has the ids of petitions that an undo deleted."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
@@ -38,7 +38,7 @@ def set_last_id(model: type[models.Model], last: int) -> None:
 
 
 def drop_tables() -> None:
-    """Ours alone on Postgres, whose database may be shared. On SQLite the search index has tables of its own."""
+    """On Postgres only ours, as the database may be shared. On SQLite all, which includes FTS5's own."""
     sqlite = connection.vendor == "sqlite"
     ours = [*connection.introspection.django_table_names(), "django_migrations"]
     with connection.cursor() as cursor:

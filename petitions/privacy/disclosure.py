@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.text import capfirst, get_valid_filename
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -25,19 +26,23 @@ DISCLOSED = audit.action("petition.disclosed", _("Made a copy for the data subje
 _FIELDS = ("external_id", "channel", "municipality", "identity", "name", "cpf", "contact", "state", "unit")
 
 
-def export(user: User, record_id: int, reason: str) -> IO[bytes]:
+def export(user: User, record_id: int, reason: str, *, only_copy: bool = False) -> IO[bytes]:
+    """The record goes on awaiting an answer, unless a copy is all that the person asked for."""
     with transaction.atomic():
         record = data_requests.lock(user, record_id)
         data_requests.require_own(record)
-        data_requests.settle(user, record, data_requests.Answer.EXPORTED, DISCLOSED, reason)
+        record.copied = True
+        answer = record.answer or (data_requests.Answer.EXPORTED if only_copy else "")
+        data_requests.record_answer(user, record, answer, DISCLOSED, reason)
     petition = record.petition
     contents = _contents(petition)
+    attachments = Attachment.objects.filter(petition=petition, removed=None).order_by("pk")
     archive = TemporaryFile()  # noqa: SIM115 (the caller closes it)
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
         # The byte order mark is for Windows' Notepad.
         files.writestr(f"{petition.protocol}.txt", _as_text(contents).encode("utf-8-sig"))
         files.writestr(f"{petition.protocol}.json", json.dumps(contents, ensure_ascii=False, indent=2))
-        for number, attachment in enumerate(Attachment.objects.filter(petition=petition).order_by("pk"), 1):
+        for number, attachment in enumerate(attachments, 1):
             name = get_valid_filename(f"{number}-{attachment.filename}")
             with attachment.file.open() as stored, files.open(name, "w") as copy:
                 shutil.copyfileobj(stored, copy)
@@ -46,7 +51,7 @@ def export(user: User, record_id: int, reason: str) -> IO[bytes]:
 
 
 def _contents(petition: Petition) -> dict[str, Any]:
-    """Staff's notes are left out: they may be about other people."""
+    """Staff's notes are left out, like removed attachments: they may be about other people."""
     contents: dict[str, Any] = {
         gettext("Protocol"): petition.protocol,
         gettext("Received on"): _when(petition.received),
@@ -60,7 +65,7 @@ def _contents(petition: Petition) -> dict[str, Any]:
         gettext("Legal priority"): petition.priority_labels,
         gettext("Area"): str(petition.area or petition.get_outcome_display()),
         gettext("Account"): petition.text,
-        gettext("Earlier versions"): [f"{_when(version.replaced)}: {version.text}" for version in earlier],
+        gettext("Earlier versions"): [f"{_when(row.replaced)}, {row.label}: {row.text}" for row in earlier],
         gettext("Decisions"): [_describe(decision) for decision in decisions],
         gettext("History"): [
             f"{_when(entry.created)}: {audit.label(entry.action)}" for entry in history.events(petition)
@@ -87,4 +92,4 @@ def _as_text(contents: dict[str, Any]) -> str:
 
 
 def _when(moment: datetime) -> str:
-    return f"{timezone.localtime(moment):%d/%m/%Y %H:%M}"
+    return date_format(timezone.localtime(moment), "SHORT_DATETIME_FORMAT")

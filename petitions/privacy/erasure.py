@@ -1,95 +1,148 @@
-"""Erasing a person's data for good. The petition's row stays, so that counts and the audit trail hold."""
+"""Erasing a person's data for good. The petition's row stays, so that counts and the audit trail hold.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+An erasure has three steps: the petition changes, `imports.erasure` deletes its copies, and `purge` ends it.
+"""
+
+from collections import Counter
+from collections.abc import Collection
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.imports.erasure import forget
-from petitions.lib.errors import Refusal
+from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.privacy import data_requests
 from petitions.privacy.data_requests import Answer
-from petitions.privacy.models import RequestedRecord
-from petitions.records import search
-from petitions.records.models import Attachment, EarlierText, Note, Petition
+from petitions.privacy.models import Erasure, RequestedRecord
+from petitions.privacy.preview import Preview
+from petitions.privacy.subjects import alias_in
+from petitions.records import covering, passages, search, states
+from petitions.records.models import Attachment, Petition
+from petitions.screening import risk
+from petitions.suggestions import scoring
 
 REDACTED = audit.action("petition.redacted", _("Redacted the record"))
-COVERED = audit.action("petition.name_covered", _("Covered a person's name"))
+COVERED = audit.action("petition.name_covered", _("Covered a person's data"))
 
 # Data, like the account that it replaces, so it is not translated.
 PLACEHOLDER = "[Registro suprimido a pedido do titular dos dados]"
 
-
-def redact(user: User, record_id: int, reason: str) -> None:
-    """Erase all that the petition says. No later training reads it."""
-    with _erasing(user, record_id, reason) as record:
-        petition = record.petition
-        for model in (EarlierText, Note):
-            model.objects.filter(petition=petition).delete()
-        _delete_attachments(petition)
-        data_requests.settle(user, record, Answer.REDACTED, REDACTED, reason)
-        petition.change(
-            text=PLACEHOLDER,
-            name="",
-            cpf="",
-            contact="",
-            priorities=[],
-            urgent_phrase="",
-            urgent_passage=None,
-            redacted=True,
-            screened=True,
-            scored=True,
-        )
+Count = Erasure.Count
 
 
-def cover_name(user: User, record_id: int, reason: str, *, attachments: bool) -> None:
-    """Take the person's names and CPF out of someone else's petition, and leave the rest of it."""
-    with _erasing(user, record_id, reason) as record:
-        if record.own:
-            raise Refusal(gettext("This is the person's own petition: redact it whole."))
-        petition, person = record.petition, data_requests.person_of(record.request)
-        for model in (EarlierText, Note):
-            for row in model.objects.filter(petition=petition):
-                row.text = person.blank_out(row.text)
-                row.save()
-        if attachments:
-            _delete_attachments(petition)
-        data_requests.settle(user, record, Answer.COVERED, COVERED, reason)
-        petition.change(text=person.blank_out(petition.text), scored=False)
-
-
-@contextmanager
-def _erasing(user: User, record_id: int, reason: str) -> Iterator[RequestedRecord]:
-    """Around a change to the petition, erase what was copied or derived from it."""
-    with transaction.atomic():
-        record = _lock(user, record_id, reason)
-    # This reads whole files, so it must not hold other writers up. It is harmless if the rest then fails.
-    petition, person = record.petition, data_requests.person_of(record.request)
-    forget(petition, lambda text: person.is_named_in(text) or petition.text in text)
-    with transaction.atomic():
-        record = _lock(user, record_id, reason)
-        yield record
-        record.petition.change(revision=record.petition.revision + 1)
-        search.index([record.petition])
-    search.sql.purge()
-
-
-def _lock(user: User, record_id: int, reason: str) -> RequestedRecord:
-    record = data_requests.lock(user, record_id)
-    if record.petition.redacted:
-        raise Refusal(gettext("This record was already redacted."))
+def require_erasable(record: RequestedRecord, answer: str) -> None:
+    data_requests.require_unredacted(record)
     if record.petition.is_open:
         raise Refusal(gettext("This petition is still in triage. It can be redacted once that is over."))
-    if not reason.strip():
-        raise Refusal(gettext("Give a reason."))
-    return record
+    if record.own and answer == Answer.COVERED:
+        raise Refusal(gettext("This is the person's own petition: redact it whole."))
 
 
-def _delete_attachments(petition: Petition) -> None:
-    for attachment in Attachment.objects.filter(petition=petition):
+@transaction.atomic
+def redact(user: User, record_id: int, reason: str, checksum: str) -> Erasure:
+    """Erase all that the petition says. No later training reads it."""
+    record, preview = _lock(user, record_id, Answer.REDACTED, checksum)
+    petition = record.petition
+    counts = {
+        Count.FIELDS: len(preview.fields),
+        Count.EARLIER: len(preview.earlier),
+        Count.NOTES: len(preview.notes),
+        Count.ATTACHMENTS: len(preview.attachments),
+    }
+    erasure = Erasure.objects.create(record=record, account=petition.text, counts=counts)
+    if record.own:  # the prosecutor has just confirmed that it is no namesake's
+        data_requests.add_aliases(record.request, [alias_in(petition)])
+    petition.notes.all().delete()
+    data_requests.record_answer(user, record, Answer.REDACTED, REDACTED, reason)
+    petition.earlier_texts.all().delete()
+    _delete(preview.attachments)
+    blank = Petition(text=PLACEHOLDER)
+    emptied = {place.column: getattr(blank, place.column) for place in preview.fields}
+    states.revise(petition, **emptied, priority=0, redacted=True)
+    risk.skip(petition)
+    scoring.stop_scoring(petition)
+    passages.store(petition, [])
+    return erasure
+
+
+@transaction.atomic
+def cover(
+    user: User,
+    record_id: int,
+    reason: str,
+    checksum: str,
+    chosen: Collection[str],
+    *,
+    also: str = "",
+    attachments: bool = False,
+) -> Erasure:
+    """Overwrite the chosen passages of a preview, given by their keys, in someone else's petition."""
+    record, preview = _lock(user, record_id, Answer.COVERED, checksum, also)
+    petition = record.petition
+    ticked = [passage for passage in preview.passages if passage.key in chosen]
+    deleted = preview.attachments if attachments else []
+    if not ticked and not deleted:
+        raise Refusal(gettext("Nothing was chosen to be erased."))
+    counts = {
+        Count.PASSAGES: len(ticked),
+        Count.SPARED: len(preview.passages) - len(ticked),
+        Count.ATTACHMENTS: len(deleted),
+    }
+    erasure = Erasure.objects.create(record=record, account=petition.text, counts=counts)
+    data_requests.record_answer(user, record, Answer.COVERED, COVERED, reason)
+
+    changed: dict[str, str | None] = {}
+    by_hand = []  # `Petition.covered` quotes the texts, so it is read again from what is left of them
+    for place in preview.places:
+        text = covering.overwrite(place.text, [passage.span for passage in ticked if passage.place is place])
+        by_hand += [text[start:end] for start, end in covering.find_passages(place.text, petition.covered)]
+        if text != place.text and place.row is petition:
+            changed[place.column] = None if place.column == "external_id" else text
+        elif text != place.text:
+            setattr(place.row, place.column, text)
+            place.row.save(update_fields=[place.column])
+    _delete(deleted)
+    states.revise(petition, **changed)
+    if "text" in changed:
+        scoring.rescore(petition)
+    passages.store(petition, [each for each in dict.fromkeys(by_hand) if any(map(str.isalnum, each))])
+    return erasure
+
+
+def record_copies(erasure: Erasure, counts: Counter[str], *, all_deleted: bool) -> None:
+    if all_deleted:
+        data_requests.search_again(erasure.record.request)  # a copy may have become a petition meanwhile
+    with transaction.atomic():
+        erasure.refresh_from_db(from_queryset=Erasure.objects.select_for_update())
+        erasure.counts = dict(counts + Counter(erasure.counts))
+        if all_deleted:
+            erasure.copies_deleted, erasure.account = True, ""
+        erasure.save()
+        data_requests.forget_if_done(erasure.record.request_id)
+
+
+def purge() -> None:
+    """If a backup is reading SQLite's log, the erasures stay unfinished until a later call."""
+    ids = list(Erasure.objects.filter(copies_deleted=True, finished=None).values_list("pk", flat=True))
+    if ids and search.sql.purge():
+        Erasure.objects.filter(pk__in=ids).update(finished=timezone.now())
+
+
+def _lock(
+    user: User, record_id: int, answer: Answer, checksum: str, also: str = ""
+) -> tuple[RequestedRecord, Preview]:
+    record = data_requests.lock(user, record_id)
+    require_erasable(record, answer)
+    preview = Preview(record, also)
+    if preview.checksum != checksum:
+        raise Conflict(gettext("Nothing was erased, because the list has changed. Check it and confirm again."))
+    return record, preview
+
+
+def _delete(attachments: list[Attachment]) -> None:
+    for attachment in attachments:
         attachment.file.delete(save=False)
         attachment.delete()

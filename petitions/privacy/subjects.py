@@ -1,65 +1,108 @@
-"""Every record of one person, in any unit. What a caller may show of the result is up to `data_requests`."""
+"""Finding every record of one person, in any unit. What may be shown of the result is up to `data_requests`."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from itertools import product
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
-from petitions.ml.text import fold
-from petitions.privacy.withholding import blank_out
-from petitions.records.models import EarlierText, Identity, Note, Petition
-from petitions.records.search import sql
+from petitions.intake.amendment import IDENTIFYING
+from petitions.ml.text import find_person, fold, original_spans
+from petitions.privacy.models import DataRequest
+from petitions.records import search
+from petitions.records.covering import Span
+from petitions.records.models import Attachment, EarlierText, Identity, Note, Petition, PetitionQuerySet
+from petitions.records.search.people import PARTICLES, Person
 from petitions.records.search.terms import terms_in
 
-_PARTICLES = ("da", "das", "de", "do", "dos", "e")
-_BETWEEN_NAMES = rf"\W+(?:(?:{'|'.join(_PARTICLES)})\W+)?"
+_BETWEEN_NAMES = rf"[\W_]*(?:(?:{'|'.join(PARTICLES)})[\W_]*)?"
+_BETWEEN_DIGITS = r"[\W_]{0,3}"
+_EMAIL = re.compile(r"[\w.+-]+@[\w.-]*\w")
+_PHONE = re.compile(r"(\d{4})[ .-]?(\d{4})(?!\d)")  # without the area code, which is often left out
 
 
-def words_of(name: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W_]+", fold(name)) if word not in _PARTICLES]
+class Subject:
+    """The person who made a request. `aliases` are the name, CPF and contact of their own petitions."""
 
-
-@dataclass(frozen=True)
-class Person:
-    name: str
-    cpf: str  # formatted, as petitions store it
+    def __init__(self, name: str, cpf: str, aliases: Iterable[Sequence[str]] = ()) -> None:
+        names, cpfs, contacts = zip((name, cpf, ""), *aliases, strict=True)
+        self.names = sorted({name for name in names if Person(name, "").name_words})
+        self.cpfs = sorted(set(filter(None, cpfs)))
+        self.emails = sorted({fold(email) for contact in contacts for email in _EMAIL.findall(contact)})
+        self.phones = sorted({"".join(phone) for contact in contacts for phone in _PHONE.findall(contact)})
+        self._people = [Person(*pair) for pair in product(self.names or [""], self.cpfs or [""])]
+        patterns = [
+            *(rf"(?<![a-z]){_BETWEEN_NAMES.join(p.name_words)}(?![a-z])" for p in self._people if p.name_words),
+            *(rf"(?<!\d){_BETWEEN_DIGITS.join(p.cpf_digits)}(?!\d)" for p in self._people if p.cpf_digits),
+            *(rf"{_BETWEEN_DIGITS.join(phone)}(?!\d)" for phone in self.phones),
+            *(rf"(?<![\w.]){re.escape(email)}" for email in self.emails),
+        ]
+        self._mention = re.compile("|".join(patterns) or "(?!)")
 
     def is_petitioner(self, name: str, cpf: str) -> bool:
-        """Two CPFs settle it. Failing that, a namesake is found too, and a prosecutor tells them apart."""
-        if self.cpf and cpf:
-            return self.cpf == cpf
-        return bool(self.name) and words_of(name) == words_of(self.name)
+        return any(person.is_same(name, cpf) for person in self._people)
 
     def is_named_in(self, text: str) -> bool:
+        """By a full name, a CPF, a phone or an e-mail address."""
         return self._mention.search(fold(text)) is not None
 
-    def blank_out(self, text: str) -> str:
-        return blank_out(text, self.name, self.cpf, "")
+    def find_in(self, text: str) -> list[Span]:
+        """Also where only part of a name stands, which in a text that names the person is probably theirs."""
+        spans = original_spans(text, (match.span() for match in self._mention.finditer(fold(text))))
+        for name in self.names or [""]:
+            spans += find_person(text, name, *self.cpfs, *self.phones, *self.emails)
+        return spans
 
-    @cached_property
-    def _mention(self) -> re.Pattern[str]:
-        name = _BETWEEN_NAMES.join(words_of(self.name))
-        cpf = "[ .-]?".join(filter(str.isdigit, self.cpf))
-        patterns = [rf"\b{name}\b" if name else "", rf"(?<!\d){cpf}(?!\d)" if cpf else ""]
-        return re.compile("|".join(filter(None, patterns)))
+    def candidates(self) -> PetitionQuerySet:
+        """The petitions that the search index finds, and those that it may not hold whole."""
+        glued = ["".join(person.name_words) for person in self._people]
+        groups = [group for person in self._people for group in person.search_terms()]
+        groups += filter(None, map(terms_in, [*glued, *self.phones, *self.emails]))
+        found = Petition.objects.filter(pk__in=search.sql.ids_matching(groups) if groups else [])
+        return found | Petition.objects.with_covered_text() | search.stale()
 
 
-def records_of(person: Person) -> dict[int, bool]:
+def subject_of(request: DataRequest, *more_aliases: list[str]) -> Subject:
+    return Subject(request.name, request.cpf, [*request.aliases, *more_aliases])
+
+
+def aliases_by_cpf(cpf: str) -> list[list[str]]:
+    """Only a CPF makes it certain that a petition is the person's, and not a namesake's."""
+    if not cpf:
+        return []
+    own = Subject("", cpf).candidates().filter(cpf=cpf).values_list(*IDENTIFYING)
+    return [
+        list(alias) for alias in [*own, *_made_anonymous(EarlierText.objects.all()).values()] if alias[1] == cpf
+    ]
+
+
+def alias_in(petition: Petition) -> list[str]:
+    current = [getattr(petition, field) for field in IDENTIFYING]
+    return _made_anonymous(petition.earlier_texts.all()).get(petition.pk, current)
+
+
+def records_of(subject: Subject) -> dict[int, bool]:
     """The id of each petition that concerns the person, and whether they are its petitioner."""
-    # The last group finds a CPF that was typed with spaces.
-    spellings = [" ".join(words_of(person.name)), person.cpf, re.sub(r"\D", " ", person.cpf)]
-    groups = [terms for terms in map(terms_in, spellings) if terms]
-    # A withheld identity is not in the search index, so those petitions are read one by one.
-    candidates = Petition.objects.filter(Q(pk__in=sql.ids_matching(groups)) | Q(identity=Identity.WITHHELD))
-    found = {}
-    for pk, name, cpf, text in candidates.values_list("pk", "name", "cpf", "text").iterator():
-        if person.is_petitioner(name, cpf):
+    anonymous = _made_anonymous(EarlierText.objects.all())
+    found = {pk: True for pk, (name, cpf, _) in anonymous.items() if subject.is_petitioner(name, cpf)}
+    rows = subject.candidates().filter(redacted=False).values_list("pk", "name", "cpf", "contact", "text")
+    for pk, name, cpf, contact, text in rows.iterator():
+        is_namesake = subject.is_petitioner(name, "")
+        if subject.is_petitioner(name, cpf):
             found[pk] = True
-        elif person.is_named_in(text):
-            found[pk] = False
-    for model in (EarlierText, Note):
-        for pk, text in model.objects.values_list("petition", "text").iterator():
-            if person.is_named_in(text):
+        elif any(map(subject.is_named_in, ["" if is_namesake else name, contact, text])):
+            found.setdefault(pk, False)
+    for model, field in [(EarlierText, "text"), (Note, "text"), (Attachment, "filename")]:
+        for pk, text in model._default_manager.exclude(petition=None).values_list("petition", field).iterator():
+            if subject.is_named_in(text):
                 found.setdefault(pk, False)
     return found
+
+
+def _made_anonymous(earlier: QuerySet[EarlierText]) -> dict[int, list[str]]:
+    """By petition, the name, CPF and contact that it had before a correction made it anonymous."""
+    rows = earlier.filter(field__in=IDENTIFYING, petition__identity=Identity.ANONYMOUS).order_by("pk")
+    aliases: dict[int, list[str]] = {}
+    for pk, field, text in rows.values_list("petition", "field", "text"):
+        aliases.setdefault(pk, ["", "", ""])[IDENTIFYING.index(field)] = text
+    return aliases

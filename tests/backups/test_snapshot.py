@@ -20,7 +20,7 @@ def test_a_backup_is_one_moment_and_holds_no_writer_up(make_petition):
 
     file = io.BytesIO()
     with ThreadPoolExecutor(1) as someone:
-        save(file, say=lambda table: someone.submit(register).result(timeout=10))
+        save(file, progress=lambda table: someone.submit(register).result(timeout=10))
     tables = json.loads(zipfile.ZipFile(file).read("manifest.json"))["tables"]
     assert [tables[label]["rows"] for label in ("intake.petition", "intake.searchentry")] == [1, 1]
     assert Petition.objects.count() > 3

@@ -1,60 +1,28 @@
 import io
 import json
 import zipfile
-from pathlib import Path
+from datetime import date, timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.exceptions import PermissionDenied
-from django.core.files.base import ContentFile
-from django.db import connection
 from django.http import Http404
 from django.urls import reverse
+from django.utils import timezone
 
-from petitions.imports.models import Import, RejectedRow
 from petitions.intake import amendment
-from petitions.learning import labels
 from petitions.lib.errors import Refusal
-from petitions.office.models import Area, AuditEntry, Role
+from petitions.office.models import AuditEntry, Role
 from petitions.privacy import data_requests, disclosure, erasure
 from petitions.privacy.models import DataRequest
-from petitions.privacy.subjects import Person, records_of
+from petitions.privacy.subjects import Subject, records_of, subject_of
 from petitions.records import history, search
-from petitions.records.models import Attachment, Petition
-from petitions.review import decisions
-from petitions.review.labelling import Choice
+from petitions.records.models import Attachment, Petition, SearchEntry
+from petitions.records.models.search import Reindexing
+from tests.privacy.conftest import CPF, NAME, REASON
 
-NAME, CPF, OTHER_CPF = "Zuleica da Conceição Braga", "529.982.247-25", "111.444.777-35"
-REASON = "Ofício 12, documento conferido."
-
-
-@pytest.fixture
-def ask(administrator):
-    """File a request, and return its record of a petition."""
-    return lambda petition: data_requests.file(administrator, NAME, CPF, REASON).records.get(petition=petition)
-
-
-@pytest.fixture
-def validate(prosecutor):
-    def as_health(petition):
-        petition.refresh_from_db()
-        return decisions.decide(prosecutor, petition.pk, petition.revision, Choice(Area.objects.get(pk="HEA")))
-
-    return as_health
-
-
-@pytest.fixture
-def hers(make_petition, clerk, validate):
-    """A validated petition with her name in every place that one can be."""
-    petition = make_petition(
-        "Sou Zuleica Braga e tenho xantomatose.", name=NAME, cpf=CPF, contact="zuleica@x.example"
-    )
-    amendment.amend(clerk, petition.pk, 0, text="Sou Zuleica Braga e tenho quilomicronemia.")
-    history.add_note(clerk, petition.pk, "Zuleica voltou hoje.")
-    file = ContentFile(b"laudo de Zuleica", "laudo")
-    Attachment.objects.create(petition=petition, uploaded_by=clerk, filename="../zuleica.pdf", file=file)
-    validate(petition)
-    petition.refresh_from_db()
-    return petition
+OTHER_CPF = "111.444.777-35"
 
 
 def test_a_person_is_found_by_cpf_or_name_in_any_spelling_and_any_role(make_petition, clerk):
@@ -63,22 +31,61 @@ def test_a_person_is_found_by_cpf_or_name_in_any_spelling_and_any_role(make_peti
         make_petition(name="Zuleica B.", cpf="52998224725"),
         make_petition(name=NAME, identity="withheld"),
         make_petition(cpf=CPF, identity="withheld", secret=True),
+        amendment.amend(clerk, make_petition(name=NAME, cpf=CPF).pk, 0, identity="anonymous"),
     ]
     named = [
         make_petition("Minha vizinha zuleica da conceicao braga está sem remédio."),
         make_petition("A titular do CPF 529 982 247 25 está sem remédio."),
         make_petition("Escrevo por Zuleica Conceição Braga.", name="Rui Dias", identity="withheld"),
+        make_petition("A titular do CPF 529.982.247/25 está sem remédio."),
+        make_petition(name="Rui Dias", contact="zuleica_conceicao_braga@exemplo.com"),
+        make_petition(name="Rui Dias", contact="zuleicaconceicaobraga@exemplo.com"),
+        make_petition(f"Escrevo por {NAME}.", identity="anonymous"),
         noted := make_petition(),
+        attached := make_petition(),
     ]
+    Attachment.objects.create(petition=attached, uploaded_by=clerk, filename="RG_ZuleicaConceicaoBraga.pdf")
     history.add_note(clerk, noted.pk, f"Veio com {NAME}.")
     make_petition(name=NAME, cpf=OTHER_CPF)
     make_petition("Zuleica mora em Braga, na rua da Conceição.", name="Zuleica Braga Neto")
-    assert records_of(Person(NAME, CPF)) == {p.pk: True for p in own} | {p.pk: False for p in named}
+    assert records_of(Subject(NAME, CPF)) == {p.pk: True for p in own} | {p.pk: False for p in named}
+
+
+def test_a_cpf_alone_also_finds_the_name_and_contacts_that_it_goes_with(make_petition, administrator):
+    plain = make_petition(cpf=CPF)
+    withheld = make_petition(name=NAME, cpf=CPF, contact="(44) 99876-5432, zu@x.example", identity="withheld")
+    by_name = make_petition(name=NAME)
+    named = [make_petition(f"Venho denunciar: {who}.") for who in (NAME, "tel. 44998765432", "zu@x.example")]
+    make_petition("Venho denunciar: suzu@x.example.")
+
+    request = data_requests.file(administrator, "", CPF, REASON)
+
+    found = {record.petition: record.own for record in request.records.all()}
+    assert found == dict.fromkeys([plain, withheld, by_name], True) | dict.fromkeys(named, False)
+    # Showing the petition found by name would tell the filer of the withheld one.
+    assert ([record.petition for record in data_requests.shown_to_filer(request)], request.person) == (
+        [plain],
+        CPF,
+    )
+
+
+def test_a_person_is_found_while_the_index_is_being_rebuilt(make_petition):
+    petition = make_petition(f"Venho denunciar {NAME}.")
+    SearchEntry.objects.update(terms="")
+    Reindexing.objects.create(up_to=petition.pk)
+    assert records_of(Subject(NAME, "")) == {petition.pk: False}
+
+
+def test_the_fifteen_days_run_from_the_requests_own_date(submit):
+    today = timezone.localdate()
+    assert "no futuro" in submit("data_request_add", name=NAME, reason=REASON, received=today + timedelta(days=1))
+    page = submit("data_request_add", name=NAME, reason=REASON, received=today - timedelta(days=16))
+    assert (DataRequest.objects.get().due, "Prazo vencido" in page) == (today - timedelta(days=1), True)
 
 
 @pytest.mark.parametrize("fields", [{}, {"name": "Zuleica"}, {"name": "da e"}, {"cpf": "123"}])
 def test_a_request_needs_a_full_name_or_a_valid_cpf(submit, fields):
-    submit("data_request_add", reason=REASON, **fields)
+    submit("data_request_add", reason=REASON, received=timezone.localdate(), **fields)
     assert not DataRequest.objects.exists()
 
 
@@ -89,7 +96,7 @@ def test_the_administrator_sees_the_same_page_whether_or_not_restricted_records_
     make_petition(name=NAME, secret=True)
     make_petition(name=NAME, identity="withheld")
     make_petition(f"Venho denunciar {NAME}.")
-    submit("data_request_add", name=NAME, reason=REASON)
+    submit("data_request_add", name=NAME, reason=REASON, received=timezone.localdate())
     request = DataRequest.objects.get()
 
     def page():
@@ -104,13 +111,15 @@ def test_the_administrator_sees_the_same_page_whether_or_not_restricted_records_
 
 def test_only_the_owning_units_prosecutors_answer(hers, ask, administrator, make_user, client_for):
     record, outsider = ask(hers), make_user(Role.PROSECUTOR, units=[])
-    for act in (disclosure.export, erasure.redact, data_requests.keep):
+    erasures = (lambda *args: erasure.redact(*args, ""), lambda *args: erasure.cover(*args, "", []))
+    for act in (disclosure.export, data_requests.keep, *erasures):
         with pytest.raises(PermissionDenied):
             act(administrator, record.pk, REASON)
         with pytest.raises(Http404):
             act(outsider, record.pk, REASON)
-    for page in (record, record.request):
-        assert client_for(outsider).get(page.get_absolute_url()).status_code == 404
+    previews = [reverse(f"requested_record_{kind}", args=[record.pk]) for kind in ("cover", "redact")]
+    for url in (record.get_absolute_url(), record.request.get_absolute_url(), *previews):
+        assert client_for(outsider).get(url).status_code == 404
 
 
 def test_a_prosecutors_request_is_hidden_from_administrators(admin, prosecutor):
@@ -137,6 +146,18 @@ def test_the_copy_holds_the_record_its_versions_and_its_attachments(hers, ask, p
     assert hers.notes.get(entry__action="petition.disclosed").text.startswith("Entregue a •")
 
 
+def test_a_copy_leaves_the_record_waiting_unless_it_was_all_that_was_asked(hers, ask, prosecutor, client_for):
+    record = ask(hers)
+    disclosure.export(prosecutor, record.pk, REASON).close()
+    assert data_requests.pending_for(prosecutor).get().copied
+
+    disclosure.export(prosecutor, record.pk, REASON, only_copy=True).close()
+    assert not data_requests.pending_for(prosecutor).exists()
+    assert record.request.get_absolute_url() in client_for(prosecutor).get(reverse("data_requests")).text
+    with pytest.raises(Refusal, match="já foi respondido"):
+        data_requests.keep(prosecutor, record.pk, REASON)
+
+
 def test_someone_who_is_only_named_gets_no_copy(make_petition, ask, prosecutor):
     with pytest.raises(Refusal):
         disclosure.export(prosecutor, ask(make_petition(f"Venho denunciar {NAME}.")).pk, REASON)
@@ -145,63 +166,13 @@ def test_someone_who_is_only_named_gets_no_copy(make_petition, ask, prosecutor):
 def test_rectifying_changes_the_record_and_the_index_and_needs_a_reason(hers, ask, prosecutor, client_for):
     url = reverse("requested_record_rectify", args=[ask(hers).pk])
     typed = {"revision": hers.revision, "name": "Zuleica Braga Tavares", "cpf": CPF, "text": hers.text}
+    same = typed | {"name": NAME, "contact": hers.contact, "reason": REASON}
+    assert "Nada foi alterado" in client_for(prosecutor).post(url, same).text
     client_for(prosecutor).post(url, typed)
     assert not search.search(Petition.objects.all(), "Tavares").exists()
     client_for(prosecutor).post(url, typed | {"reason": "Certidão de casamento."})
     assert search.search(Petition.objects.all(), "Tavares").get() == hers
     assert not data_requests.pending_for(prosecutor).exists()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_redaction_leaves_no_trace_in_any_table_or_in_the_databases_files(hers, ask, prosecutor, administrator):
-    batch = Import.objects.create(filename="antigos.csv", state=Import.State.DONE)
-    RejectedRow.objects.create(batch=batch, place="2", problem="Sem data.", cells=[NAME, "quilomicronemia"])
-    record = ask(hers)
-    data_requests.close(administrator, record.request_id)
-
-    def traces():
-        with connection.cursor() as cursor:
-            stored = ""
-            for table in connection.introspection.table_names():
-                cursor.execute(f"SELECT * FROM {table}")
-                stored += str(cursor.fetchall())
-        if connection.vendor == "sqlite":
-            database = Path(connection.settings_dict["NAME"])
-            stored += "".join(file.read_text("latin-1") for file in database.parent.glob(f"{database.name}*"))
-        return [word for word in ("zuleic", "xantomat", "quilomicr", CPF, "52998224725") if word in stored.lower()]
-
-    assert len(traces()) == 5
-    erasure.redact(prosecutor, record.pk, f"A pedido de {NAME}.")
-    assert traces() == []
-    hers.refresh_from_db()
-    assert (hers.redacted, hers.area_id, hers.decisions.count()) == (True, "HEA", 1)
-
-
-def test_a_redacted_petition_leaves_the_training_set_and_cannot_return_to_triage(hers, ask, prosecutor):
-    assert [label.petition_id for label in labels.current()] == [hers.pk]
-    erasure.redact(prosecutor, ask(hers).pk, REASON)
-    assert labels.current() == []
-    with pytest.raises(Refusal):
-        decisions.undo(prosecutor, hers.pk, hers.decisions.get().pk)
-
-
-def test_redaction_needs_a_reason_and_a_petition_that_has_left_triage(hers, make_petition, ask, prosecutor):
-    for petition, reason in [(hers, " "), (hers, "x" * 2001), (make_petition(name=NAME), REASON)]:
-        with pytest.raises(Refusal):
-            erasure.redact(prosecutor, ask(petition).pk, reason)
-    assert not Petition.objects.filter(redacted=True).exists()
-    assert hers.attachments.get().file.read() == b"laudo de Zuleica"
-
-
-def test_a_name_is_covered_in_someone_elses_petition(make_petition, validate, ask, prosecutor, clerk):
-    petition = make_petition(f"A vizinha {NAME} queima lixo.", name="Rui Dias")
-    amendment.amend(clerk, petition.pk, 0, text="Zuleica queima lixo e pneus.")
-    validate(petition)
-    erasure.cover_name(prosecutor, ask(petition).pk, REASON, attachments=False)
-    petition.refresh_from_db()
-    assert (petition.text, petition.name) == ("••••••• queima lixo e pneus.", "Rui Dias")
-    assert records_of(Person(NAME, CPF)) == {}
-    assert not search.search(Petition.objects.all(), "Zuleica").exists()
 
 
 def test_closing_does_not_drop_a_record_that_still_awaits_its_prosecutor(
@@ -213,3 +184,27 @@ def test_closing_does_not_drop_a_record_that_still_awaits_its_prosecutor(
     assert data_requests.pending_for(prosecutor).get().request.name == NAME
     data_requests.keep(prosecutor, record.pk, "Homônima.")
     assert DataRequest.objects.get().person == ""
+
+
+def test_closing_covers_a_name_that_only_the_requests_own_words_gave(administrator):
+    request = data_requests.file(administrator, "", CPF, "A sra. Genoveva Zanetti pede a exclusão.")
+    data_requests.close(administrator, request.pk)
+    reason = DataRequest.objects.get().reason
+    assert ("Genoveva" in reason, "Zanetti" in reason, reason.endswith("pede a exclusão.")) == (False, False, True)
+
+
+def test_an_upgrade_reopens_what_was_left_half_done(hers, make_petition, administrator, prosecutor):
+    make_petition(f"A titular do CPF {CPF} queima lixo.")
+    still_open, closed = (data_requests.file(administrator, "", CPF, f"Pedido de {NAME}.") for _ in range(2))
+    for request in (still_open, closed):  # as 1.0.0 left them
+        request.records.filter(own=True).update(answer="exported")
+        request.records.filter(own=False).update(answer="covered")
+    DataRequest.objects.update(aliases=[], created="2026-03-02T01:00Z")
+    DataRequest.objects.filter(pk=closed.pk).update(closed=timezone.now(), cpf="")
+
+    import_module("petitions.privacy.migrations.0004_update_requests").update_requests(apps, None)
+
+    still_open, closed = DataRequest.objects.order_by("pk")
+    assert (still_open.received, subject_of(still_open).names) == (date(2026, 3, 1), [NAME])
+    assert set(data_requests.pending_for(prosecutor)) == set(still_open.records.all())
+    assert ("Zuleica" in closed.reason, closed.aliases) == (False, [])

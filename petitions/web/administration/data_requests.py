@@ -9,14 +9,18 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from petitions.imports.erasure import finish_erasures
+from petitions.jobs.queues import enqueue
 from petitions.office.models import Role
 from petitions.privacy import data_requests, disclosure, erasure
-from petitions.privacy.models import DataRequest
+from petitions.privacy.data_requests import Answer
+from petitions.privacy.models import DataRequest, RequestedRecord
+from petitions.privacy.preview import Preview
 from petitions.records import history
-from petitions.records.models import Identity, Petition
+from petitions.records.models import Petition
 from petitions.records.models.notes import MAX_NOTE
 from petitions.records.validators import validate_account, validate_cpf
-from petitions.web.forms import cleaned, lines, posted, refusal_on
+from petitions.web.forms import DateInput, cleaned, lines, posted, refusal_on
 from petitions.web.guards import StaffRequest, for_roles
 
 PAGE_SIZE = 50
@@ -26,8 +30,9 @@ FILERS = (Role.ADMINISTRATOR, Role.PROSECUTOR)
 class RequestForm(forms.ModelForm):
     class Meta:
         model = DataRequest
-        fields = ["name", "cpf", "reason"]
-        widgets = {"reason": lines(3)}
+        fields = ["name", "cpf", "received", "reason"]
+        widgets = {"received": DateInput, "reason": lines(3)}
+        help_texts = {"received": _("The day on which the person asked. The 15 days to answer run from it.")}
 
 
 class ReasonForm(forms.Form):
@@ -35,7 +40,22 @@ class ReasonForm(forms.Form):
 
 
 class AnswerForm(ReasonForm):
-    answer = forms.ChoiceField(choices=[(name, name) for name in ("export", "redact", "cover", "keep")])
+    answer = forms.ChoiceField(choices=[(name, name) for name in ("export", "keep")])
+    only_copy = forms.BooleanField(
+        label=_("The person asked only for a copy"),
+        help_text=_("Otherwise the record stays in your list after the download, to be rectified or erased."),
+        required=False,
+    )
+
+
+class EraseForm(ReasonForm):
+    also = forms.CharField(
+        label=_("Other passages to cover"),
+        help_text=_("One a line, such as a nickname or an address."),
+        max_length=MAX_NOTE,
+        required=False,
+        widget=lines(2),
+    )
     attachments = forms.BooleanField(label=_("Also delete the attachments"), required=False)
 
 
@@ -56,10 +76,13 @@ class RectifyForm(ReasonForm):
 @for_roles(*FILERS)
 def listing(request: StaffRequest) -> HttpResponse:
     user = request.user
-    pending = DataRequest.objects.filter(pk__in=data_requests.pending_for(user).values("request"))
+    by_date = DataRequest.objects.order_by("received", "pk")
+    pending = by_date.filter(pk__in=data_requests.pending_for(user).values("request"))
+    answered = by_date.filter(pk__in=data_requests.answerable_by(user).values("request")).exclude(pk__in=pending)
     filed = data_requests.filed_for(user).order_by(F("closed").desc(nulls_first=True), "-pk")
     page = Paginator(filed, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "administration/data_requests.html", {"pending": pending.order_by("pk"), "page": page})
+    context = {"pending": pending, "answered": answered.exclude(filed_by=user), "page": page}
+    return render(request, "administration/data_requests.html", context)
 
 
 @for_roles(*FILERS)
@@ -74,11 +97,11 @@ def file(request: StaffRequest) -> HttpResponse:
 @for_roles(*FILERS)
 def show(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
-    mine = list(data_requests.answerable_by(user).filter(request=pk))
+    mine = list(data_requests.answerable_by(user).filter(request=pk).prefetch_related("erasures"))
     is_filer = data_requests.filed_for(user).filter(pk=pk).exists()
     asked = get_object_or_404(DataRequest.objects.all() if mine else data_requests.filed_for(user), pk=pk)
     data_requests.log_showing(user, mine, history.LISTED)
-    elsewhere = data_requests.traceable(asked).exclude(pk__in=[record.pk for record in mine])
+    elsewhere = data_requests.shown_to_filer(asked).exclude(pk__in=[record.pk for record in mine])
     context = {"asked": asked, "mine": mine, "is_filer": is_filer, "elsewhere": elsewhere if is_filer else []}
     return render(request, "administration/data_request.html", context)
 
@@ -93,16 +116,14 @@ def close(request: StaffRequest, pk: int) -> HttpResponse:
 
 @for_roles(Role.PROSECUTOR)
 def show_record(request: StaffRequest, pk: int) -> HttpResponse:
-    record = get_object_or_404(data_requests.answerable_by(request.user), pk=pk)
+    record = _record(request, pk)
     data_requests.log_showing(request.user, [record], history.OPENED)
     petition = record.petition
-    identity = {field: getattr(petition, field) for field in ("name", "cpf", "contact")}
     context = {
         "record": record,
         "petition": petition,
         "text": petition.text if record.own else petition.readable_text,
-        "identity": identity if record.own else petition.readable_identity,
-        "withheld": petition.identity == Identity.WITHHELD,
+        "identity": petition if record.own else petition.readable_identity,
         "form": AnswerForm(),
     }
     return render(request, "administration/requested_record.html", context)
@@ -111,40 +132,67 @@ def show_record(request: StaffRequest, pk: int) -> HttpResponse:
 @require_POST
 @for_roles(Role.PROSECUTOR)
 def answer(request: StaffRequest, pk: int) -> HttpResponseBase:
-    user, typed = request.user, cleaned(AnswerForm, request.POST)
-    record = get_object_or_404(data_requests.answerable_by(user), pk=pk)
-    match typed["answer"]:
-        case "export":
-            archive = disclosure.export(user, pk, typed["reason"])
-            return FileResponse(archive, as_attachment=True, filename=f"{record.petition.protocol}.zip")
-        case "redact":
-            erasure.redact(user, pk, typed["reason"])
-        case "cover":
-            erasure.cover_name(user, pk, typed["reason"], attachments=typed["attachments"])
-        case _:
-            data_requests.keep(user, pk, typed["reason"])
-    return _answered(request, record.request)
+    record, typed = _record(request, pk), cleaned(AnswerForm, request.POST)
+    if typed["answer"] == "export":
+        archive = disclosure.export(request.user, pk, typed["reason"], only_copy=typed["only_copy"])
+        return FileResponse(archive, as_attachment=True, filename=f"{record.petition.protocol}.zip")
+    data_requests.keep(request.user, pk, typed["reason"])
+    return _answered(request, record, gettext("Your answer was recorded."))
+
+
+@for_roles(Role.PROSECUTOR)
+def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
+    """Preview a covering or a redaction, and confirm it."""
+    user, record, data = request.user, _record(request, pk), request.POST
+    erasure.require_erasable(record, answer)
+    data_requests.log_showing(user, [record], history.OPENED)
+    data_requests.log_revealing(user, record)
+    form = EraseForm(data) if "confirm" in data else EraseForm(initial=data.dict())
+    also, seen = data.get("also", "")[:MAX_NOTE], data.get("checksum", "")
+    chosen = set(data.getlist("passage"))
+    if form.is_valid():
+        with refusal_on(form):
+            reason, attachments = form.cleaned_data["reason"], form.cleaned_data["attachments"]
+            if answer == Answer.REDACTED:
+                done = erasure.redact(user, pk, reason, seen)
+            else:
+                done = erasure.cover(user, pk, reason, seen, chosen, also=also, attachments=attachments)
+            enqueue(finish_erasures)
+            report = "; ".join(f"{label}: {count}" for label, count in done.report)
+            return _answered(request, record, gettext("%s. Copies elsewhere are deleted next.") % report)
+    context = {
+        "record": record,
+        "form": form,
+        "preview": Preview(record, also),
+        "whole": answer == Answer.REDACTED,
+        "unticked": set(data.get("shown", "").split()) - chosen,
+    }
+    return render(request, "administration/erasure.html", context)
 
 
 @for_roles(Role.PROSECUTOR)
 def rectify(request: StaffRequest, pk: int) -> HttpResponse:
-    record = get_object_or_404(data_requests.answerable_by(request.user), pk=pk)
+    record = _record(request, pk)
     data_requests.require_own(record)
     data_requests.log_showing(request.user, [record], history.OPENED)
     form = RectifyForm(posted(request), petition=record.petition)
     if form.is_valid():
         with refusal_on(form):
             data_requests.rectify(request.user, pk, **form.cleaned_data)
-            return _answered(request, record.request)
+            return _answered(request, record, gettext("Your answer was recorded."))
     title = gettext("Rectify %(protocol)s") % {"protocol": record.petition.protocol}
     context = {"form": form, "title": title, "back": record.get_absolute_url()}
     return render(request, "administration/form.html", context)
 
 
-def _answered(request: StaffRequest, asked: DataRequest) -> HttpResponse:
-    messages.success(request, gettext("Your answer was recorded."))
-    more = data_requests.answerable_by(request.user).filter(request=asked).exists()
-    return redirect(asked if more else "data_requests")
+def _record(request: StaffRequest, pk: int) -> RequestedRecord:
+    return get_object_or_404(data_requests.answerable_by(request.user), pk=pk)
+
+
+def _answered(request: StaffRequest, record: RequestedRecord, message: str) -> HttpResponse:
+    messages.success(request, message)
+    more = data_requests.answerable_by(request.user).filter(request=record.request).exists()
+    return redirect(record.request if more else "data_requests")
 
 
 urlpatterns = [
@@ -155,4 +203,6 @@ urlpatterns = [
     path("titulares/registros/<int:pk>/", show_record, name="requested_record"),
     path("titulares/registros/<int:pk>/responder/", answer, name="requested_record_answer"),
     path("titulares/registros/<int:pk>/retificar/", rectify, name="requested_record_rectify"),
+    path("titulares/registros/<int:pk>/tarjar/", erase, {"answer": Answer.COVERED}, "requested_record_cover"),
+    path("titulares/registros/<int:pk>/suprimir/", erase, {"answer": Answer.REDACTED}, "requested_record_redact"),
 ]

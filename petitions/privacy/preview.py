@@ -1,0 +1,105 @@
+"""What an erasure would change in a petition. The prosecutor is shown this, and `erasure` then applies it."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db.models import Model
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from petitions.privacy.models import RequestedRecord
+from petitions.privacy.subjects import Subject, subject_of
+from petitions.records import covering
+from petitions.records.covering import Span
+from petitions.records.models import Petition
+
+CONTEXT = 60  # characters shown on each side of a passage
+
+
+@dataclass(eq=False)
+class Place:
+    """One text column of the petition, or of a row that belongs to it."""
+
+    label: str
+    row: Model
+    column: str
+    text: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.text = getattr(self.row, self.column) or ""
+
+
+class Passage(NamedTuple):
+    key: str  # its checkbox's value, which stays the same when other passages are added
+    place: Place
+    span: Span
+    before: str
+    text: str
+    after: str
+
+
+class Preview:
+    """`also` has further passages to cover, one a line, such as a nickname."""
+
+    def __init__(self, record: RequestedRecord, also: str = "") -> None:
+        petition, subject = record.petition, subject_of(record.request)
+        self.earlier = list(petition.earlier_texts.order_by("pk"))
+        self.notes = list(petition.notes.order_by("pk"))
+        self.attachments = list(petition.attachments.order_by("pk"))
+        self.filenames = [petition.readable(attachment.filename) for attachment in self.attachments]
+        # What a redaction empties. The last two are meant to stay, unless the person was typed into them.
+        self.fields = [
+            *_filled(petition, "text", "name", "cpf", "contact", "priorities"),
+            *(each for each in _filled(petition, "external_id", "municipality") if subject.is_named_in(each.text)),
+        ]
+        self.places = [
+            *(each for each in self.fields if each.column not in ("cpf", "priorities")),
+            *(Place(f"{_('Earlier version')} ({row.label})", row, "text") for row in self.earlier),
+            *(Place(_("Note"), row, "text") for row in self.notes),
+            *(Place(_("Attachment's name"), row, "filename") for row in self.attachments),
+        ]
+        typed = [line for line in also.splitlines() if sum(map(str.isalnum, line)) > 1]
+        self.passages = [each for place in self.places for each in _passages(petition, place, subject, typed)]
+
+    @property
+    def keys(self) -> list[str]:
+        return [passage.key for passage in self.passages]
+
+    @property
+    def checksum(self) -> str:
+        """The form sends it back, which shows that what is erased is what was seen."""
+        texts = [(place.row.pk, place.column, place.text) for place in self.fields + self.places]
+        return hashlib.sha256(ascii([texts, self.keys]).encode()).hexdigest()
+
+
+def _filled(petition: Petition, *columns: str) -> list[Place]:
+    labels = {column.name: str(capfirst(column.verbose_name)) for column in Petition._meta.concrete_fields}
+    return [Place(labels[column], petition, column) for column in columns if getattr(petition, column)]
+
+
+def _passages(petition: Petition, place: Place, subject: Subject, typed: list[str]) -> list[Passage]:
+    text = place.text
+    spans = covering.find_passages(text, typed)
+    is_petitioners_name = getattr(place.row, "field", place.column) == "name"
+    if not is_petitioners_name or subject.is_named_in(text):  # relatives share a surname
+        spans += subject.find_in(text)
+    if spans and place.column == "external_id":  # it goes whole, since a covered one might not be unique
+        spans = [(0, len(text))]
+    shown = petition.readable(text) if spans else ""
+    where = f"{place.row._meta.model_name}.{place.row.pk}.{place.column}"
+    return [
+        Passage(f"{where}.{a}.{b}", place, (a, b), shown[:a][-CONTEXT:], text[a:b], shown[b : b + CONTEXT])
+        for a, b in _joined(text, spans)
+    ]
+
+
+def _joined(text: str, spans: list[Span]) -> list[Span]:
+    """Spans that overlap, or have only spaces between them, are one passage."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and not text[joined[-1][1] : start].strip(" "):
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
