@@ -10,16 +10,16 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.administration import places, rules, units
+from petitions.lib import locks
+from petitions.lib.booleans import format_boolean, parse_boolean
 from petitions.lib.errors import Refusal
-from petitions.lib.names import key_of
+from petitions.lib.names import find_place, key_of
 from petitions.office.area_names import AreaFinder
 from petitions.office.models import Area, Municipality, Role, Unit, User
-from petitions.office.places import comarcas, find_place
+from petitions.office.places import comarcas
 from petitions.routing.models import Rule
-from petitions.tables import read_table
+from petitions.tables.reading import read_isolated, read_small_table
 
-_YES = {"sim", "s", "x", "1", "yes", "true", "verdadeiro"}
-_NO = {"nao", "n", "0", "no", "false", "falso"}
 _ANY = {"", "*", "-", "qualquer", "todas", "todos", "any"}
 
 Values = dict[str, str]
@@ -48,6 +48,9 @@ class Sheet:
         """What is stored now. Loading it back changes nothing."""
         raise NotImplementedError
 
+    def prepare(self) -> None:
+        """Load what the rows are checked against, now that nobody else can change it."""
+
     def take(self, values: Values, place: str) -> None:
         raise NotImplementedError
 
@@ -59,12 +62,11 @@ class Sheet:
         # The reader names a missing column by its key, so the keys are the template's headings.
         fields = {spellings[0]: field for field, spellings in self.columns.items()}
         required = [heading for heading, field in fields.items() if field in self.required]
-        table = read_table(file, {heading: self.columns[fields[heading]] for heading in fields}, required=required)
-        table.require(*required)
-        table.require_rows()
-        if len(table.rows) > self.max_rows:
-            raise Refusal(gettext("A file can have up to %(limit)s rows.") % {"limit": self.max_rows})
+        columns = {heading: self.columns[field] for heading, field in fields.items()}
+        table = read_isolated(read_small_table, file, columns, required, self.max_rows)
         with transaction.atomic():
+            locks.lock_configuration()
+            self.prepare()
             for row in table.rows:
                 with self._noting(row.place):
                     if row.problem:
@@ -104,13 +106,12 @@ class UnitSheet(Sheet):
     }
     required = ["name"]
 
-    def __init__(self, user: User) -> None:
-        super().__init__(user)
+    def prepare(self) -> None:
         self._ids = {key_of(name): pk for pk, name in Unit.objects.values_list("pk", "name")}
 
     def rows(self) -> list[list[str]]:
         return [
-            [unit.name, unit.municipality, unit.contact, _yes_or_no(unit.outside), _yes_or_no(unit.active)]
+            [unit.name, unit.municipality, unit.contact, format_boolean(unit.outside), format_boolean(unit.active)]
             for unit in Unit.objects.all()
         ]
 
@@ -134,8 +135,7 @@ class MunicipalitySheet(Sheet):
     columns = {"name": ["Município", "Cidade", "Nome", "Municipality"], "comarca": ["Comarca"]}
     required = ["name", "comarca"]
 
-    def __init__(self, user: User) -> None:
-        super().__init__(user)
+    def prepare(self) -> None:
         self._comarcas = comarcas()
 
     def rows(self) -> list[list[str]]:
@@ -164,8 +164,7 @@ class RuleSheet(Sheet):
     required = ["comarca", "area", "unit"]
     max_rows = 20_000
 
-    def __init__(self, user: User) -> None:
-        super().__init__(user)
+    def prepare(self) -> None:
         self._comarcas = comarcas()
         self._units = {key_of(unit.name): unit for unit in Unit.objects.filter(active=True)}
         self._areas, self._finder = Area.objects.successors(), AreaFinder()
@@ -210,10 +209,6 @@ def _look_up(name: str, find: Callable[[str], Any], unknown: str) -> Any:
 
 
 def _flag(cell: str) -> bool:
-    if key_of(cell) not in _YES | _NO:
+    if (flag := parse_boolean(cell)) is None:
         raise Refusal(gettext("Write “sim” or “não” in place of “%(value)s”.") % {"value": cell})
-    return key_of(cell) in _YES
-
-
-def _yes_or_no(flag: bool) -> str:
-    return "sim" if flag else "não"
+    return flag

@@ -62,6 +62,12 @@ def send(pieces: Iterable[bytes], path: Path | None = None) -> None:
 
 
 def open_table(path: Path, columns: Columns, chosen: Sequence[str], *, trim: bool = True) -> Table:
+    table = read_columns(path, columns, chosen, trim=trim)
+    require_text(table)
+    return table
+
+
+def read_columns(path: Path, columns: Columns, chosen: Sequence[str], *, trim: bool = True) -> Table:
     """`chosen` are the FIELD=COLUMN options. An empty COLUMN leaves the field out."""
     named = dict(map(pair, chosen))
     if unknown := named.keys() - columns.keys():
@@ -78,12 +84,15 @@ def open_table(path: Path, columns: Columns, chosen: Sequence[str], *, trim: boo
             table.mapping[field] = titles.index(title.casefold())
         elif title:
             table.require(field)
+    return table
+
+
+def require_text(table: Table) -> None:
     try:
         table.require("text")
     except Refusal as refusal:
         hint = _("Name it with --column text=COLUMN.")
         raise Refusal(f"{refusal} {hint}") from refusal
-    return table
 
 
 def pair(option: str) -> tuple[str, str]:

@@ -8,14 +8,16 @@ from django.db.models import Max
 from django.db.models.functions import Length
 from django.utils.translation import gettext_lazy as _
 
-from petitions.exports.rows import FIELDS, STORED, Recorder
+from petitions.exports import columns
+from petitions.exports.rows import STORED, Serializer
 from petitions.lib import bulk
+from petitions.lib.booleans import format_boolean
 from petitions.office import audit
 from petitions.office.actors import Actor
 from petitions.office.models import User
 from petitions.records.models import Petition, PetitionQuerySet
 from petitions.tables import escaping, writing
-from petitions.tables.objects import SEVERAL
+from petitions.tables.table import LIST_SEPARATOR
 
 EXPORTED = audit.action("export.made", _("Exported petitions"))
 IN_EXPORT = audit.action("read.exported", _("Took it in an export"))
@@ -38,19 +40,22 @@ def export(actor: Actor, petitions: PetitionQuerySet, format: str, *, masked: bo
     if format == "jsonl":
         return writing.write_jsonl(records)
     longest = petitions.aggregate(longest=Max(Length("text"), default=0))["longest"]
-    header = [*FIELDS, *(f"text_{n}" for n in range(2, longest // escaping.SMALLEST_CELL + 2))]
+    header = list(columns.TITLES)
+    if isinstance(actor, User):  # staff read it, whereas the command's file is for programs
+        header, records = list(columns.TITLES.values()), columns.in_words(records)
+    header += map(escaping.CONTINUATIONS[header[-1]].format, range(2, longest // escaping.SMALLEST_CELL + 2))
     write = writing.write_csv if format == "csv" else writing.write_xlsx
     return write(header, (_cells(record, len(header)) for record in records))
 
 
 def _records(actor: Actor, ids: Sequence[int], masked: bool) -> Iterator[dict[str, Any]]:
-    recorder = Recorder(actor, masked=masked)
+    serializer = Serializer(actor, masked=masked)
     readable = Petition.objects.visible_to(actor).order_by("pk").values(*STORED)
     for start in range(0, len(ids), CHUNK):
         chunk = [bulk.instance(Petition, row) for row in readable.filter(pk__in=ids[start : start + CHUNK])]
         if isinstance(actor, User):  # the operator reads everything, which one entry says
             audit.record_each(actor, IN_EXPORT, (petition.pk for petition in chunk), masked=masked)
-        yield from map(recorder.record, chunk)
+        yield from map(serializer.serialize, chunk)
 
 
 def _cells(record: dict[str, Any], width: int) -> list[str]:
@@ -61,5 +66,5 @@ def _cells(record: dict[str, Any], width: int) -> list[str]:
 
 def _cell(value: bool | list[str] | None) -> str:
     if isinstance(value, bool):
-        return "sim" if value else "não"
-    return SEVERAL.join(value) if value else ""
+        return format_boolean(value)
+    return LIST_SEPARATOR.join(value) if value else ""

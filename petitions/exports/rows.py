@@ -1,24 +1,17 @@
 """A petition as plain data, showing no more than its page would show the same person."""
 
+import uuid
 from typing import Any
 
 from django.utils import timezone
 
+from petitions.exports.columns import PROTOCOL
 from petitions.ml.text import mask
 from petitions.office.actors import OPERATOR, Actor
 from petitions.office.models import Area, Unit
 from petitions.records.covering import blank_out
 from petitions.records.models import Identity, Petition
-from petitions.tables.escaping import MARK
 
-PROTOCOL = f"{MARK}protocol"
-# The text is last, so that a long one can run on into further cells.
-FIELDS = (
-    PROTOCOL, "external_id", "received", "day", "area", "area_name", "source", "municipality", "comarca", "unit",
-    "channel", "state", "outcome", "secondary_areas", "suggested_area", "clerk_area", "urgent", "secret",
-    "secret_until_screened", "priorities", "identity", "name", "cpf", "contact", "unsafe_to_contact", "key",
-    "text",
-)  # fmt: skip
 # What a record is made from.
 STORED = (
     "id", "created", "external_id", "received", "area_id", "source", "municipality", "comarca", "unit_id",
@@ -30,7 +23,13 @@ STORED = (
 _NOBODY = {"name": "", "cpf": "", "contact": ""}
 
 
-class Recorder:
+def public_key(petition: Petition) -> uuid.UUID:
+    """Identifies a row whose text is hidden. An imported row's own key is a hash of its text, against which the
+    hidden words could be guessed."""
+    return uuid.uuid5(uuid.NAMESPACE_OID, f"{petition.pk} {petition.created.timestamp()}")
+
+
+class Serializer:
     """Makes records for one reader. Nothing is hidden from the operator."""
 
     def __init__(self, actor: Actor, *, masked: bool = False) -> None:
@@ -39,7 +38,7 @@ class Recorder:
         self._areas = dict(Area.objects.values_list("code", "name"))
         self._units = dict(Unit.objects.values_list("pk", "name"))
 
-    def record(self, petition: Petition) -> dict[str, Any]:
+    def serialize(self, petition: Petition) -> dict[str, Any]:
         received = petition.received.astimezone(self._zone)
         blind = petition.is_blind_for(self._actor)
         hidden = self._masked or (self._actor is not OPERATOR and petition.has_covered_text)
@@ -68,8 +67,7 @@ class Recorder:
             "identity": petition.identity,
             **(_NOBODY if nameless else {"name": petition.name, "cpf": petition.cpf, "contact": petition.contact}),
             "unsafe_to_contact": petition.unsafe_to_contact,
-            # An imported row's key is a hash of its text, against which hidden words could be guessed.
-            "key": str(petition.key) if petition.key and not hidden else None,
+            "key": str(key) if (key := public_key(petition) if hidden else petition.key) else None,
             "text": self._text(petition) if hidden else petition.text,
         }
 

@@ -10,66 +10,38 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
-from petitions.imports import dates
-from petitions.imports.models import Import, RejectedRow
-from petitions.imports.repeats import Repeats, difference
-from petitions.imports.rows import BadRow, RowReader, storable
+from petitions.imports import checks
+from petitions.imports.duplicates import Candidate, Duplicates, candidates
+from petitions.imports.models import Import, RejectedRow, Removal, SharedPetitions
+from petitions.imports.rows import RowReader, storable
+from petitions.imports.summary import Summary
 from petitions.imports.uploads import discard_upload
 from petitions.intake.registration import Entry, Registrar, store
-from petitions.lib import bulk
+from petitions.lib import bulk, locks
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.actors import OPERATOR
-from petitions.office.area_names import can_be_area, label_key
 from petitions.office.models import Area
-from petitions.privacy import secrecy
+from petitions.records import secrecy
 from petitions.records.models import Petition, State
 from petitions.records.models.petition import draw_lot
-from petitions.tables import Row, Table
+from petitions.tables import Table
 
 STARTED = audit.action("import.started", gettext_lazy("Started an import"))
 FINISHED = audit.action("import.finished", gettext_lazy("Finished an import"))
 
 CHUNK = 2000  # read outside the transaction, which is when SQLite's other writers get their turn
 LIVE_CHUNK = 100  # each may send alerts
-MOST_NEW_AREAS = 300
-
-_Read = tuple[Row, dict[str, Any] | BadRow]
 
 
-class DateOrder(Refusal):
-    """The dates could be read in two ways."""
-
-
-def check(batch: Import, table: Table) -> list[str]:
-    """Refuse what would go wrong for the whole file, before any of it is stored. Returns the areas to create."""
-    table.require("text")
-    table.require_rows()
-    reader = RowReader(table, batch)
-    if batch.month_first is None and (example := dates.only_month_first(reader.column("received"))):
-        message = gettext("The date %(date)s seems to have the month first. Say in which order the dates are.")
-        raise DateOrder(message % {"date": example})
-    if len(new_areas := _areas_to_create(batch, reader)) > MOST_NEW_AREAS:
-        message = gettext("That would create more than %(limit)s areas. Check which column holds the area.")
-        raise Refusal(message % {"limit": MOST_NEW_AREAS})
-    return new_areas
-
-
-def _areas_to_create(batch: Import, reader: RowReader) -> list[str]:
-    """The commonest spelling of each unknown label."""
-    names: dict[str, str] = {}
-    for label, _, code in reader.labels() if batch.create_areas else ():
-        if code is None and label not in batch.labels and can_be_area(label):
-            names.setdefault(label_key(label), label)
-    return list(names.values())
-
-
-def begin(batch: Import, table: Table) -> None:
+def begin(batch: Import, summary: Summary) -> None:
     """Fix the choices, and create the areas that were asked for."""
-    batch.new_areas = check(batch, table)
-    batch.state, batch.total, batch.mapping = Import.State.LOADING, len(table.rows), table.mapping
-    batch.header, batch.notes = list(map(storable, table.header)), list(map(storable, table.notes))
+    checks.check(batch, summary)
+    batch.new_areas = checks.areas_to_create(batch, summary)
+    batch.state, batch.total = Import.State.LOADING, summary.total
+    batch.header, batch.notes = list(map(storable, summary.table.header)), list(map(storable, summary.table.notes))
     with transaction.atomic():
+        locks.lock_configuration()
         if batch.pk and not Import.objects.filter(pk=batch.pk, state=Import.State.DRAFT).update(state=batch.state):
             raise Conflict(gettext("This import has already been started."))
         batch.save()
@@ -78,7 +50,7 @@ def begin(batch: Import, table: Table) -> None:
 
 
 @contextmanager
-def _collecting_rarely() -> Iterator[None]:
+def _rare_garbage_collection() -> Iterator[None]:
     """Python's collector would otherwise spend a sixth of the time walking rows that are all in use."""
     thresholds = gc.get_threshold()
     gc.freeze()
@@ -90,19 +62,20 @@ def _collecting_rarely() -> Iterator[None]:
         gc.unfreeze()
 
 
-@_collecting_rarely()
+@_rare_garbage_collection()
 def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambda batch: None) -> None:
     """Go on from where the import stopped. Raises `Conflict` if it is undone, or another worker gets ahead."""
-    reader, desk, repeats = RowReader(table, batch), Registrar(), Repeats()
-    rows = islice(_read(table, reader), batch.position, None)
+    reader, registrar, duplicates = RowReader(table, batch), Registrar(), Duplicates()
+    rows = islice(candidates(batch, table, reader, batch.total), batch.position, None)
     while chunk := list(islice(rows, LIVE_CHUNK if batch.live else CHUNK)):
-        # Someone may register one of these numbers between our looking and our storing.
+        # Between the look-up and the insert, someone may register one of these numbers or undo another import.
         for _ in range(3):
             with suppress(IntegrityError):
-                _store(batch, desk, repeats, chunk)
+                _store(batch, registrar, duplicates, chunk)
                 break
         else:
-            raise Refusal(gettext("The database refused the rows after row %(row)s.") % {"row": chunk[0][0].place})
+            message = gettext("The database refused the rows after row %(row)s.")
+            raise Refusal(message % {"row": chunk[0].row.place})
         progress(batch)
     with transaction.atomic():
         _advance(batch, state=Import.State.DONE, notes=batch.notes + reader.notes())
@@ -111,41 +84,40 @@ def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambd
         discard_upload(batch)
 
 
-def _read(table: Table, reader: RowReader) -> Iterator[_Read]:
-    for row in table.rows:
-        try:
-            yield row, reader.read(row)
-        except BadRow as problem:
-            yield row, problem.with_traceback(None)
-
-
-def _store(batch: Import, desk: Registrar, repeats: Repeats, chunk: list[_Read]) -> None:
-    repeats.look_up([fields for _, fields in chunk if isinstance(fields, dict)])
+def _store(batch: Import, registrar: Registrar, duplicates: Duplicates, chunk: list[Candidate]) -> None:
+    duplicates.look_up(chunk)
     entries: list[Entry] = []
     rejected: list[RejectedRow] = []
+    shared: list[int] = []
     now = timezone.now()
     state = State.WAITING if batch.live else State.HISTORY
     blank = Petition(state=state, batch=batch.pk, unit_id=batch.unit_id, created=now, updated=now, received=now)
-    for row, fields in chunk:
-        if isinstance(fields, BadRow):
-            problem = str(fields)
-        elif earlier := repeats.find(fields):
-            problem = difference(earlier, fields)
-        else:
-            problem, petition = "", bulk.instance(Petition, {**vars(blank), **fields, "lot": draw_lot()})
-            entries.append(desk.complete(petition))
-            repeats.add(petition)
+    for each in chunk:
+        earlier, problem = duplicates.find(each)
         if problem:
-            cells = list(map(storable, row.cells))
-            rejected.append(RejectedRow(batch=batch, place=row.place, problem=problem, cells=cells))
+            place, cells = storable(each.row.place), list(map(storable, each.row.cells))
+            rejected.append(
+                RejectedRow(batch=batch, place=place, problem=problem, cells=cells, occurrence=each.occurrence)
+            )
+        elif earlier is None:
+            petition = bulk.instance(Petition, {**vars(blank), **each.fields, "lot": draw_lot()})
+            entries.append(registrar.complete(petition))
+            duplicates.add(petition)
+        elif earlier.batch not in (None, batch.pk):
+            shared.append(earlier.pk)
     counts = {
         "added": batch.added + len(entries),
         "rejected": batch.rejected + len(rejected),
         "repeated": batch.repeated + len(chunk) - len(entries) - len(rejected),
     }
     with transaction.atomic():
+        locks.share_configuration()
+        if shared:
+            if Removal.objects.filter(pk__in=shared).exists():
+                raise IntegrityError("A petition that these rows repeat has just been removed.")
+            SharedPetitions.objects.create(batch=batch, petition_ids=shared)
         stored = store(batch.user or OPERATOR, entries)
-        if Area.objects.always_secret() - desk.secret_areas:  # an administrator has changed one meanwhile
+        if Area.objects.always_secret() - registrar.secret_areas:  # an administrator has changed one meanwhile
             secrecy.flag_by_area(Petition.objects.filter(pk__in=[petition.pk for petition in stored]))
         RejectedRow.objects.bulk_create(rejected)
         _advance(batch, **counts)

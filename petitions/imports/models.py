@@ -23,12 +23,15 @@ class Import(models.Model):
     upload = models.FileField()  # deleted as soon as it has been read
     state = models.CharField(max_length=20, choices=State, default=State.DRAFT)
 
+    # The import whose rejected rows this file brings back.
+    corrects = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+")
     reviewed = models.BooleanField(default=False)
     live = models.BooleanField(default=False)
     month_first = models.BooleanField(null=True)  # none until the person says
     create_areas = models.BooleanField(default=False)
     mapping = models.JSONField(default=dict)  # field -> column
+    ignored = models.JSONField(default=list)  # the columns that were asked about, and left out on purpose
     labels = models.JSONField(default=dict)  # label -> area code, or "" for no area
 
     header = models.JSONField(default=list)
@@ -37,7 +40,10 @@ class Import(models.Model):
     added = models.PositiveIntegerField(default=0)
     repeated = models.PositiveIntegerField(default=0)
     rejected = models.PositiveIntegerField(default=0)
-    kept = models.PositiveIntegerField(default=0)  # by an undo, because someone had worked on them
+    # What an undo did with its petitions.
+    removed = models.PositiveIntegerField(default=0)
+    kept = models.PositiveIntegerField(default=0)  # someone had worked on them
+    shared = models.PositiveIntegerField(default=0)  # another import has them too, and took them over
     new_areas = models.JSONField(default=list)
     notes = models.JSONField(default=list)
     error = models.TextField(blank=True)
@@ -55,9 +61,13 @@ class Import(models.Model):
     def position(self) -> int:
         return self.added + self.repeated + self.rejected
 
-    @property
-    def removed(self) -> int:
-        return self.added - self.kept
+    def columns_in(self, header: list[str]) -> dict[int, int]:
+        """Where this import's columns are in another file, by their titles. Equal titles pair up in order."""
+        own, other = (
+            {(title, titles[:n].count(title)): n for n, title in enumerate(titles)}
+            for titles in (self.header, header)
+        )
+        return {column: other[title] for title, column in own.items() if title in other}
 
     @property
     def is_busy(self) -> bool:
@@ -78,9 +88,17 @@ class RejectedRow(models.Model):
     place = models.TextField()
     problem = models.TextField()
     cells = models.JSONField()
+    occurrence = models.PositiveIntegerField(default=0)  # 2 for the second of equal rows that have no number
 
     class Meta:
         ordering = ["pk"]
+
+
+class SharedPetitions(models.Model):
+    """Petitions of other imports that one chunk of this import found already stored. Undoing those spares them."""
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="shared_petitions")
+    petition_ids = models.JSONField()
 
 
 class Removal(models.Model):

@@ -2,56 +2,55 @@
 
 import re
 import uuid
-from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from stdnum.br import cpf
 
-from petitions.exports.rows import PROTOCOL
-from petitions.imports import dates
-from petitions.imports.columns import LABELS
+from petitions.exports import columns as exported
+from petitions.imports.columns import LABELS, filled
+from petitions.imports.dates import parse_date
 from petitions.imports.models import Import
+from petitions.lib.booleans import parse_boolean
 from petitions.office.area_names import AreaFinder
 from petitions.records.filters import VALIDATED_SOURCES
 from petitions.records.models import Channel, Identity, Outcome, Petition, Priority, Source
 from petitions.records.validators import validate_storable
 from petitions.tables import Row, Table
 from petitions.tables.headers import loose_key
-from petitions.tables.objects import SEVERAL
+from petitions.tables.table import LIST_SEPARATOR
+
+FIRST_YEAR = 1950  # an earlier date is a slip, or a system's way to say "none"
+OLDEST_LIVE_YEARS = 5
 
 
 def _spelled(words: dict[Any, str]) -> dict[str, Any]:
     return {loose_key(word): value for value, spellings in words.items() for word in spellings.split("; ")}
 
 
-_BLANKS = frozenset({
-    "", "-", "--", "—", "–", "n/a", "n/d", "null", "none", "nan", "\\n",
-    # A formula's errors, which XLSX and XLS give as empty cells and other formats as text.
-    "#n/a", "#n/d", "#div/0!", "#ref!", "#value!", "#valor!", "#name?", "#nome?", "#num!", "#núm!",
-})  # fmt: skip
-_YES, _NO = "sim; s; x; 1; true; verdadeiro; yes", "não; n; 0; false; falso; no"
 _WORDS = {
     "secret": _spelled({
-        True: f"{_YES}; sigiloso; sigilosa; sigilo; restrito; reservado; secreto; segredo de justiça",
-        False: f"{_NO}; público; pública; sem sigilo; não sigiloso; nenhum",
+        True: "sigiloso; sigilosa; sigilo; restrito; reservado; secreto; segredo de justiça",
+        False: "público; pública; sem sigilo; não sigiloso; nenhum",
     }),
-    "urgent": _spelled({True: f"{_YES}; urgente", False: f"{_NO}; normal; não urgente"}),
+    "urgent": _spelled({True: "urgente", False: "normal; não urgente"}),
     "identity": _spelled({
-        Identity.IDENTIFIED: f"{_NO}; identified; identificado; identificada",
-        Identity.WITHHELD: f"{_YES}; withheld; identidade preservada; preservada; sigiloso; sigilosa",
+        False: "identified; identificado; identificada",
+        True: "withheld; identidade preservada; preservada; sigiloso; sigilosa",
         Identity.ANONYMOUS: "anonymous; anônimo; anônima",
     }),
 }  # fmt: skip
+_WORDS["anonymous"] = _WORDS["identity"]
 _CHANNELS = _spelled({
     Channel.IN_PERSON: "in person; presencial; pessoalmente; pessoal; balcão",
     Channel.PHONE: "phone; telefone; telefônico; ligação",
-    Channel.EMAIL: "e-mail; correio eletrônico",
+    Channel.EMAIL: "e-mail; email; correio eletrônico",
     Channel.WHATSAPP: "whatsapp",
     Channel.LETTER: "letter; carta; correio; correspondência",
     Channel.OMBUDSMAN: "ombudsman; ouvidoria",
@@ -62,7 +61,6 @@ _SHORT_TEXTS = {
     name: Petition._meta.get_field(name).max_length or 0  # type: ignore[union-attr]
     for name in ("external_id", "municipality", "comarca", "name", "cpf", "contact")
 }
-_ONLY_IN_EXPORTS = ("key", "source", "outcome", "secondary_areas", "clerk_area", "priorities", "unsafe_to_contact")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -72,29 +70,15 @@ class BadRow(Exception):
 
 
 class RowReader:
-    """Reads a table's rows, in order and from the first, as an import's choices say."""
+    """Reads a table's rows as an import's choices say."""
 
     def __init__(self, table: Table, choices: Import, new_areas: Sequence[str] = ()) -> None:
         self._table, self._choices = table, choices
         self._find_area = cache(AreaFinder(new_areas).find)
-        self._date = cache(lambda cell: dates.parse_date(cell, month_first=bool(choices.month_first)))
-        self._seen: Counter[uuid.UUID] = Counter()
-        exported = _ONLY_IN_EXPORTS if PROTOCOL in table.header else ()
-        self._exported = {name: table.header.index(name) for name in exported if name in table.header}
+        self._exported = exported.positions(table.header)
         self._now = timezone.now()
         self._other_channels: set[str] = set()
-        self._future_dates = 0
-
-    def column(self, name: str) -> Counter[str]:
-        """How often each value appears in a column, blanks aside."""
-        if (position := self._table.mapping.get(name)) is None:
-            return Counter()
-        cells = (row.cells[position].strip() for row in self._table.rows if not row.problem)
-        return Counter(cell for cell in cells if cell.lower() not in _BLANKS)
-
-    def labels(self) -> list[tuple[str, int, str | None]]:
-        """Each label, its number of rows, and the area that it names by itself."""
-        return [(label, count, self._find_area(label)) for label, count in self.column("area").most_common()]
+        self._undated = 0
 
     def notes(self) -> list[str]:
         """What was accepted so far, but deserves a look."""
@@ -102,8 +86,10 @@ class RowReader:
         if self._other_channels:
             names = ", ".join(sorted(self._other_channels)[:10])
             notes.append(_("These channels were recorded as “Other”: %(names)s.") % {"names": names})
-        if self._future_dates:
-            notes.append(_("Rows with a date in the future: %(count)s.") % {"count": self._future_dates})
+        if "received" not in self._table.mapping:
+            notes.append(_("No column gives the date of receipt, so the rows get the date of the import."))
+        elif count := self._undated:
+            notes.append(_("Rows with no date, which get that of the import: %(count)s.") % {"count": count})
         return notes
 
     def read(self, row: Row) -> dict[str, Any]:
@@ -111,23 +97,30 @@ class RowReader:
             raise BadRow(row.problem)
         cells = self._table.values(row)
         fields: dict[str, Any] = {"text": _account(cells.pop("text")), "channel": Channel.OTHER}
-        filled = {name: cell for name, raw in cells.items() if (cell := raw.strip()).lower() not in _BLANKS}
-        if "received" in filled:
-            fields["received"] = self._received(filled.pop("received"))
-        # Before anything else can reject the row, or correcting it would renumber its equals.
-        if "external_id" not in filled:
-            fields["key"] = self._key(fields["text"], fields.get("received"), filled.get("municipality", ""))
-        for name, cell in filled.items():
+        flags = {}
+        for name, raw in cells.items():
+            if not (cell := filled(raw)):
+                continue
             if name in _SHORT_TEXTS:
                 fields[name] = _short_text(name, cell)
+            elif name == "received":
+                fields[name] = self._received(cell)
             elif name in _WORDS:
-                fields[name] = _word(name, cell)
+                flags[name] = _word(name, cell)
             elif name == "channel":
                 fields[name] = self._channel(cell)
             else:
                 fields |= {"imported_area_id": self._area(cell), "imported_reviewed": self._choices.reviewed}
+        if flags:
+            identity = flags.pop("identity", False)
+            if flags.pop("anonymous", False) or identity == Identity.ANONYMOUS:
+                flags["identity"] = Identity.ANONYMOUS
+            elif identity:
+                flags["identity"] = Identity.WITHHELD
+            fields |= flags
         if self._exported:
             self._read_export(fields, {name: row.cells[n] for name, n in self._exported.items()})
+        self._undated += "received" not in fields
         return fields
 
     def _area(self, label: str) -> str | None:
@@ -135,17 +128,20 @@ class RowReader:
             return self._choices.labels[label] or None
         if code := self._find_area(label):
             return code
-        if SEVERAL in label:
+        if LIST_SEPARATOR in label:
             raise BadRow(_("The row has several areas, “%(label)s”. Say which is the main one.") % _quoted(label))
         raise BadRow(_("The area “%(label)s” is unknown or ambiguous. Say which area it is.") % _quoted(label))
 
     def _received(self, cell: str) -> datetime:
-        if (moment := self._date(cell)) is None:
+        if (moment := parse_date(cell, month_first=bool(self._choices.month_first))) is None:
             raise BadRow(_("“%(label)s” is not a date. Write it as 31/12/2025.") % _quoted(cell))
         if moment > self._now:
-            if self._choices.live:
-                raise BadRow(_("The date of receipt cannot be in the future."))
-            self._future_dates += 1
+            raise BadRow(_("The date of receipt, “%(label)s”, is in the future.") % _quoted(cell))
+        if moment.year < FIRST_YEAR:
+            raise BadRow(_("The date of receipt, “%(label)s”, is too old. Check the year.") % _quoted(cell))
+        if self._choices.live and moment < self._now - timedelta(days=365.25 * OLDEST_LIVE_YEARS):
+            message = _("“%(label)s” is over %(years)s years ago. Check the year, or import the row as history.")
+            raise BadRow(message % {"years": OLDEST_LIVE_YEARS, **_quoted(cell)})
         return moment
 
     def _channel(self, cell: str) -> Channel:
@@ -155,28 +151,31 @@ class RowReader:
 
     def _read_export(self, fields: dict[str, Any], cells: dict[str, str]) -> None:
         """What only our own exports say: above all, who stands behind each label."""
-        lists = {name: cells.get(name, "").split(SEVERAL) for name in ("priorities", "secondary_areas")}
         try:
-            fields["priorities"] = [Priority(each).value for each in lists["priorities"] if each]
-            fields["outcome"] = cells.get("outcome", "") and Outcome(cells["outcome"])
+            fields["priorities"] = [
+                _choice(Priority, each) for each in exported.items(cells.get("priorities", ""))
+            ]
+            fields["outcome"] = _choice(Outcome, cells.get("outcome", ""))
+            source = _choice(Source, cells.get("source", ""))
             fields |= {"key": uuid.UUID(cells["key"])} if cells.get("key") else {}
-        except ValueError as error:
+        except (KeyError, ValueError) as error:
             raise BadRow(_("The row's priorities, outcome or key were changed after it was exported.")) from error
-        fields["secondary_areas"] = [
-            code for each in lists["secondary_areas"] if each and (code := self._area(each))
-        ]
+        secondary = map(self._area, exported.items(cells.get("secondary_areas", "")))
+        fields["secondary_areas"] = list(filter(None, secondary))
         fields["clerk_area_id"] = self._area(cells["clerk_area"]) if cells.get("clerk_area") else None
-        fields["unsafe_to_contact"] = _WORDS["secret"].get(loose_key(cells.get("unsafe_to_contact", "")), False)
-        if cells.get("source") == Source.AUTOMATIC:  # no person gave this label, so it must not be learned
+        fields["unsafe_to_contact"] = bool(parse_boolean(cells.get("unsafe_to_contact", "")))
+        if parse_boolean(cells.get("secret_until_screened", "")):  # it is screened again here
+            fields.pop("secret", None)
+        if source == Source.AUTOMATIC:  # no person gave this label, so it must not be learned
             fields |= {"area_id": fields.pop("imported_area_id", None), "source": Source.AUTOMATIC}
-        elif cells.get("source") in VALIDATED_SOURCES:
+        elif source in VALIDATED_SOURCES:
             fields["imported_reviewed"] = True
 
-    def _key(self, text: str, received: datetime | None, municipality: str) -> uuid.UUID:
-        """Stands in for a missing number. Equal rows get different keys: two people may send the same words."""
-        content = uuid.uuid5(uuid.NAMESPACE_OID, f"{received}\n{storable(municipality)}\n{text}")
-        self._seen[content] += 1
-        return uuid.uuid5(content, str(self._seen[content]))
+
+@cache
+def _choice(choices: type[TextChoices], cell: str) -> str:
+    """The value that an export wrote as its code, or for staff as its label."""
+    return cell and {name: each.value for each in choices for name in (each.value, str(each.label))}[cell]
 
 
 def _account(text: str) -> str:
@@ -205,7 +204,7 @@ def _short_text(name: str, cell: str) -> str:
 
 
 def _word(name: str, cell: str) -> Any:
-    if (value := _WORDS[name].get(loose_key(cell))) is None:
+    if (value := _WORDS[name].get(loose_key(cell), parse_boolean(cell))) is None:
         message = _("%(column)s: “%(label)s” was not understood. Write “sim” or “não”.")
         raise BadRow(message % {"column": LABELS[name], **_quoted(cell)})
     return value

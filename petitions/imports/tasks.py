@@ -16,8 +16,8 @@ from petitions.lib.errors import Conflict, Refusal
 from petitions.records.models import Attachment
 
 LEASE = timedelta(seconds=30)
-MOST_ATTEMPTS = 5
-COMMAND_SILENCE = timedelta(minutes=2)
+MAX_ATTEMPTS = 5
+COMMAND_TIMEOUT = timedelta(minutes=2)
 UNFINISHED_KEPT = timedelta(days=3)
 REJECTED_KEPT = timedelta(days=30)
 
@@ -36,7 +36,7 @@ def work_on_imports() -> None:
 def _work_on(batch: Import) -> None:
     if batch.state == Import.State.UNDOING:
         undoing.undo(batch)
-    elif batch.attempts > MOST_ATTEMPTS:
+    elif batch.attempts > MAX_ATTEMPTS:
         _give_up(batch, _("The worker stopped each time that it read this file. Try smaller files."))
     else:
         try:
@@ -57,7 +57,7 @@ def _give_up(batch: Import, reason: str) -> None:
 def tidy_exchange() -> None:
     """Copies of petitions do not linger outside the petitions' own table."""
     now = timezone.now()
-    for batch in Import.objects.filter(state=Import.State.LOADING, upload="", seen__lt=now - COMMAND_SILENCE):
+    for batch in Import.objects.filter(state=Import.State.LOADING, upload="", seen__lt=now - COMMAND_TIMEOUT):
         _give_up(batch, _("The command was stopped before it finished."))
     for batch in Import.objects.filter(state=Import.State.DRAFT, created__lt=now - UNFINISHED_KEPT):
         uploads.discard_draft(batch)

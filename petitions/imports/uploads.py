@@ -2,46 +2,73 @@
 
 import uuid
 
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from petitions.imports import rejections
 from petitions.imports.columns import COLUMNS
 from petitions.imports.models import Import
+from petitions.imports.summary import Summary, read_summary
 from petitions.lib.errors import Refusal
 from petitions.office.models import Role, User
-from petitions.tables import Table, read_table
+from petitions.tables import Table, read_isolated, read_table
 
 
 def receive(user: User, upload: UploadedFile) -> Import:
     user.require(Role.ADMINISTRATOR)
-    table = read_table(upload, COLUMNS, ["text"])
-    table.require_rows()
-    # The row comes first, so that the file is swept away even if saving it stops halfway.
+    summary = read_isolated(read_summary, upload)
     name = f"imports/{uuid.uuid4().hex}"
-    batch = Import.objects.create(user=user, filename=upload.name or "", upload=name, mapping=table.mapping)
-    batch.upload.storage.save(name, upload)
+    batch = Import(user=user, filename=upload.name or "", upload=name, mapping=summary.likeliest_mapping())
+    rejections.inherit_choices(batch, summary.table)
+    batch.save()  # first, so that the file is swept away even if saving it stops halfway
+    default_storage.save(name, upload)
+    default_storage.save(_summary_name(batch), ContentFile(summary.to_json()))
     return batch
 
 
+def summary_of(batch: Import) -> Summary:
+    """What previews are made from, so that none reads the file again."""
+    if default_storage.exists(_summary_name(batch)):
+        with default_storage.open(_summary_name(batch)) as file:
+            return Summary.from_json(file.read())
+    with _open(batch) as file:  # the request that sent it was cut off, or an earlier release took it
+        summary = read_isolated(read_summary, file)
+    with transaction.atomic():
+        if Import.objects.select_for_update().filter(pk=batch.pk, state=Import.State.DRAFT).first():
+            default_storage.save(_summary_name(batch), ContentFile(summary.to_json()))
+    return summary
+
+
 def table_of(batch: Import) -> Table:
-    """The stored file, with the columns that the person chose."""
-    if not batch.upload or not batch.upload.storage.exists(batch.upload.name):
-        raise Refusal(_("The file is no longer stored. Send it again."))
-    with batch.upload.storage.open(batch.upload.name) as file:
+    """The whole file, with the columns that the person chose. Only workers call this."""
+    with _open(batch) as file:
         table = read_table(file, COLUMNS, ["text"])
     table.mapping = batch.mapping
     return table
 
 
+def _open(batch: Import) -> File:
+    if not batch.upload or not default_storage.exists(batch.upload.name):
+        raise Refusal(_("The file is no longer stored. Send it again."))
+    return default_storage.open(batch.upload.name)
+
+
+def _summary_name(batch: Import) -> str:
+    return f"{batch.upload.name}.json"
+
+
 def remember_choices(batch: Import) -> None:
-    choices = ("unit", "reviewed", "live", "month_first", "create_areas", "mapping", "labels")
+    choices = ("unit", "reviewed", "live", "month_first", "create_areas", "mapping", "ignored", "labels")
     draft = Import.objects.filter(pk=batch.pk, state=Import.State.DRAFT)
     draft.update(**{name: getattr(batch, name) for name in choices})
 
 
 def discard_upload(batch: Import) -> None:
     if batch.upload:
+        default_storage.delete(_summary_name(batch))
         batch.upload.delete(save=False)
         Import.objects.filter(pk=batch.pk).update(upload="")
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from petitions.ml.text import fold
 from petitions.office.models import Area
 from petitions.tables.headers import loose_key
-from petitions.tables.objects import SEVERAL
+from petitions.tables.table import LIST_SEPARATOR, PATH_SEPARATOR
 
 _LONGEST_NAME = 100
 _LEADING_CODE = re.compile(r"^\s*(?:\d[\d.]*\s*[-–—.:)]?|[A-Z]{3}\s*[-–—:])\s*")
@@ -19,7 +19,7 @@ def label_key(label: str) -> str:
 
 
 def can_be_area(label: str) -> bool:
-    return len(label) <= _LONGEST_NAME and label.isprintable() and SEVERAL not in label
+    return len(label) <= _LONGEST_NAME and label.isprintable() and LIST_SEPARATOR not in label
 
 
 class AreaFinder:
@@ -42,8 +42,10 @@ class AreaFinder:
         """The code of the one area that a label names, if there is just one."""
         if label in self._codes:
             return label
-        if SEVERAL in label:
-            codes = {self.find(part) for part in label.split(SEVERAL)}
+        if LIST_SEPARATOR in label:
+            codes = {self.find(part) for part in label.split(LIST_SEPARATOR)}
             return codes.pop() if len(codes) == 1 else None
         found = self._named.get(label_key(label)) or self._named.get(label_key(_LEADING_CODE.sub("", label)))
+        if not found and PATH_SEPARATOR in label:  # a taxonomy's path, whose deepest known level counts
+            return next(filter(None, map(self.find, reversed(label.split(PATH_SEPARATOR)))), None)
         return next(iter(found)) if label and found and len(found) == 1 else None

@@ -1,7 +1,9 @@
-"""CSV and its kin."""
+"""CSV and TSV.
+
+The separator is chosen here, because CleverCSV splits a file of one column at the commas in its sentences.
+"""
 
 import csv
-import io
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -9,7 +11,7 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from petitions.lib import limits
-from petitions.tables.headers import SEARCHED, find_header, recognise
+from petitions.tables.headers import HEADER_SEARCH_ROWS, find_header, recognise
 from petitions.tables.table import Columns, Row
 
 # The last one never occurs, and so stands for a file of one column.
@@ -18,13 +20,14 @@ SEPARATORS = (";", "\t", ",", "|", "\x1f")
 csv.field_size_limit(limits.TABLE_BYTES)
 
 
-def read_delimited(data: bytes, encoding: str, columns: Columns) -> list[Row]:
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding, newline="").readlines()
-    separator = max(SEPARATORS, key=lambda each: _fit(list(islice(_rows(lines, each), 4 * SEARCHED)), columns))
-    return list(islice(_rows(lines, separator), limits.TABLE_ROWS + SEARCHED + 1))
+def read_delimited(lines: list[str], columns: Columns) -> list[Row]:
+    separator = max(
+        SEPARATORS, key=lambda each: _score(list(islice(_rows(lines, each), 4 * HEADER_SEARCH_ROWS)), columns)
+    )
+    return list(islice(_rows(lines, separator), limits.TABLE_ROWS + HEADER_SEARCH_ROWS + 1))
 
 
-def _fit(rows: list[Row], columns: Columns) -> tuple[int, bool, float]:
+def _score(rows: list[Row], columns: Columns) -> tuple[int, bool, float]:
     """How well a separator reads the file: known names in the header, then rows of one width."""
     if not rows:
         return 0, False, 0

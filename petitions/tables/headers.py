@@ -7,9 +7,10 @@ from functools import lru_cache
 from django.utils.translation import gettext as _
 
 from petitions.ml.text import fold
+from petitions.tables.escaping import is_own_column
 from petitions.tables.table import Columns, Row, Table
 
-SEARCHED = 50  # rows in which the header is looked for
+HEADER_SEARCH_ROWS = 50
 LONGEST_TITLE = 80
 
 _FILLERS = frozenset({"a", "ao", "da", "das", "de", "do", "dos", "e", "o", "of"})
@@ -25,7 +26,7 @@ def loose_key(name: str) -> str:
 def recognise(header: Sequence[str], columns: Columns) -> dict[str, int]:
     positions: dict[str, int] = {}
     for position, title in enumerate(header):
-        if len(title) <= LONGEST_TITLE:
+        if len(title) <= LONGEST_TITLE and not is_own_column(title):
             positions.setdefault(_title_key(title), position)
     mapping: dict[str, int] = {}
     for name, spellings in columns.items():
@@ -45,7 +46,7 @@ def _title_key(title: str) -> str:
 
 def find_header(rows: Sequence[Row], columns: Columns) -> int:
     """The row with the most known names or, where there are none, the first full row."""
-    top = rows[:SEARCHED]
+    top = rows[:HEADER_SEARCH_ROWS]
     known = [len(recognise(row.cells, columns)) for row in top]
     widest = max(row.filled for row in top)
     full = next(position for position, row in enumerate(top) if row.filled == widest)
@@ -56,7 +57,7 @@ def find_header(rows: Sequence[Row], columns: Columns) -> int:
     return best if known[best] > 1 or (known[best] and (likely or widest == 1)) else full
 
 
-def table_of(rows: list[Row], columns: Columns) -> Table:
+def to_table(rows: list[Row], columns: Columns) -> Table:
     """Cut the titles, repeated headers and totals off a sheet's non-empty rows."""
     start = find_header(rows, columns)
     header, body = [cell.strip() for cell in rows[start].cells], rows[start + 1 :]

@@ -8,6 +8,15 @@ from petitions.lib.errors import Refusal
 # Each field that a caller wants, with the column names that stand for it, best first.
 Columns = Mapping[str, Sequence[str]]
 
+LIST_SEPARATOR = "#"  # joins the items of a list in one cell, as doccano does in CSV
+PATH_SEPARATOR = " > "  # joins the levels of a taxonomy
+
+
+class Integer(str):
+    """A cell that was a whole number in a JSON file."""
+
+    __slots__ = ()
+
 
 @dataclass(slots=True)
 class Row:
@@ -33,6 +42,7 @@ class Table:
     rows: list[Row]
     mapping: dict[str, int] = field(default_factory=dict)  # field -> column
     notes: list[str] = field(default_factory=list)  # what was passed over
+    exact: bool = False  # a program wrote it, so its cells need no trimming
 
     def values(self, row: Row) -> dict[str, str]:
         return {name: row.cells[column] for name, column in self.mapping.items()}

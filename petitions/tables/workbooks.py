@@ -1,59 +1,75 @@
-"""XLSX, XLS and ODS, and the web pages that some systems save under the name ".xls"."""
+"""XLSX, XLS and ODS."""
 
 import io
+import zipfile
+from tempfile import NamedTemporaryFile
 from typing import Any
 
-import lxml.html
-from python_calamine import (
-    CalamineSheet,
-    CalamineWorkbook,
-    MergedCellsNotSupported,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from django.utils.translation import gettext as _
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from petitions.lib import limits
-from petitions.tables.headers import SEARCHED
+from petitions.lib.errors import Refusal
+from petitions.tables import repacking
+from petitions.tables.headers import HEADER_SEARCH_ROWS
 from petitions.tables.table import Row
+
+ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+_ENCRYPTED_XLSX = "EncryptedPackage".encode("utf-16-le")  # the name of a stream in an OLE file
 
 
 def read_workbook(data: bytes) -> list[list[Row]]:
-    """The non-empty rows of each visible sheet that has any."""
-    with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-        sheets = [
-            _rows(*_open(workbook, sheet.name))
-            for sheet in workbook.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        ]
-    return [rows for rows in sheets if rows]
+    """The non-empty rows of each visible sheet."""
+    positions = repacking.Positions()
+    if data.startswith(OLE):
+        suffix = ".xlsx" if _ENCRYPTED_XLSX in data else ".xls"
+    else:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        limits.require_unzipped_size(archive, limits.TABLE_UNZIPPED_BYTES)
+        if "mimetype" in archive.namelist():
+            suffix, data = ".ods", repacking.repack_ods(archive) or data
+        else:
+            suffix = ".xlsb" if "xl/workbook.bin" in archive.namelist() else ".xlsx"
+            data = repacking.repack_xlsx(archive, positions) or data
+    # Only when a suffix names the format does calamine say why it failed.
+    with NamedTemporaryFile(suffix=suffix) as file:
+        file.write(data)
+        file.flush()
+        try:
+            with CalamineWorkbook.from_path(file.name) as workbook:
+                merges = suffix != ".ods"  # where calamine cannot tell them
+                return [
+                    _rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=merges), merges, positions)
+                    for sheet in workbook.sheets_metadata
+                    if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+                ]
+        except PasswordError as error:
+            raise Refusal(_("The file is protected by a password. Save a copy without it.")) from error
 
 
-def _open(workbook: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Any]]:
-    """A sheet and its merged ranges, which the library cannot tell in ODS."""
-    try:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:
-        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
-    return sheet, sheet.merged_cell_ranges or []
-
-
-def _rows(sheet: CalamineSheet, merged: list[Any]) -> list[Row]:
+def _rows(sheet: CalamineSheet, merges: bool, positions: repacking.Positions) -> list[Row]:
     if sheet.start is None:
         return []
-    limits.require_table_size(sheet.height - SEARCHED, sheet.width)
-    top, left = sheet.start
+    left = sheet.start[1]
     rows = {
-        index: Row(index + 1, cells, sheet=sheet.name)
-        for index, values in enumerate(sheet.to_python(), start=top)
-        if any(map(str.strip, cells := [_text(value) for value in values]))
+        positions.row(index): cells
+        for index, values in enumerate(sheet.iter_rows())
+        if values.count("") < len(values) and any(map(str.strip, cells := list(map(_text, values))))
     }
+    width = sheet.width
+    while width and not any(cells[width - 1].strip() for cells in rows.values()):
+        width -= 1
+    limits.require_table_size(len(rows) - HEADER_SEARCH_ROWS, width)
     # A cell merged down a column holds for each of its rows.
-    for (first, column), (last, _) in merged:
-        if first in rows and 0 <= column - left < sheet.width:
-            for index in range(first + 1, min(last + 1, top + sheet.height)):
-                if index in rows:
-                    rows[index].cells[column - left] = rows[first].cells[column - left]
-    return list(rows.values())
+    columns = {positions.column(left + n): n for n in range(width)}
+    for (first, column), (last, _column) in sheet.merged_cell_ranges if merges else ():
+        if first in rows and column in columns:
+            for index in filter(rows.__contains__, range(first + 1, last + 1)):
+                rows[index][columns[column]] = rows[first][columns[column]]
+    for cells in rows.values():
+        del cells[width:]
+    return [Row(index + 1, cells, sheet=sheet.name) for index, cells in rows.items()]
 
 
 def _text(value: Any) -> str:
@@ -61,14 +77,3 @@ def _text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     return f"{value:.14E}" if isinstance(value, float) and abs(value) >= 1e15 else str(value)
-
-
-def read_web_page(text: str) -> list[Row]:
-    page = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8", huge_tree=True))
-    for line_break in page.iter("br"):
-        line_break.tail = f"\n{line_break.tail or ''}"
-    rows = (
-        Row(number, [str(cell.text_content()) for cell in row.iterchildren("td", "th")])
-        for number, row in enumerate(page.xpath("//tr[not(.//table)]"), start=1)
-    )
-    return [row for row in rows if row.filled]

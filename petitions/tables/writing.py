@@ -1,4 +1,4 @@
-"""Tables out, a piece at a time, in forms that `read_table` reads back unchanged."""
+"""Streaming writers, in forms that `read_table` reads back unchanged."""
 
 import csv
 import io
@@ -10,19 +10,19 @@ from typing import Any
 
 import xlsxwriter
 
-from petitions.tables.escaping import break_codes, defuse
+from petitions.tables.escaping import escape_formula, escape_xml_codes
 
 SHEET_ROWS = 2**20
 
 Cell = str | float
 
-_ROWS_A_PIECE = 500
-_PIECE_BYTES = 2**18
+_CHUNK_ROWS = 500
+_CHUNK_BYTES = 2**18
 
 
 def write_jsonl(records: Iterable[dict[str, Any]]) -> Iterator[bytes]:
     encode, records = json.JSONEncoder(ensure_ascii=False).encode, iter(records)
-    while piece := "".join(f"{encode(record)}\n" for record in islice(records, _ROWS_A_PIECE)):
+    while piece := "".join(f"{encode(record)}\n" for record in islice(records, _CHUNK_ROWS)):
         # Valid as they are, but many programs take them for the end of a line.
         for separator in "\x85\u2028\u2029":
             piece = piece.replace(separator, json.dumps(separator)[1:-1])
@@ -33,11 +33,14 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator
     """With a byte-order mark, semicolons and decimal commas, which is what Excel expects in Brazil."""
     yield "\ufeff".encode()
     rows = chain([header], rows)
-    while some := list(islice(rows, _ROWS_A_PIECE)):
+    while some := list(islice(rows, _CHUNK_ROWS)):
         piece = io.StringIO()
         writer = csv.writer(piece, delimiter=";", quoting=csv.QUOTE_ALL)
         writer.writerows(
-            [cell and defuse(cell) if isinstance(cell, str) else str(cell).replace(".", ",") for cell in row]
+            [
+                cell and escape_formula(cell) if isinstance(cell, str) else str(cell).replace(".", ",")
+                for cell in row
+            ]
             for row in some
         )
         yield piece.getvalue().encode()
@@ -61,7 +64,7 @@ def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterato
                         if not isinstance(cell, str):
                             sheet.write_number(number, column, cell)
                         elif cell:
-                            sheet.write_string(number, column, break_codes(cell))
+                            sheet.write_string(number, column, escape_xml_codes(cell))
                 following = list(islice(rows, 1))
         file.seek(0)
-        yield from iter(lambda: file.read(_PIECE_BYTES), b"")
+        yield from iter(lambda: file.read(_CHUNK_BYTES), b"")

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from petitions.imports import loading, undoing, uploads
+from petitions.imports import checks, loading, undoing, uploads
 from petitions.imports.models import Import
 from petitions.imports.preview import preview
 from petitions.imports.rejections import rejected_rows
@@ -25,7 +25,7 @@ from petitions.office.models import Role
 from petitions.records.models import Petition
 from petitions.web.files import download, uploaded
 from petitions.web.guards import StaffRequest, for_roles
-from petitions.web.import_choices import NO_AREA, ChoicesForm
+from petitions.web.import_choices import ChoicesForm, LabelsForm
 
 STEPS = (_("Send the file"), _("Check it"), _("Import"), _("Train and see the result"))
 PAGE = 20
@@ -48,7 +48,7 @@ def imports(request: StaffRequest) -> HttpResponse:
 
 
 @for_roles(Role.ADMINISTRATOR)
-def one_import(request: StaffRequest, pk: int) -> HttpResponse:
+def import_detail(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     if batch.state == Import.State.DRAFT:
         return _draft(request, _own(request, pk))
@@ -59,7 +59,7 @@ def one_import(request: StaffRequest, pk: int) -> HttpResponse:
         context["rejections"] = batch.rejected_rows.defer("cells")[:REJECTIONS_SHOWN]
     if batch.state == Import.State.DONE:
         imported = Petition.objects.filter(batch=pk)
-        context |= {"unscreened": imported.filter(screened=False).exists(), "run": runs.active()}
+        context |= {"unscreened": imported.filter(screened=False).exists(), "run": runs.active_training()}
         context["labelled"] = imported.exclude(imported_area=None).exists()
     return render(request, "imports/import.html", context)
 
@@ -70,26 +70,27 @@ def _own(request: StaffRequest, pk: int) -> Import:
 
 
 def _draft(request: StaffRequest, batch: Import) -> HttpResponse:
-    table = uploads.table_of(batch)
-    form = ChoicesForm(request.POST or None, batch, table)
+    summary = uploads.summary_of(batch)
+    form = ChoicesForm(request.POST or None, batch, summary)
     is_valid = form.is_valid()
-    context: dict[str, Any] = {"batch": batch, "form": form, "no_area": NO_AREA, "steps": STEPS}
+    labels = LabelsForm(request.POST or None, batch, summary)  # after the other, which says where the labels are
+    labels.is_valid()
+    context: dict[str, Any] = {"batch": batch, "form": form, "labels": labels, "total": summary.total}
     try:
         if is_valid and "start" in request.POST:
             with suppress(Conflict):
-                loading.begin(batch, table)
+                loading.begin(batch, summary)
             enqueue(work_on_imports)
             return redirect(batch)
-        if "text" in table.mapping:
-            context["new_areas"] = loading.check(batch, table)
-            context["preview"] = preview(batch, table, context["new_areas"])
+        if "text" in batch.mapping:
+            checks.check(batch, summary)
+            context["new_areas"] = checks.areas_to_create(batch, summary)
+            context["preview"] = preview(batch, summary, context["new_areas"])
     except Refusal as refusal:
         context["error"] = refusal
     if form.is_bound:
         uploads.remember_choices(batch)
-    labels = form.labels()
-    context["unknown"] = [label for label in labels if not label.found]
-    context["known"] = [label for label in labels if label.found]
+    context["steps"] = STEPS
     return render(request, f"imports/draft.html{'#choices' if request.htmx else ''}", context)
 
 
@@ -114,7 +115,7 @@ def rejected(request: StaffRequest, pk: int) -> StreamingHttpResponse:
 @for_roles(Role.ADMINISTRATOR)
 def undo(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
-    undoing.ask_to_undo(request.user, batch)
+    undoing.request_undo(request.user, batch)
     enqueue(work_on_imports)
     return redirect(batch)
 
@@ -129,7 +130,7 @@ def discard(request: StaffRequest, pk: int) -> HttpResponse:
 
 urlpatterns = [
     path("importacoes/", imports, name="imports"),
-    path("importacoes/<int:pk>/", one_import, name="import"),
+    path("importacoes/<int:pk>/", import_detail, name="import"),
     path("importacoes/<int:pk>/andamento/", progress, name="import_progress"),
     path("importacoes/<int:pk>/recusadas/", rejected, name="import_rejected"),
     path("importacoes/<int:pk>/desfazer/", undo, name="import_undo"),

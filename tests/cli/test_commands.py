@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+from tests.documents.samples import pdf
 from tests.servers import wait_for
 
 
@@ -28,6 +29,11 @@ def test_triage_classifies_each_row_and_stores_nothing(installation, tmp_path):
         "529.982.247-25",
     ]
     assert (threat["urgent"], empty["urgent"], empty["abstain"]) == (True, False, True)
+    (tmp_path / "ofício.pdf").write_bytes(pdf("Ele disse que vai\nme matar.", ""))
+    document = json.loads(installation.manage("triage", tmp_path / "ofício.pdf"))
+    assert (document["text"], document["urgent"]) == ("Ele disse que vai\nme matar.", True)
+    assert len(document["suggestions"]) == 5
+    assert document["unread"] == ["ofício.pdf: Páginas sem texto, talvez digitalizadas: 2."]
     assert installation.manage("export_petitions", "--format", "jsonl") == ""
 
 
@@ -38,7 +44,7 @@ from petitions.imports import loading, uploads
 rows = "text\\n" + "Vide anexo.\\n" * 12_000
 batch = uploads.receive(User.objects.create(is_administrator=True), SimpleUploadedFile("a.csv", rows.encode()))
 batch.unit = Unit.objects.get()
-loading.begin(batch, uploads.table_of(batch))
+loading.begin(batch, uploads.summary_of(batch))
 """)
     work = ["manage", "shell", "--command", "from petitions.imports.tasks import *; work_on_imports()"]
     with closing(

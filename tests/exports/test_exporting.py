@@ -6,11 +6,12 @@ import zipfile
 import pytest
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from petitions.exports.rows import PROTOCOL
+from petitions.exports.columns import PROTOCOL
 from petitions.office.models import AuditEntry, Role
 from petitions.records.models import Identity, Petition, Source
 from petitions.tables import writing
@@ -98,7 +99,7 @@ def test_export_then_import_keeps_the_record(run_import, run_export, make_petiti
 
     assert portable(run_export()) == [
         before[0] | {"state": "history", "source": "imported_reviewed"},
-        before[1] | {"state": "history", "secret": None},
+        before[1] | {"state": "history", "secret": True, "secret_until_screened": True},
     ]
     assert Petition.objects.get(external_id="007").imported_area is None  # or a model would learn from itself
 
@@ -161,3 +162,29 @@ def test_the_operator_sees_everything_and_is_audited(run_export, make_petition):
     (record,) = records(run_export("jsonl", "--filter", "only=secret"))
     assert (record["text"], record["name"], record["area"]) == (TOLD, PERSON["name"], None)
     assert AuditEntry.objects.get(action="export.made").details["count"] == 1
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_staff_read_portuguese_which_imports_back(
+    fetch, run_import, run_export, make_petition, prosecutor, format
+):
+    details = {"priorities": ["over_80", "disability"], "unsafe_to_contact": True, "clerk_area_id": "ELD"}
+    decided = make_petition("=1 é pouco. " * 4000, channel="email", urgent=True, secret=True, **PERSON, **details)
+    decided.change(area_id="HEA", source=Source.BLIND, secondary_areas=["ELD", "DIS"], outcome="guidance")
+    before, file = portable(run_export()), fetch(prosecutor, format=format)
+    row = dict(zip(*cells(file, format), strict=True))
+    assert (row["Situação"], row["Canal"], row["Área"]) == ("Aguardando validação", "E-mail", "Saúde")
+    assert not [cell for cell in [*row, *row.values()] if "_" in cell or "ELD" in cell]
+    Petition.objects.all().delete()
+    run_import(file)
+    assert portable(run_export()) == [before[0] | {"state": "history", "source": "imported_reviewed"}]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_masked_export_doubles_no_row(fetch, run_import, run_export, make_petition, prosecutor, format):
+    make_petition(TOLD, **PERSON)
+    make_petition(TOLD, external_id="7", identity=Identity.WITHHELD, **PERSON)
+    files = [run_export(format, "--masked"), fetch(prosecutor, format=format)]
+    assert [run_import(file).repeated for file in files] == [2, 2]
+    Petition.objects.update(created=timezone.now(), external_id=None)  # as in another office, with the same ids
+    assert [run_import(files[0]).added for _ in range(2)] == [2, 0]

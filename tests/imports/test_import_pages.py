@@ -1,19 +1,20 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from petitions.imports import loading, undoing, uploads
+from petitions.imports import loading, summary, undoing, uploads
 from petitions.imports.erasure import forget
 from petitions.imports.models import Import, RejectedRow
-from petitions.imports.tasks import LEASE, MOST_ATTEMPTS, tidy_exchange, work_on_imports
+from petitions.imports.tasks import LEASE, MAX_ATTEMPTS, tidy_exchange, work_on_imports
 from petitions.learning.models import Run
 from petitions.lib.errors import Conflict
 from petitions.office.models import Role
-from petitions.records.models import Petition, Source
+from petitions.records.models import Identity, Petition, Source
 from petitions.storage.models import FileChunk
 from tests.browser import violations
 
@@ -131,7 +132,7 @@ def test_undo_stops_an_import_under_way(draft, start, admin, monkeypatch):
 
 def test_a_file_that_keeps_killing_the_worker_is_given_up(draft, start, admin):
     start()
-    Import.objects.update(attempts=MOST_ATTEMPTS)
+    Import.objects.update(attempts=MAX_ATTEMPTS)
     work_on_imports()
     assert "Tente arquivos menores" in admin.get(draft.get_absolute_url()).text
     assert not FileChunk.objects.exists()
@@ -164,3 +165,59 @@ def test_rejected_rows_are_forgotten_on_request_and_in_time(start, make_petition
     Import.objects.update(created=timezone.now() - timedelta(days=31))
     tidy_exchange()
     assert not RejectedRow.objects.exists()
+
+
+def test_the_web_process_never_parses_the_file_and_previews_read_none_of_it(admin, unit, monkeypatch):
+    monkeypatch.setattr("petitions.tables.reading._read", None)
+    rows = "Falta luz.;02/03/2026;Saúde\n" * summary.SAMPLE_ROWS + "Falta gás.;02/13/2026;Cidadania\n"
+    admin.post(reverse("imports"), {"file": SimpleUploadedFile("a.csv", f"Relato;Data;Área\n{rows}".encode())})
+    draft = Import.objects.get()
+    default_storage.delete(draft.upload.name)
+    page = admin.get(draft.get_absolute_url()).text
+    assert "Cidadania" in page and "02/13/2026" in page  # both from beyond the rows that a preview checks
+    page = admin.post(draft.get_absolute_url(), draft.mapping | {"month_first": True}).text
+    assert "O arquivo tem 2.001 linhas" in page
+
+
+def test_a_draft_from_the_last_release_gets_its_preview(draft, admin):
+    default_storage.delete(f"{draft.upload.name}.json")
+    assert "Cidadania" in admin.get(draft.get_absolute_url()).text
+
+
+def test_the_preview_counts_repeats_apart(draft, admin, run_import):
+    run_import("Protocolo;Relato;Área\n001;Falta remédio no posto.;Saúde\n004;Outro relato.;\n")
+    choices = {"external_id": 0, "text": 2, "ignored": 1}
+    preview = admin.post(draft.get_absolute_url(), choices).context["preview"]
+    assert (preview.ready, preview.repeated, preview.rejected) == (2, 1, 1)
+
+
+def test_a_doubtful_column_is_settled_and_rejections_come_back_with_the_choices(page_for, administrator):
+    def send(content):
+        page.goto(reverse("imports"))
+        page.get_by_label("Planilha").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
+        page.get_by_role("button", name="Enviar e ver a prévia").click()
+
+    def start():
+        page.get_by_role("button", name="Importar", exact=True).click()
+        expect(page.get_by_role("heading", name="Importando")).to_be_visible()
+        work_on_imports()
+
+    page = page_for(administrator)
+    file = "Relato;Área;Ocultar o nome;Acesso restrito\nMeu chefe desvia.;Saúde;Sim;Gabinete\nSem luz.;Luz;Sim;\n"
+    send(file.encode())
+    page.get_by_role("button", name="Importar", exact=True).click()
+    expect(page.get_by_text("“Ocultar o nome” parece tratar de sigilo")).to_be_visible()
+    page.get_by_label("Identidade preservada").select_option(label="Ocultar o nome")
+    expect(page.get_by_text("“Acesso restrito” parece tratar de sigilo")).to_be_visible()
+    page.get_by_role("checkbox", name="Acesso restrito").check()
+    page.get_by_label("Sim, promotores").check()
+    expect(page.get_by_role("cell", name="Identidade preservada")).to_be_visible()
+    assert violations(page) == []
+    start()
+
+    rejected = page.request.get(reverse("import_rejected", args=[Import.objects.get().pk])).body()
+    send(rejected.replace(b'"Luz"', b"Consumidor"))
+    expect(page.get_by_label("Sim, promotores")).to_be_checked()
+    start()
+    stored = Petition.objects.values_list("identity", "source")
+    assert list(stored) == [(Identity.WITHHELD, Source.IMPORTED_REVIEWED)] * 2

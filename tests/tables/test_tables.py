@@ -2,18 +2,21 @@ import io
 import json
 import unicodedata
 import zipfile
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from random import Random
 
 import pytest
 import xlsxwriter
 from django.utils import timezone
 
 from petitions.imports.columns import COLUMNS
+from petitions.imports.summary import Summary, summarise
 from petitions.lib import limits
 from petitions.lib.errors import Refusal
 from petitions.records.models import Petition
-from petitions.tables import read_table
+from petitions.tables import read_isolated, read_table
 
 FILES = Path(__file__).parent / "files"
 TEXTS = [
@@ -34,6 +37,16 @@ ROWS = [
 ]
 REPORT = [["Relatório de atendimentos"], ["Data:", "01/03/2026"], [], HEADER, ROWS[0], [""] * 5, *ROWS[1:]]
 OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+EXCEL_XML = """<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?>
+<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"
+  xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet ss:Name="A"><Table>
+<Row><Cell><Data>Comarca</Data></Cell><Cell><Data>Data</Data></Cell><Cell><Data>Relato</Data></Cell></Row>
+<Row><Cell ss:MergeDown="1"><Data>Irati</Data></Cell><Cell ss:Index="3"><Data>Falta luz.&#10;E água.</Data></Cell>
+</Row><Row><Cell ss:Index="2"><Data ss:Type="DateTime">2026-02-03T00:00:00.000</Data></Cell>
+<Cell><Data>Falta vaga.</Data><Comment><Data>Conferir</Data></Comment></Cell></Row>
+<Row ss:Index="9"><Cell ss:MergeAcross="1"/><Cell><Data>Falta gás.</Data></Cell></Row>
+</Table></Worksheet></Workbook>"""
+FUZZ_ROUNDS = 25
 
 
 def delimited(rows, separator=";", end="\r\n"):
@@ -59,6 +72,14 @@ def zipped(**members):
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name.replace("_", "."), content)
+    return file.getvalue()
+
+
+def rezipped(data, change):
+    archive, file = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    with zipfile.ZipFile(file, "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, change(archive.read(name)))
     return file.getvalue()
 
 
@@ -126,7 +147,8 @@ def test_label_studio_gives_only_what_people_chose():
         {"id": 9, "data": {"text": "x"}, "annotations": a, "predictions": [chose("Cível")]} for a in annotations
     ]
     table = read(json.dumps(tasks))
-    assert column(table, "area") == ["Saúde", "", "Saúde#Família", "Família"]
+    assert column(table, "area") == ["Saúde", "", "", "Família"]
+    assert table.notes == ["Linhas sem área porque os anotadores discordam: 1."]
     assert "external_id" not in table.mapping
 
 
@@ -182,10 +204,12 @@ def test_a_sheet_that_is_not_read_is_mentioned():
         (b"%PDF-1.7 text", "não é uma tabela"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "não é uma tabela"),
         (workbook([HEADER])[:900], "danificado"),
+        ((FILES / "password.xlsx").read_bytes(), "senha"),
+        (b"<html><frameset><frame src='sheet001.htm'></frameset></html>", "sem tabela"),
         (zipped(notes_txt="text"), "não é uma tabela"),
         (b'[{"text": "a"},\n{"text": }]', "linha 2"),
         (b'[{"a":' * 100_000, "JSON"),
-        ("text\nsaúde\n".encode() + "pensão\n".encode("cp1252"), "codificações"),
+        ("Descrição\n".encode("cp1252") + "pensão\n".encode(), "codificações"),
         (";".join(f"c{n}" for n in range(1001)), "1000 colunas"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
@@ -207,3 +231,157 @@ def test_limits(monkeypatch, limit, value, cause):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(Refusal, match=cause):
         read(SAVED_AS["xlsx"])
+
+
+def cells(table):
+    return [row.cells for row in table.rows]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp850", "mac_roman", "utf-8", "utf-16"])
+@pytest.mark.parametrize("plain_rows", [0, 12_000])
+def test_each_of_excels_encodings_keeps_the_accents(encoding, plain_rows):
+    text = "Não há vaga para a criança, e a saúde dela é frágil."
+    table = read(("text\n" + "Falta luz no bairro.\n" * plain_rows + text).encode(encoding))
+    assert column(table, "text")[-1] == text
+
+
+@pytest.mark.parametrize("broken", ["Saú".encode()[:-1] + b"...", "Saúde".encode("cp1252")])
+def test_a_broken_character_spoils_only_its_row(broken):
+    table = read("Relato;Órgão\nFalta água.;Agência\nFalta insulina.;".encode() + broken)
+    assert table.rows[0].cells == ["Falta água.", "Agência"]
+    assert [(row.number, "caractere" in row.problem) for row in table.rows] == [(2, False), (3, True)]
+
+
+def test_a_web_page_keeps_its_columns_and_paragraphs():
+    page = """<!-- relatório --><table><tr><td>Menu</td><td><table>
+      <tr><th>Comarca</th><th>Relato</th><th>Bairro</th><th>Município</th></tr>
+      <tr><td rowspan=2>Irati</td><td><p>Falta luz</p><p>Peço ajuda</p></td><td>Centro</td><td>Irati</td></tr>
+      <tr><td colspan=2>Sem <b>vaga</b><div>na creche</div></td><td>Mallet</td></tr>
+      <tr><td>Lapa</td><td>Faltam:<table><tr><td>insulina</td></tr></table></td><td></td><td>Lapa</td></tr>
+    </table></td></tr></table>"""
+    assert cells(read(page)) == [
+        ["Irati", "Falta luz\n\nPeço ajuda", "Centro", "Irati"],
+        ["Irati", "Sem vaga\nna creche", "", "Mallet"],
+        ["Lapa", "Faltam:\ninsulina", "", "Lapa"],
+    ]
+
+
+def test_excel_2003_xml_skips_cells_and_merges_them():
+    table = read(EXCEL_XML)
+    assert [(row.number, *row.cells) for row in table.rows] == [
+        (2, "Irati", "", "Falta luz.\nE água."),
+        (3, "Irati", "2026-02-03T00:00:00.000", "Falta vaga."),
+        (9, "", "", "Falta gás."),
+    ]
+
+
+def test_strict_open_xml_is_read():
+    def make_strict(xml):
+        for part in (b"spreadsheetml/2006/main", b"officeDocument/2006/relationships"):
+            strict = b"http://purl.oclc.org/ooxml/" + part.replace(b"/2006", b"")
+            xml = xml.replace(b"http://schemas.openxmlformats.org/" + part, strict)
+        return xml
+
+    assert cells(read(rezipped(SAVED_AS["xlsx"], make_strict))) == cells(read(SAVED_AS["xlsx"]))
+
+
+@pytest.mark.parametrize("stray", ["Z999999", "XFD5000", "XFD1048576"])
+def test_a_stray_cell_costs_no_memory(monkeypatch, stray):
+    def prepare(sheet):
+        sheet.write_row("B70000", ["Dois"])
+        sheet.write_row("B70001", ["Três"])
+        sheet.merge_range("C70000:C70001", "Saúde")
+        sheet.write(stray, " ")
+
+    monkeypatch.setattr(limits, "TABLE_MEMORY", 200 * limits.MEGABYTE)
+    file = io.BytesIO(workbook([["text", "area"], ["Um"]], prepare=prepare))
+    table = read_isolated(read_table, file, COLUMNS)
+    assert [(row.number, *row.cells) for row in table.rows] == [
+        (2, "Um", ""),
+        (70000, "Dois", "Saúde"),
+        (70001, "Três", "Saúde"),
+    ]
+
+
+def test_a_stray_cell_in_ods_costs_no_memory(monkeypatch):
+    stray = b"""<table:table-row table:number-rows-repeated="999000"><table:table-cell/></table:table-row>
+      <table:table-row><table:table-cell table:number-columns-repeated="1020"/>
+      <table:table-cell office:value-type="string"><text:p> </text:p></table:table-cell></table:table-row>"""
+    stray = stray.replace(b"\n      ", b"")
+    file = rezipped(SAVED_AS["ods"], lambda xml: xml.replace(b"</table:table>", stray + b"</table:table>"))
+    monkeypatch.setattr(limits, "TABLE_MEMORY", 200 * limits.MEGABYTE)
+    assert column(read_isolated(read_table, io.BytesIO(file), COLUMNS), "text") == TEXTS
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_doccano_gives_each_text_once_with_its_label(format):
+    def member(*labels):
+        rows = [{"id": str(n), "text": f"Relato {n}.", "label": label} for n, label in enumerate(labels)]
+        if format == "jsonl":
+            return "\n".join(json.dumps(row | {"label": row["label"].split()}) for row in rows)
+        return delimited([rows[0].keys(), *(row.values() for row in rows)], ",")
+
+    members = {"admin": member("", "", ""), "ana": member("HEA", "EDU", "HEA"), "rui": member("HEA", "", "FAM")}
+    table = read(zipped(**{f"{name}_{format}": content for name, content in members.items()}))
+    assert cells(table) == [["0", "Relato 0.", "HEA"], ["1", "Relato 1.", "EDU"], ["2", "Relato 2.", ""]]
+    assert column(read(zipped(**{f"all_{format}": members["ana"]})), "area") == ["HEA", "EDU", "HEA"]
+
+
+def task(text, *annotations):
+    results = ([{"from_name": name, "value": value} for name, value in each.items()] for each in annotations)
+    return {"id": 1, "data": {"text": text}, "annotations": [{"result": result} for result in results]}
+
+
+@pytest.mark.once
+def test_label_studio_gives_the_same_petitions_in_each_format(run_import):
+    health, elderly = {"taxonomy": [["Saúde", "Medicamentos"]]}, {"taxonomy": [["Idoso"]]}
+    tasks = [task("Falta insulina. ", {"label": health}), task("Idoso só.", {"label": health}, {"label": elderly})]
+    run_import(json.dumps(tasks))
+    stored = [("Falta insulina. ", "HEA"), ("Idoso só.", None)]
+    assert list(Petition.objects.order_by("pk").values_list("text", "area")) == stored
+
+    header = ["annotation_id", "annotator", "created_at", "id", "label", "text"]
+    answers = [("7", health, stored[0][0]), ("8", health, stored[1][0]), ("8", elderly, stored[1][0])]
+    rows = [["1", "1", "2026-02-03T10:00:00Z", id, json.dumps([label]), text] for id, label, text in answers]
+    for content in (delimited([header, *rows], ","), [dict(zip(header, row, strict=True)) for row in rows]):
+        batch = run_import(content)
+        assert (batch.total, batch.repeated) == (2, 2)
+    assert column(read(delimited([header, *rows], ",")), "area") == ["Saúde > Medicamentos", ""]
+
+
+def test_an_answer_to_another_question_is_not_the_area():
+    tasks = [task("Um", {"area": {"choices": ["Saúde"]}}), task("Dois", {"clareza": {"choices": ["Família"]}})]
+    assert column(read(json.dumps(tasks)), "area") == ["Saúde", ""]
+    assert read(json.dumps([task("Um", {"urgente": {"choices": ["Sim"]}})])).mapping.keys() == {"text", "urgent"}
+
+
+def test_a_mutated_file_is_read_or_refused():
+    """Seeded fuzzing of every reader: nothing else is raised, and each row is as wide as the header."""
+    random = Random(12)
+    pieces = [
+        *(bytes([byte]) for byte in b'",;\n\r{}[]<>/\x00\xff09'),
+        b"null",
+        b" rowspan=9",
+        b"<table>",
+        b"[[]]",
+    ]
+
+    def mutate(data):
+        data = bytearray(data)
+        for _ in range(random.randint(1, 4)):
+            start = random.randrange(len(data) + 1)
+            data[start : start + random.choice([0, 0, 1, 9])] = random.choice([b"", *pieces])
+        return bytes(data)
+
+    flat = "annotation_id,annotator,id,label,text\n1,1,7,HEA,Um\n2,2,7,ELD,Um\n"
+    tasks = json.dumps([task("Um", {"a": {"taxonomy": [["x", "y"]]}}, {"a": {"choices": ["z"]}})])
+    for sample in [*SAVED_AS.values(), EXCEL_XML, flat, tasks] * FUZZ_ROUNDS:
+        data = sample if isinstance(sample, bytes) else sample.encode()
+        if data.startswith(b"PK") and random.random() < 0.8:
+            data = rezipped(data, lambda xml: mutate(xml) if random.random() < 0.3 else xml)
+        else:
+            data = mutate(data)
+        with suppress(Refusal):
+            table = read(data)
+            assert {len(row.cells) for row in table.rows} <= {len(table.header)}
+            Summary.from_json(summarise(table).to_json())

@@ -1,20 +1,23 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from petitions.cli.files import FileCommand, open_table, pair, send
-from petitions.imports import loading
+from petitions.cli.files import FileCommand, pair, read_columns, require_text, send
+from petitions.imports import checks, loading
 from petitions.imports.columns import COLUMNS
 from petitions.imports.models import Import
-from petitions.imports.rejections import rejected_rows
-from petitions.imports.rows import RowReader, storable
+from petitions.imports.rejections import inherit_choices, rejected_rows
+from petitions.imports.rows import storable
+from petitions.imports.summary import Summary, summarise
 from petitions.lib.errors import Refusal
 from petitions.office.area_names import AreaFinder
 from petitions.office.models import Unit
 from petitions.tables import Table
+from petitions.tables.headers import recognise
 
 LISTED = 50
 
@@ -37,25 +40,21 @@ class Command(FileCommand):
             help="what a label means; no CODE: no area",
         )
         add("--column", action="append", default=[], metavar="FIELD=COLUMN", help=f"fields: {', '.join(COLUMNS)}")
+        add("--ignore", action="append", default=[], metavar="COLUMN", help="leave out a column that is in doubt")
         add("--dates", choices=["day-first", "month-first"], help="default: day-first, unless the file belies it")
         add("--rejected", type=Path, metavar="CSV", help="write the rejected rows here, to correct and import")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        batch = Import(
-            filename=storable(options["file"].name),
-            unit=_unit(options["unit"]),
-            reviewed=options["reviewed"],
-            live=options["live"],
-            create_areas=options["create_areas"],
-            month_first=options["dates"] and options["dates"] == "month-first",
-            labels={label: _code(name) for label, name in map(pair, options["area"])},
-        )
-        table = open_table(options["file"], COLUMNS, options["column"])
-        batch.seen = timezone.now()  # only now: the reading may take longer than a command may be silent
+        table = read_columns(options["file"], COLUMNS, options["column"])
+        summary = summarise(table)
+        batch = _choices(summary, options)
+        table.mapping = batch.mapping
         try:
-            loading.begin(batch, table)
-        except loading.DateOrder as refusal:
+            loading.begin(batch, summary)
+        except checks.AmbiguousDates as refusal:
             raise Refusal(f"{refusal} (--dates day-first, --dates month-first)") from refusal
+        except checks.DoubtfulColumn as refusal:
+            raise Refusal(f"{refusal} (--column FIELD=COLUMN, --ignore COLUMN)") from refusal
         self.say_columns(table)
         loading.load(batch, table, lambda batch: self.say(f"{batch.position}/{batch.total}"))
 
@@ -63,12 +62,12 @@ class Command(FileCommand):
             self.say(note)
         if batch.new_areas:
             self.say(_("New areas: %(names)s.") % {"names": "; ".join(batch.new_areas)})
-        summary = _("Import %(pk)s. Added: %(added)s. Already here: %(repeated)s. Rejected: %(rejected)s.")
-        self.stdout.write(summary % (vars(batch) | {"pk": batch.pk}))
+        counts = _("Import %(pk)s. Added: %(added)s. Already here: %(repeated)s. Rejected: %(rejected)s.")
+        self.stdout.write(counts % (vars(batch) | {"pk": batch.pk}))
         if options["rejected"]:
             send(rejected_rows(batch), options["rejected"])
         if batch.rejected:
-            self.say_rejections(batch, table)
+            self.say_rejections(batch, summary)
             raise Refusal(_("Some rows were left out. Correct them and import again: nothing is added twice."))
 
     def say_columns(self, table: Table) -> None:
@@ -76,15 +75,44 @@ class Command(FileCommand):
         if unused := [title for n, title in enumerate(table.header) if n not in table.mapping.values()]:
             self.say(_("Other columns: %(names)s.") % {"names": ", ".join(unused)})
 
-    def say_rejections(self, batch: Import, table: Table) -> None:
+    def say_rejections(self, batch: Import, summary: Summary) -> None:
         for row in batch.rejected_rows.all()[:LISTED]:
             self.say(_("Row %(row)s: %(problem)s") % {"row": row.place, "problem": row.problem})
         if batch.rejected > LISTED:
             self.say(_("There are more. --rejected FILE.csv writes them all."))
-        labels = RowReader(table, batch).labels()
+        labels = checks.labels(batch, summary)
         if unknown := [f"{label} ({n})" for label, n, code in labels if not code and label not in batch.labels]:
             message = _("Unknown labels: %(names)s. Use --area LABEL=CODE for each, or --create-areas.")
             self.say(message % {"names": "; ".join(unknown[:LISTED])})
+
+
+def _choices(summary: Summary, options: dict[str, Any]) -> Import:
+    """What the file suggests, then what was chosen for it if it is rejected rows, then the options."""
+    batch = Import(
+        filename=storable(options["file"].name), mapping=summary.likeliest_mapping(), seen=timezone.now()
+    )
+    inherit_choices(batch, summary.table)
+    if options["unit"] or batch.unit is None or not batch.unit.active:
+        batch.unit = _unit(options["unit"])
+    for name in ("reviewed", "live", "create_areas"):
+        setattr(batch, name, options[name] or getattr(batch, name))
+    if options["dates"]:
+        batch.month_first = options["dates"] == "month-first"
+    batch.labels |= {label: _code(name) for label, name in map(pair, options["area"])}
+
+    named, recognised = dict(map(pair, options["column"])), recognise(summary.table.header, COLUMNS)
+    left_out = {title.casefold() for title in options["ignore"]}
+    batch.ignored += [n for n, title in enumerate(summary.table.header) if title.casefold() in left_out]
+    chosen = {field: summary.table.mapping[field] for field, title in named.items() if title}
+    taken = {*chosen.values(), *batch.ignored}
+    batch.mapping = {
+        field: n for field, n in batch.mapping.items() if field not in named and n not in taken
+    } | chosen
+    for field in named.keys() - chosen.keys():  # "--column FIELD=" also answers the doubts about that field
+        batch.ignored += [n for n, column in enumerate(summary.columns) if column.resembles == field]
+        batch.ignored += [recognised[field]] if field in recognised else []
+    require_text(replace(summary.table, mapping=batch.mapping))
+    return batch
 
 
 def _unit(name: str | None) -> Unit:

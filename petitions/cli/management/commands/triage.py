@@ -19,7 +19,8 @@ from petitions.screening import risk
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
 from petitions.tables import Row, Table
-from petitions.tables.objects import Integer
+from petitions.tables.annotations import TASK_ID
+from petitions.tables.table import Integer
 from petitions.tables.writing import write_jsonl
 
 CHUNK = 256
@@ -51,7 +52,7 @@ class Command(FileCommand):
 
     def read_rows(self, path: Path, chosen: list[str]) -> list[Item]:
         # Untrimmed, because the offsets are into the text as the file has it.
-        columns = {"text": COLUMNS["text"], "id": ["external_id", *COLUMNS["external_id"]]}
+        columns = {"text": COLUMNS["text"], "id": ["external_id", *COLUMNS["external_id"], TASK_ID]}
         table = open_table(path, columns, chosen, trim=False)
         for row in table.rows:
             if len(table.values(row)["text"]) > MAX_CHARACTERS:

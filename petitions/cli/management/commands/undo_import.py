@@ -20,9 +20,9 @@ class Command(FileCommand):
         batch = Import.objects.exclude(state=Import.State.DRAFT).filter(pk=options["number"]).first()
         if batch is None:
             raise Refusal(_("There is no import %(number)s.") % options)
-        undoing.ask_to_undo(OPERATOR, batch)
+        undoing.request_undo(OPERATOR, batch)
         undoing.undo(batch)
         batch.refresh_from_db()
-        self.stdout.write(
-            _("Removed: %(removed)s. Kept: %(kept)s.") % {"removed": batch.removed, "kept": batch.kept}
-        )
+        self.stdout.write(_("Removed: %(removed)s. Kept: %(kept)s.") % vars(batch))
+        if batch.shared:
+            self.stdout.write(_("Kept, because another import has them too: %(shared)s.") % vars(batch))

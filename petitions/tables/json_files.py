@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, with the shapes that Label Studio and doccano export."""
+"""JSON and JSON Lines."""
 
 import json
 import re
@@ -11,27 +11,19 @@ from django.utils.translation import gettext as _
 
 from petitions.lib import limits
 from petitions.lib.errors import Refusal
+from petitions.tables import annotations
 from petitions.tables.headers import recognise
-from petitions.tables.table import Columns, Row, Table
-
-SEVERAL = "#"  # joins the items of a list, as doccano does in CSV
+from petitions.tables.table import LIST_SEPARATOR, Columns, Integer, Row, Table
 
 _WRAPPING = re.compile(r"\A\s*?(?:```|//).*|```\s*\Z")  # a code fence, or an opening comment
 _Entry = tuple[int, Any]
-
-
-class Integer(str):
-    """A cell that was a whole number in the file."""
-
-    __slots__ = ()
-
 
 _decode = json.JSONDecoder(
     parse_int=Integer, parse_float=str, parse_constant=lambda name: None, strict=False
 ).decode
 
 
-def read_objects(text: str, columns: Columns) -> Table:
+def read_json(text: str, columns: Columns) -> Table:
     header: list[str] = []
 
     @lru_cache(maxsize=limits.TABLE_COLUMNS)
@@ -43,16 +35,16 @@ def read_objects(text: str, columns: Columns) -> Table:
         return len(header) - 1
 
     rows: list[Row] = []
-    for number, entry in _entries(text, columns):
+    for number, entry in annotations.flatten_tasks(_entries(text, columns), columns):
         if not isinstance(entry, dict):
             rows.append(Row(number, [_text(entry)], _("This is not a valid JSON object.")))
             continue
         cells = {}
-        for key, value in _flatten(entry).items():
+        for key, value in entry.items():
             cells[column_of(key)] = value if type(value) is str else _text(value)
             limits.require_table_size(len(rows) + 1, len(header))
         rows.append(Row(number, [cells.get(column, "") for column in range(len(header))]))
-    return Table(header, rows)
+    return Table(header, rows, exact=True)
 
 
 def _entries(text: str, columns: Columns) -> Iterable[_Entry]:
@@ -71,10 +63,11 @@ def _entries(text: str, columns: Columns) -> Iterable[_Entry]:
 
 def _unwrap(document: Any, columns: Columns) -> list[Any]:
     """Either a list under one key, as in {"results": [...]}, or a single row."""
-    lists = [key for key, value in document.items() if _objects(value)]
+    lists = [key for key, value in document.items() if annotations.objects_in(value)]
     if len(lists) != 1:
         return [document]
-    inner = len(recognise(list(_flatten(_objects(document[lists[0]])[0])), columns))
+    first = annotations.objects_in(document[lists[0]])[0]
+    inner = len(recognise(list(first["data"] if annotations.is_task(first) else first), columns))
     outer = len(recognise([key for key in document if key not in lists], columns))
     return document[lists[0]] if inner > outer or not outer else [document]
 
@@ -88,29 +81,9 @@ def _lines(text: str) -> Iterator[_Entry]:
             yield number, entry
 
 
-def _flatten(entry: dict[str, Any]) -> dict[str, Any]:
-    """A Label Studio task becomes its data, and what people chose. Predictions are never labels."""
-    if not isinstance(entry.get("data"), dict) or "text" in entry:
-        return entry
-    given = _objects(entry.get("annotations") or entry.get("completions"))
-    kept = [annotation for annotation in given if not annotation.get("was_cancelled")]
-    choices: dict[str, list[Any]] = {}
-    for annotation in [each for each in kept if each.get("ground_truth")] or kept:
-        for result in _objects(annotation.get("result")):
-            if isinstance(value := result.get("value"), dict) and isinstance(value.get("choices"), list):
-                choices.setdefault(str(result.get("from_name")), []).extend(value["choices"])
-    if len(choices) == 1:  # whatever the project calls its one question
-        return entry["data"] | {"area": choices.popitem()[1]}
-    return entry["data"] | choices
-
-
-def _objects(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return SEVERAL.join(dict.fromkeys(value))
+        return LIST_SEPARATOR.join(dict.fromkeys(value))
     return "" if value is None else json.dumps(value, ensure_ascii=False)
