@@ -11,10 +11,8 @@ from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.models import Role, User
 from petitions.records import covering, history, passages
-from petitions.records.covering import MARK, blank_out
+from petitions.records.covering import MARK
 from petitions.records.models import Petition
-
-__all__ = ["blank_out"]
 
 COVERED = audit.action("petition.passage_covered", _("Covered a passage"))
 UNCOVERED = audit.action("petition.passage_uncovered", _("Uncovered a passage"))
@@ -37,8 +35,9 @@ def cover(user: User, petition_id: int, passage: str) -> None:
         raise Refusal(gettext("Cover up to %(limit)s characters at a time.") % {"limit": MAX_PASSAGE})
     if sum(map(str.isalnum, passage)) < 2:
         raise Refusal(gettext("Select or type the passage to cover."))
-    for text in _texts_of(petition):
-        # Only what the person can read is searched, or the answer would confirm a guess at a covered name.
+    # Only what the person can read is searched, or the answer would confirm a guess at a covered name.
+    filenames = [] if petition.has_covered_text else petition.attachments.values_list("filename", flat=True)
+    for text in [*passages.texts_of(petition), *filenames]:
         shown = petition.readable(text)
         for start, end in covering.find_passages(shown, [passage]):
             if shown[start:end].count(MARK) == passage.count(MARK):
@@ -65,25 +64,18 @@ def covered_by_hand(petition: Petition) -> list[CoveredPassage]:
     """Each passage by the words around its first occurrence, so that choosing one does not show it."""
     if not petition.covered:
         return []
-    found: dict[str, CoveredPassage] = {}
-    for text in _texts_of(petition):
-        shown = petition.readable(text)
-        for passage in petition.covered:
-            for start, end in [] if passage in found else covering.find_passages(text, [passage])[:1]:
-                before, after = shown[max(0, start - CONTEXT) : start], shown[end : end + CONTEXT]
-                found[passage] = CoveredPassage(_key(petition, passage), before, after)
-    return list(found.values())
+    texts = {text: petition.readable(text) for text in passages.texts_of(petition)}
+    found = []
+    for passage in petition.covered:
+        contexts = (
+            (shown[max(0, start - CONTEXT) : start], shown[end : end + CONTEXT])
+            for text, shown in texts.items()
+            for start, end in covering.find_passages(text, [passage])
+        )
+        found.append(CoveredPassage(_key(petition, passage), *next(contexts, ("", ""))))
+    return found
 
 
 def _key(petition: Petition, passage: str) -> str:
     """Keyed, because a plain hash could be matched against a guess."""
     return salted_hmac("covered passage", f"{petition.pk} {passage}", algorithm="sha256").hexdigest()
-
-
-def _texts_of(petition: Petition) -> list[str]:
-    return [
-        petition.text,
-        *petition.earlier_texts.values_list("text", flat=True),
-        *petition.notes.values_list("text", flat=True),
-        *petition.attachments.values_list("filename", flat=True),
-    ]

@@ -14,27 +14,36 @@ def store(petition: Petition, passages: list[str]) -> None:
     search.index([petition])
 
 
+def texts_of(petition: Petition) -> list[str]:
+    """What is shown with its passages covered: the account, its earlier versions and the notes."""
+    earlier = petition.earlier_texts.filter(field="text").values_list("text", flat=True)
+    return [petition.text, *earlier, *petition.notes.values_list("text", flat=True)]
+
+
 def keep_covered(before: Petition, petition: Petition) -> None:
-    """After a correction, cover by hand whatever was covered and would now show."""
-    if petition.identity == Identity.IDENTIFIED:
-        spans = covering.find_passages(before.text, before.covered)
-    else:
-        spans = covering.find_covered(before, before.text)
-    exposed = [
-        text[start:end].strip()
-        for text, places in [(before.text, spans), (petition.text, _follow(spans, before.text, petition.text))]
-        for shown in [petition.readable(text)]
-        for start, end in places
-        if any(map(str.isalnum, shown[start:end]))
-    ]
+    """After a correction, whose earlier text has been stored, cover whatever was covered and would now show."""
+    if not (before.has_covered_text and petition.has_covered_text):
+        return
+
+    def covered_before(text: str) -> list[Span]:
+        if petition.identity == Identity.IDENTIFIED:
+            return covering.find_passages(text, before.covered)
+        return covering.find_covered(before, text)
+
+    places = {text: covered_before(text) for text in texts_of(petition)[1:]}
+    places[petition.text] = _follow(covered_before(before.text), before.text, petition.text)
+    exposed = []
+    for text, spans in places.items():
+        shown = petition.readable(text)
+        exposed += [text[start:end].strip() for start, end in spans if any(map(str.isalnum, shown[start:end]))]
     if exposed:
         petition.change(covered=list(dict.fromkeys([*petition.covered, *exposed])))
 
 
 def _follow(spans: list[Span], old: str, new: str) -> list[Span]:
     """Where spans of the old text lie in the new one, by a diff of words. Rewritten words count as the span's."""
-    if not spans:
-        return []
+    if not spans or old == new:
+        return spans
     old_words, new_words = (re.findall(r"\w+\s*|\W\s*", text) for text in (old, new))
     old_at, new_at = ([0, *accumulate(map(len, words))] for words in (old_words, new_words))
     blocks = [

@@ -1,4 +1,4 @@
-"""Plant a secret petition, or one under blind review, and look for what it hides through every route."""
+"""Plant a secret, unscreened, covered or blind petition, and look for what it hides through every route."""
 
 import re
 
@@ -9,8 +9,9 @@ from django.utils import timezone
 from petitions.api import tokens
 from petitions.api.models import Scope
 from petitions.office.models import Role
+from petitions.privacy import withholding
 from petitions.records import history
-from petitions.records.models import Petition
+from petitions.records.models import Identity, Petition, Reason
 from tests.conftest import ACCOUNT
 from tests.everywhere.site import KEY, request, urls
 
@@ -86,6 +87,34 @@ def test_nothing_that_an_outsider_gets_changes(where, plant_secret, tour, unit, 
     plant_secret()
 
     assert differences(before, visit()) == {}
+
+
+@pytest.mark.once
+def test_an_unscreened_petition_is_closed_to_the_units_other_clerks(plant, tour, unit):
+    visit = tour([Role.CLERK], [unit], PROBES[:1])
+
+    before = visit()
+    plant(screened=False, **PERSON)
+
+    assert differences(before, visit()) == {}
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("identity", [Identity.WITHHELD, Identity.ANONYMOUS])
+def test_what_is_covered_shows_only_where_a_prosecutor_asks_for_it(identity, plant, tour, unit, clerk):
+    text = f"Zuleica Brandalise, a Xerimbabo, CPF 529.982.\n247-25, da Rua das Acácias, 77, diz: {ACCOUNT}"
+    evidence = {"urgent": True, "urgent_reason": Reason.MODEL, "urgent_passage": [0, len(text)]}
+    petition = plant(text, filename="rg-brandalise.pdf", identity=identity, name="Zuleica")
+    petition.change(**evidence)
+    history.add_note(clerk, petition.pk, "Liguei para a Sra. Brandalise no 99876-5432, da portaria noturna.")
+    withholding.cover(clerk, petition.pk, "portaria noturna")
+
+    responses = tour([Role.CLERK, Role.PROSECUTOR], [unit], PROBES[::2])()
+
+    traces = ["zuleica", "brandalise", "xerimbabo", "529.982", "acácias", "99876-", "portaria noturna"]
+    # A data subject's request and an anonymous report's documents are for prosecutors, and audited.
+    asked_for = {name for name in with_traces(responses, traces) if "request" not in name}
+    assert asked_for == ({"reveal"} if identity == Identity.WITHHELD else {"reveal", "attachment"})
 
 
 @pytest.mark.once

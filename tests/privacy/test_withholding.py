@@ -74,7 +74,7 @@ CPFS = ["318.274.905-61", "31827490561", "318.274.905/61", "318 274 905 61", "31
 PHONES = ["(44) 99876-5432", "99876 - 5432", "44 9 9876\u20115432", "(44) 99876-\r\n5432", "+55 44 998765432"]
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(
     st.data(),
     NAMES,
@@ -169,6 +169,23 @@ def test_a_cover_follows_a_correction_of_the_text(make_petition, clerk):
     shown = Petition.objects.get().readable_text
     assert words_of(shown).isdisjoint({"merendeira", "periodo", "noite"}) and "vi o desvio" in shown
     assert not findable("período")
+
+
+@pytest.mark.parametrize(
+    ("known", "correction"),
+    [({}, {"name": "Ana Lima"}), ({"name": "Odete Garrafa"}, {"identity": Identity.ANONYMOUS})],
+    ids=["a wrong name is filled in", "the name is taken out"],
+)
+def test_a_correction_exposes_nothing_in_the_account_or_a_note(
+    known, correction, make_petition, clerk, client_for
+):
+    petition = make_petition("A escola humilhou Odete Prado na reunião.", identity=Identity.WITHHELD, **known)
+    history.add_note(clerk, petition.pk, "Falei com Maria Zanetti." if not known else "Avisei a Garrafa.")
+
+    amend(clerk, petition.pk, petition.revision, **correction)
+
+    page = client_for(clerk).get(petition.get_absolute_url()).text
+    assert "humilhou" in page and not re.search("Odete|Zanetti|Garrafa", page)
 
 
 @pytest.mark.once

@@ -20,13 +20,17 @@ _DIGIT = "|".join(DIGIT_WORDS)
 _ONLY_THE_AUTHORS = re.compile(
     rf"""\b(?:nasci|nascid[oa]|nascimento|nasc|dn)\b[^\d\n]{{1,12}}
          (?P<birth>\d\d?(?:[/.-]\d\d?[/.-]|\s+de\s+[a-z]+\s+de\s+)\d{{2,4}})
+       | \b(?:endereco|residencia)[ ]?:[ ]*(?P<address>(?:[^\n.;]|\.(?![ ][a-z]{{3}}|\s*$)){{3,100}})
+       | \b(?:apto?|apartamento|casa|matricula|ramal|sq[ns]w?)\.?[ ](?:n[a-z°.]{{0,5}}[ ]?)?
+         (?P<number>\d{{1,6}})(?![\d/:]|[ ]?(?:anos?|dias?|meses|vezes|h|horas)\b)
+       | \b(?:insta|instagram|face|facebook|usuario|perfil)[ ]?:[ ]*(?P<profile>\S*\w)
        | \b(?P<dictated>(?:{_DIGIT})(?:[\s,.-]{{1,3}}(?:{_DIGIT}|\d)\b){{6,}})""",
     re.VERBOSE,
 )
 
 
 def find_personal_details(text: str) -> list[Span]:
-    """Dates of birth, and numbers dictated in words."""
+    """What only matters when one person is hidden: a date of birth, a flat, a number dictated in words."""
     matches = _ONLY_THE_AUTHORS.finditer(fold(text))
     return original_spans(text, (match.span(match.lastgroup or 0) for match in matches))
 

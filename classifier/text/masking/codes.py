@@ -14,7 +14,8 @@ DIGIT_WORDS = ("zero", "uma?", "dois|duas", "tres", "quatro", "cinco", "seis|mei
 # Patterns run on folded text. Each starts at a boundary and never backtracks far, which keeps them linear.
 _CONTACT = re.compile(
     r"""(?<![a-z0-9_.+-])(?:
-        (?P<EMAIL>[a-z0-9_.+-]++(?:@|[ ]@[ ]?|[ ]arroba[ ])[a-z][a-z0-9-]*+(?:(?:\.|[ ]ponto[ ])[a-z0-9-]++)+
+        (?P<EMAIL>[a-z0-9_.+-]++(?:[ ]?@[ ]?|[ ]\(?arroba\)?[ ])[a-z][a-z0-9-]*+
+                  (?:(?:\.|[ ](?:\.|ponto)[ ])[a-z0-9-]++)+
                  |[a-z0-9_.+-]++@[a-z]{2,}+)
       | (?P<PERFIL>@[a-z_][a-z0-9_]++(?:\.[a-z0-9_]++)*+
                   |(?:[a-z]++\.)?(?:facebook|fb|instagram|tiktok|twitter|x|linkedin|wa|t)\.(?:com|me)/\S*[\w/])

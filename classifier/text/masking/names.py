@@ -112,8 +112,8 @@ def run_end(words: Words, first: int) -> int:
         text = words[position].text
         if text in PARTICLES:
             position += 1
-        elif text in "-.+":  # "Ana-Maria", and a name in a link or a file's name
-            if not words.is_glued(position) or (text != "-" and words[position + 1].kind in _PLAIN):
+        elif text in "-.+'’":  # "Ana-Maria", and a name in a link or a file's name
+            if not words.is_glued(position) or (text in ".+" and words[position + 1].kind in _PLAIN):
                 return end
             position += 1
         elif len(text) == 1 and text.isalpha() and (words[position + 1].text == "." or text not in GRAMMAR):

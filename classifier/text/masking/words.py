@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from classifier.text.folding import fold
@@ -15,7 +15,8 @@ def word_set(words: str) -> frozenset[str]:
 
 _CAPITAL, _SMALL, _UNSEEN = "A-ZÀ-ÖØ-Þ", "a-zªºß-öø-ɏ\ufb00-\ufb04", "\u0300-\u036f\u00ad\u200b"
 # A capital after a small letter begins a word, as in "OdeteBrandalise.pdf". An underscore is a space.
-_WORD = rf"(?:[Dd]['’])?(?:[{_CAPITAL}][{_CAPITAL}{_UNSEEN}]{{0,40}}|[{_SMALL}])[{_SMALL}{_UNSEEN}]{{0,40}}"
+_PREFIX = "(?:[DdOo]['’]|Ma?c(?=[A-Z]))?"
+_WORD = rf"{_PREFIX}(?:[{_CAPITAL}][{_CAPITAL}{_UNSEEN}]{{0,40}}|[{_SMALL}])[{_SMALL}{_UNSEEN}]{{0,40}}"
 # Lengths are capped so that no cache entry is large; a longer run simply becomes several tokens.
 _TOKEN = re.compile(rf"({_WORD}|\d{{1,40}}|[\n!-/:-@]|[^\s\d_{_CAPITAL}{_SMALL}{_UNSEEN}]{{1,40}})")
 _ENGLISH = word_set("the and of to is was my with that it in i he she on")
@@ -35,17 +36,19 @@ class Word(NamedTuple):
     kind: Kind
     title: bool  # "Silva"
     upper: bool  # "SILVA"
+    foreign: int  # 1 for a sign of another language, -1 for a sign of Portuguese
 
 
 @lru_cache(maxsize=100_000)
 def describe(token: str) -> Word:
     folded = fold(token)
-    bare = folded[2:] if folded[1:2] in ("'", "’") and folded[0] == "d" else folded  # "d'Ávila"
+    bare = folded[2:] if folded[1:2] in ("'", "’") and folded[0] in "do" else folded  # "d'Ávila"
     upper = token.isupper()
     kind = lexicon().kind(bare)
+    foreign = (folded in _ENGLISH or (not folded.isascii() and folded[0].isalpha())) - (folded in GRAMMAR)
     if not upper and token[:2].isupper() and token[:2].isalpha() and kind is not Kind.NAME:  # "UBSs", "CNPq"
-        return Word(folded, Kind.OTHER, False, True)
-    return Word(folded, kind, token[0].isupper() and not upper, upper)
+        return Word(folded, Kind.OTHER, False, True, foreign)
+    return Word(folded, kind, token[0].isupper() and not upper, upper, foreign)
 
 
 class Words(list[Word]):
@@ -72,15 +75,13 @@ class Words(list[Word]):
     @cached_property
     def cased(self) -> bool:
         """Whether capitals mean anything: they don't in ALL CAPITALS or When Every Word Has One."""
-        grammar = [word for word in self if word.text in GRAMMAR]
-        return 2 * sum(word.title or word.upper for word in grammar) <= len(grammar) + 1
+        grammar = [word for before, word in pairwise(self) if word.text in GRAMMAR and before.text not in ".!?\n"]
+        return 2 * sum(word.title or word.upper for word in grammar) <= len(grammar)
 
     @cached_property
     def foreign(self) -> bool:
         """Whether this is English or in another script, where an unknown word is no sign of a name."""
-        texts = [word.text for word in self]
-        foreign = sum(text in _ENGLISH or (not text.isascii() and text[0].isalpha()) for text in texts)
-        return foreign > sum(map(GRAMMAR.__contains__, texts))
+        return sum([word.foreign for word in self]) > 0
 
     def capitalised(self, index: int) -> bool:
         """Whether the writer chose a capital here, rather than the start of a sentence asking for one."""
