@@ -42,7 +42,9 @@ _CODE = re.compile(
     )""",
     re.VERBOSE,
 )
-_DIGIT = re.compile(r"\d")
+# Every code has a digit, so `_CODE`, which is slow, is tried only this many characters around digits.
+_REACH = 30
+_DIGITS = re.compile(rf"\d(?:\D{{0,{2 * _REACH}}}+\d)*+")
 _LABEL = re.compile(
     r"""\b(?:(?P<CPF>cpf)|(?P<CNPJ>cnpj)|(?P<RG>rg|r\.g|identidade)|(?P<CNS>cns|sus)|(?P<NIS>nis|pis|pasep|nit)
       | (?P<CEP>cep)|(?P<TELEFONE>tel|telefones?|fone|cel|celular|whats|whatsapp|zap|contato)
@@ -72,8 +74,9 @@ def find_codes(text: str) -> Iterator[Identifier]:
     found = []
     if any(sign in folded for sign in ("@", "arroba", ".com/", ".me/")):
         found += [(*match.span(), "E-MAIL" if match["EMAIL"] else "PERFIL") for match in _CONTACT.finditer(folded)]
-    if _DIGIT.search(folded):
-        found += [(*match.span(match.lastgroup or 0), _kind(match)) for match in _CODE.finditer(folded)]
+    for digits in _DIGITS.finditer(folded):
+        matches = _CODE.finditer(folded, max(0, digits.start() - _REACH), digits.end() + _REACH)
+        found += [(*match.span(match.lastgroup or 0), _kind(match)) for match in matches]
     found = [each for each in found if each[2]]
     spans = original_spans(text, (each[:2] for each in found))
     return (Identifier(*span, each[2]) for span, each in zip(spans, found, strict=True))
