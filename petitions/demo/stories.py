@@ -74,7 +74,7 @@ class Stories:
         if misrouted:
             yield self._later(hours=24)
             if petition.destination and not petition.destination.outside:
-                self._send_back(petition, label, "O relato trata de outra área, fora da nossa atribuição.")
+                self._return(petition, label, "O relato trata de outra área, fora da nossa atribuição.")
                 yield self._later(hours=12)
             else:
                 decision = petition.decisions.latest("pk")
@@ -103,7 +103,7 @@ class Stories:
             self._decide(petition, Choice(self.areas[entry.get("mistaken", entry["area"])]))
         if stage == "returned":
             yield self.clock + timedelta(days=2)
-            self._send_back(petition, entry["area"], entry["reason"])
+            self._return(petition, entry["area"], entry["reason"])
 
     def _form(self, label: str, clerk: User) -> dict[str, Any]:
         """What a clerk enters, who now and then picks the wrong area, or none."""
@@ -146,8 +146,10 @@ class Stories:
             decisions.confirm_destination(prosecutor, petition.pk)
             petition.refresh_from_db()
 
-    def _send_back(self, petition: Petition, area: str, reason: str) -> None:
-        receiving.send_back(self._prosecutor(petition.destination_id), petition.pk, reason, self.areas[area])
+    def _return(self, petition: Petition, area: str, reason: str) -> None:
+        receiving.return_to_sender(
+            self._prosecutor(petition.destination_id), petition.pk, reason, self.areas[area]
+        )
 
     def _prosecutor(self, unit_id: int | None) -> User:
         prosecutor = self.prosecutors[unit_id or 0]

@@ -1,1 +1,1 @@
-"""Rules, forwarding and deadlines."""
+"""Routing rules and forwarding."""
