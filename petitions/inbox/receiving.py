@@ -68,9 +68,6 @@ def return_to_sender(user: User, petition_id: int, reason: str, area: Area | Non
     return petition
 
 
-send_back = return_to_sender
-
-
 @transaction.atomic
 def record_hand_off(user: User, petition_id: int, note: str = "") -> Petition:
     """The petition has been delivered to an outside body, which stops the clock."""

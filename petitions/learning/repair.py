@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from petitions.learning.models import Doubt
+from petitions.learning.models import LabelIssue
 from petitions.office import audit
 from petitions.office.models import Area, Role, User
 from petitions.records import history
@@ -12,20 +12,20 @@ from petitions.review import claims, decisions, labelling, queue
 from petitions.review.models import Decision
 
 
-def waiting_for(user: User, *, unlabelled: bool) -> QuerySet[Doubt]:
+def waiting_for(user: User, *, unlabelled: bool) -> QuerySet[LabelIssue]:
     records = Petition.objects.answered_for_by(user).filter(state=State.HISTORY, redacted=False)
-    unchanged = Doubt.objects.filter(records.as_owners(), revision=F("petition__revision"))
+    unchanged = LabelIssue.objects.filter(records.as_owners(), revision=F("petition__revision"))
     return unchanged.filter(unlabelled=unlabelled, decision=None)
 
 
 def decided_by(user: User) -> QuerySet[Decision]:
     """A person's decisions in these queues, newest first."""
     records = Petition.objects.answered_for_by(user).filter(redacted=False)
-    decided = Doubt.objects.filter(records.as_owners(), decision__user=user)
+    decided = LabelIssue.objects.filter(records.as_owners(), decision__user=user)
     return Decision.objects.filter(pk__in=decided.values("decision")).order_by("-pk")
 
 
-def claim_next(user: User, *, unlabelled: bool) -> Doubt | None:
+def claim_next(user: User, *, unlabelled: bool) -> LabelIssue | None:
     skipped = queue.skips(user)
     taken = Petition.objects.filter(claimed_by__isnull=False).exclude(claims.free_for(user))
     free = waiting_for(user, unlabelled=unlabelled).exclude(petition__in=skipped).exclude(petition__in=taken)
@@ -40,13 +40,13 @@ def decide(user: User, petition_id: int, revision: int, choice: labelling.Choice
     petition = _lock(user, petition_id)
     if first := labelling.repeated_decision(user, petition, revision, choice):
         return first
-    doubt = Doubt.objects.filter(petition=petition, revision=revision, decision=None).first()
-    if doubt is None or petition.revision != revision:
+    issue = LabelIssue.objects.filter(petition=petition, revision=revision, decision=None).first()
+    if issue is None or petition.revision != revision:
         raise decisions.conflict_over(petition)
-    doubt.decision = labelling.record(user, petition, choice, Source.SEEN)
-    doubt.save()
+    issue.decision = labelling.record(user, petition, choice, Source.SEEN)
+    issue.save()
     claims.clear(petition)
-    return doubt.decision
+    return issue.decision
 
 
 @transaction.atomic
@@ -60,21 +60,21 @@ def correct(user: User, petition_id: int, area: Area | None = None, outcome: Out
     if earlier:
         labelling.revoke(user, petition, earlier)
     decision = labelling.record(user, petition, choice, Source.SEEN)
-    Doubt.objects.filter(petition=petition).exclude(decision=None).update(decision=decision)
+    LabelIssue.objects.filter(petition=petition).exclude(decision=None).update(decision=decision)
 
 
 @transaction.atomic
-def undo(user: User, petition_id: int, decision_id: int) -> Doubt:
+def undo(user: User, petition_id: int, decision_id: int) -> LabelIssue:
     petition = _lock(user, petition_id)
-    doubt = Doubt.objects.filter(petition=petition, decision=decision_id).first()
-    if doubt is None:
+    issue = LabelIssue.objects.filter(petition=petition, decision=decision_id).first()
+    if issue is None:
         raise decisions.conflict_over(petition)
-    labelling.revoke(user, petition, doubt.decision)
-    doubt.petition, doubt.revision, doubt.decision = petition, petition.revision, None
-    doubt.save()
+    labelling.revoke(user, petition, issue.decision)
+    issue.petition, issue.revision, issue.decision = petition, petition.revision, None
+    issue.save()
     claims.claim(user, petition)
     audit.record(user, history.OPENED, petition.pk)
-    return doubt
+    return issue
 
 
 def _lock(user: User, petition_id: int) -> Petition:

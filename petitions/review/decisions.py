@@ -8,7 +8,6 @@ from petitions.office import audit
 from petitions.office.models import Role, Unit, User
 from petitions.records import history, states
 from petitions.records.models import Petition, Source, State
-from petitions.records.states import FORWARDABLE, UNDOABLE  # noqa: F401
 from petitions.review import claims, labelling
 from petitions.review.labelling import Choice
 from petitions.review.models import Decision

@@ -46,9 +46,6 @@ def current_decision(petition: Petition) -> Decision | None:
     return _not_undone(petition).last()
 
 
-standing = current_decision
-
-
 def secondary_to_offer(petition: Petition) -> list[str]:
     """The codes that the queue ticks: after an undo those just chosen, and otherwise the petition's."""
     latest = petition.decisions.select_related("undo").order_by("pk").last() if petition.revision else None

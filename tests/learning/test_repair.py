@@ -2,8 +2,8 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from petitions.learning import labels, repair
-from petitions.learning.models import Doubt, Run
+from petitions.learning import labels, repair, runs
+from petitions.learning.models import LabelIssue, Run
 from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role
 from petitions.records.models import Petition, Source, State
@@ -17,14 +17,14 @@ from tests.browser import violations
 def doubtful(load_history):
     petitions = load_history([(f"Relato antigo número {n}.", "FAM") for n in range(4)], reviewed=False)
     for position, petition in enumerate(petitions):
-        Doubt.objects.create(
+        LabelIssue.objects.create(
             petition=petition, revision=0, unlabelled=False, likely=["DOM", "CHI"], position=position
         )
     return petitions
 
 
 def queued(user, *, unlabelled):
-    return [doubt.petition for doubt in repair.waiting_for(user, unlabelled=unlabelled).order_by("position")]
+    return [issue.petition for issue in repair.waiting_for(user, unlabelled=unlabelled).order_by("position")]
 
 
 @pytest.mark.once
@@ -56,7 +56,7 @@ def test_a_decision_relabels_and_forwards_nothing(doubtful, prosecutor):
     decision = repair.decide(prosecutor, doubtful[0].pk, 0, Choice(Area.objects.get(pk="DOM")))
     petition = decision.petition
     assert (petition.state, petition.source, petition.secret) == (State.HISTORY, Source.SEEN, True)
-    assert labels.current()[0].area == "DOM" and decision.doubt.likely == ["DOM", "CHI"]
+    assert labels.current()[0].area == "DOM" and LabelIssue.objects.get(decision=decision).likely == ["DOM", "CHI"]
     with pytest.raises(Conflict):
         repair.decide(prosecutor, petition.pk, 0, Choice(Area.objects.get(pk="CHI")))
     repair.undo(prosecutor, petition.pk, decision.pk)
@@ -84,6 +84,12 @@ def test_any_old_record_is_relabelled_from_its_page(doubtful, prosecutor, make_u
     assert [decision.area_id for decision in petition.decisions.order_by("pk")] == ["DOM", "CHI"]
 
 
+def test_a_cancelled_check_is_not_shown_as_completed(prosecutor, administrator, client_for):
+    runs.cancel(administrator, runs.start(prosecutor, Run.Kind.LABEL_CHECK))
+    page = client_for(prosecutor).get(reverse("label_review")).text
+    assert "ainda não foi verificado" in page and "cancelad" in page
+
+
 def test_the_queue_keeps_to_the_readers_units_and_shares_its_work(doubtful, prosecutor, make_user, other_unit):
     doubtful[0].change(redacted=True)
     assert repair.claim_next(make_user(Role.PROSECUTOR, units=[other_unit]), unlabelled=False) is None
@@ -108,7 +114,7 @@ def test_the_queue_works_by_keyboard(doubtful, prosecutor, page_for):
     press("=", then="número 2")
     press("0", then="número 3")
     press("s", "a", "u", "Enter", then="ainda não foi verificado")
-    assert [(label.area, label.origin) for label in labels.current()] == [
+    assert [(label.area, label.source) for label in labels.current()] == [
         ("DOM", "seen"),
         ("FAM", "seen"),
         ("FAM", "imported"),

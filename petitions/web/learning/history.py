@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from petitions.learning import repair, runs
-from petitions.learning.models import Doubt, Run
+from petitions.learning.models import LabelIssue, Run
 from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role
 from petitions.records.models import Outcome
@@ -57,22 +57,24 @@ def check(request: StaffRequest) -> HttpResponse:
     return redirect("label_review")
 
 
-def _screen(request: StaffRequest, doubt: Doubt | None = None, **context: Any) -> HttpResponse:
+def _screen(request: StaffRequest, issue: LabelIssue | None = None, **context: Any) -> HttpResponse:
     user, unlabelled = request.user, "sem-area" in request.GET
-    doubt = doubt or repair.claim_next(user, unlabelled=unlabelled)
+    issue = issue or repair.claim_next(user, unlabelled=unlabelled)
     areas = Area.objects.successors()
-    if doubt:
-        context["likely"] = list(dict.fromkeys(areas[code] for code in doubt.likely if code in areas))
-        context["given"] = areas.get(doubt.petition.area_id or "")
+    if issue:
+        context["likely"] = list(dict.fromkeys(areas[code] for code in issue.likely if code in areas))
+        context["given"] = areas.get(issue.petition.area_id or "")
+    checks = Run.objects.filter(kind=Run.Kind.LABEL_CHECK, active=False)
     recent = repair.decided_by(user).select_related("petition", "area")[:RECENT]
     context |= run_context() | {
-        "petition": doubt and doubt.petition,
+        "petition": issue and issue.petition,
         "recent": recent,
         "unlabelled": unlabelled,
         "query": "?sem-area" if unlabelled else "",
         "doubtful_count": repair.waiting_for(user, unlabelled=False).count(),
         "unlabelled_count": repair.waiting_for(user, unlabelled=True).count(),
-        "last_check": Run.objects.filter(kind=Run.Kind.LABEL_CHECK, active=False).first(),
+        "last_check": checks.first(),
+        "last_completed": checks.filter(state=Run.State.DONE).first(),
         "choices": [{"area": area} for area in Area.objects.active()],
         "outcomes": Outcome.choices,
     }
