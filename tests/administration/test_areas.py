@@ -1,4 +1,7 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.core.exceptions import PermissionDenied
 from django.db.models import F
 from django.urls import reverse
@@ -98,6 +101,20 @@ def test_an_area_made_secret_takes_its_petitions_along(submit, make_petition, pr
     submit("area_change", "HEA", name=health.name, secret="on")
 
     assert set(Petition.objects.filter(secret=True)) == {main, secondary, merged, waiting}
+    assert history.events(main).last().details == {"reason": Reason.AREA}
+
+
+def test_the_upgrade_closes_petitions_that_were_left_open_in_a_secret_area(make_petition, prosecutor):
+    main, secondary, lifted, other = (make_petition() for _ in range(4))
+    main.change(area_id="DOM")
+    secondary.change(area_id="HEA", secondary_areas=["DOM"])
+    lifted.change(area_id="DOM", secret_reason=Reason.PERSON)
+    other.change(area_id="HEA", secondary_areas=["ELD"])
+
+    migration = import_module("petitions.review.migrations.0002_secondary_areas_and_secrecy")
+    migration.make_secret_areas_secret(apps, None)
+
+    assert set(Petition.objects.filter(secret=True)) == {main, secondary}
     assert history.events(main).last().details == {"reason": Reason.AREA}
 
 
