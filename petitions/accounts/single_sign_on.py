@@ -86,7 +86,7 @@ def _account_for(
 ) -> User:
     """Bring the account in line with the provider. Someone new who gets no role is returned unsaved."""
     username = str(claims.get("preferred_username") or claims["sub"])[:150]
-    fields = access | {"name": str(claims.get("name") or username)[:200]}
+    fields: dict[str, Any] = access | {"name": str(claims.get("name") or username)[:200]}
     if email := claims.get("email"):  # Entra ID may send none, and alerts still need the one on record
         fields["email"] = str(email)[:254]
     if login.is_existing:

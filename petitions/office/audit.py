@@ -87,7 +87,7 @@ def _problems(row: models.Model, error: ValidationError) -> Iterator[str]:
     names = {field.name: f"{capfirst(field.verbose_name)}: " for field in row._meta.fields if field.editable}
     for field, errors in error.error_dict.items():
         for each in errors:
-            problem = gettext("This is already in use.") if each.code == "unique" else " ".join(each)
+            problem = gettext("This is already in use.") if each.code == "unique" else " ".join(each.messages)
             yield names.get(field, "") + problem
 
 

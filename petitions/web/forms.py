@@ -28,6 +28,12 @@ class DateInput(forms.DateInput):
         super().__init__(format="%Y-%m-%d")
 
 
+class Datalist(forms.Select):
+    """A text box that offers its choices, and takes any other text."""
+
+    template_name = "components/datalist.html"
+
+
 class Checkboxes(forms.ModelMultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 

@@ -35,7 +35,7 @@ def list_users(request: StaffRequest) -> HttpResponse:
     page = pages.get_page(request.GET.get("page"))
     context = {
         "page": page,
-        "locked": lockout.locked(person for person in page if person.is_local),
+        "locked": lockout.locked(page),
         "query": query,
         "today": timezone.localdate(),
     }

@@ -56,3 +56,9 @@ def test_a_prosecutor_exports_and_redacts_a_record(page_for, administrator, pros
     page.get_by_label("Motivo").fill("Pediu a eliminação.")
     page.get_by_role("button", name="Suprimir todo o registro").click()
     expect(page.get_by_text("Suprimido", exact=True)).to_be_visible()
+
+
+def test_place_forms_offer_the_names_already_listed(admin, submit):
+    submit("municipality_add", name="Sarandi", comarca="Maringá")
+    assert '<option value="Sarandi"' in admin.get(reverse("unit_add")).text
+    assert '<option value="Maringá"' in admin.get(reverse("municipality_add")).text

@@ -7,15 +7,17 @@ from pathlib import Path
 
 import pytest
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 
 import petitions
 from petitions.administration import units
-from petitions.learning.models import Run
+from petitions.intake import amendment
+from petitions.learning.models import Run, Schedule
 from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.models import AuditEntry, Role, Unit
+from petitions.office.models import AuditEntry, Office, Role, Unit
 from petitions.records import history
+from petitions.records.models import Petition
 from petitions.review import decisions
 from petitions.review.labelling import Choice
 from petitions.screening import urgency
@@ -93,6 +95,20 @@ def test_every_detail_that_the_trail_can_show_has_a_label():
     keys = {keyword.arg for call in calls for keyword in call.keywords} - {None, "subject"}
     assert len(keys) > 15
     assert keys - details.LABELS.keys() == set()
+
+
+def test_every_action_and_every_field_that_an_entry_names_is_in_portuguese():
+    fields = [Petition._meta.get_field(name) for name in amendment.EDITABLE if name != "cpf"]
+    fields += [field for model in (Office, Schedule, Unit) for field in model._meta.fields[1:] if field.editable]
+    names = [field.verbose_name for field in fields]
+
+    def words():
+        return {*audit.labels().values(), *map(str, names)}
+
+    reverse("audit")  # loads every page, and so every action
+    portuguese = words()
+    with translation.override("en"):
+        assert words() & portuguese == set()
 
 
 def test_a_duplicate_is_refused_without_the_models_english_name(submit, administrator, unit):

@@ -15,7 +15,7 @@ from petitions.office.models import Municipality, Role, Unit, User
 from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
 from petitions.web.administration.editing import edit
-from petitions.web.forms import posted
+from petitions.web.forms import Datalist, posted
 from petitions.web.guards import StaffRequest, for_roles
 
 
@@ -23,7 +23,7 @@ class UnitForm(forms.ModelForm):
     class Meta:
         model = Unit
         fields = ["name", "municipality", "contact", "outside", "active"]
-        widgets = {"municipality": forms.TextInput(attrs={"list": "known"})}
+        widgets = {"municipality": Datalist(choices=lambda: Municipality.objects.values_list("name", "name"))}
         help_texts = {"municipality": _("Petitions registered here start with this municipality.")}
         error_messages = {"name": {"unique": _("There is already a unit with this name.")}}
 
@@ -32,7 +32,7 @@ class MunicipalityForm(forms.ModelForm):
     class Meta:
         model = Municipality
         fields = ["name", "comarca"]
-        widgets = {"comarca": forms.TextInput(attrs={"list": "known"})}
+        widgets = {"comarca": Datalist(choices=lambda: [(name, name) for name in comarcas().values()])}
 
 
 class ComarcaForm(forms.Form):
@@ -53,8 +53,7 @@ def unit_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     unit = Unit() if pk is None else get_object_or_404(Unit, pk=pk)
     form = UnitForm(posted(request), instance=unit)
     title = unit.name or _("New unit")
-    known = Municipality.objects.all()
-    return edit(request, form, lambda: units.save_unit(request.user, unit), back="units", title=title, known=known)
+    return edit(request, form, lambda: units.save_unit(request.user, unit), back="units", title=title)
 
 
 @for_roles(Role.ADMINISTRATOR)
@@ -75,7 +74,6 @@ def municipality_form(request: StaffRequest, pk: int | None = None) -> HttpRespo
         back="municipalities",
         template="administration/municipality.html",
         title=place.name or _("New municipality"),
-        known=comarcas().values(),
         pk=pk,
     )
 
