@@ -110,7 +110,7 @@ def _unflow(text: str, *, delete_space: bool) -> str:
 def _from_html(html: str) -> Extract:
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
     # A browser shows what follows these closing tags, and lxml drops it.
-    page = lxml.html.document_fromstring(re.sub(r"(?i)</(body|html)>", "", f"{html}<br>").encode(), parser)
+    page = lxml.html.document_fromstring(re.sub(r"(?i)</(body|html)>", "", f"<br>{html}").encode(), parser)
     for node in page.iter("table", "tr", "td", "th", "caption"):
         node.tag = "div"  # e-mails use tables for layout, and side by side their lines would interleave
     text = Inscriptis(page, ParserConfig(css=CSS_PROFILES["strict"])).get_text()

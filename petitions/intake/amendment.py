@@ -19,6 +19,7 @@ from petitions.office import audit
 from petitions.office.actors import Actor, account_of
 from petitions.office.models import Role
 from petitions.records import deadlines, history, passages, search, secrecy, states
+from petitions.records.covering import Span
 from petitions.records.models import EarlierText, Identity, Petition, Priority, Reason
 from petitions.screening import risk
 from petitions.suggestions import scoring
@@ -45,8 +46,11 @@ def amend(
 ) -> Petition:
     """Store a correction form that was opened at `revision`. Its `text` may hold the marks of `marks.py`."""
     petition = Petition.objects.visible_to(actor).lock(petition_id)
-    is_stale, spans = petition.revision != revision, []
+    is_stale = petition.revision != revision
+    spans: list[Span] = []
     if "text" in fields:
+        # Typing a covered passage in place of its mark is an edit too, or the answer would confirm a guess.
+        fields["text_edited"] = fields["text"].splitlines() != marks.marked_text(petition).splitlines()
         fields["text"], spans = marks.expand(petition, fields["text"])
     changed = correct(actor, petition, **fields)
     changed |= attachments.add(actor, petition, attach) | attachments.remove(actor, petition, detach)
@@ -62,13 +66,21 @@ def amend(
 
 
 def correct(
-    actor: Actor, petition: Petition, *, received_on: date | None = None, reason: str = "", **fields: Any
+    actor: Actor,
+    petition: Petition,
+    *,
+    received_on: date | None = None,
+    reason: str = "",
+    text_edited: bool = False,
+    **fields: Any,
 ) -> bool:
     """Give a locked petition these values of `EDITABLE` fields. Return whether any of them is new."""
     if petition.redacted:
         raise Refusal(gettext("This record was redacted and cannot be edited."))
     before, after = copy.copy(petition), _edited(petition, received_on, fields)
     changes = {name: getattr(after, name) for name in _COMPARED if getattr(after, name) != getattr(before, name)}
+    if text_edited:
+        changes["text"] = after.text
     if before.identity != Identity.IDENTIFIED:
         _check_hidden_identity(actor, before, after, reason, sent=fields)
     if not changes:

@@ -63,7 +63,7 @@ def suggestions(request: StaffRequest) -> HttpResponse:
             validate_account(text)
             serving = Serving.get()
             (prediction,) = suggest_now(serving, [text])
-            starter = bool(serving.version and serving.version.is_starter)
+            starter = bool(serving.version and serving.version.is_mostly_starter)
             context["advice"] = advise(text, prediction, list(Area.objects.active()), from_starter=starter)
     except ValidationError as error:
         context["problem"] = " ".join(error.messages)

@@ -76,6 +76,28 @@ def test_a_draft_survives_a_reload_a_lost_connection_and_an_expired_sign_in(page
     assert Petition.objects.values_list("text", "channel", "priorities").get() == (text, "letter", ["over_60"])
 
 
+def test_a_save_whose_answer_is_lost_is_not_doubled(page_for, clerk):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page = page_for(clerk)
+    page.goto("/novo/")
+    page.get_by_label("Relato").fill(ACCOUNT)
+    page.get_by_label("Forma de atendimento").select_option("Carta")
+    page.route("**/novo/", lose_the_answer, times=1)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#toasts")).to_contain_text("O servidor não respondeu")
+
+    page.reload()
+    expect(page.locator("#warnings")).to_contain_text("já está registrado")
+    page.get_by_label("Relato").fill(f"{ACCOUNT} Insulina.")
+    page.get_by_label("Há risco imediato").check()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#protocol")).to_be_visible()
+    assert Petition.objects.values_list("text", "urgent").get() == (f"{ACCOUNT} Insulina.", True)
+
+
 def test_a_document_fills_the_account_and_stays_attached(page_for, clerk):
     letter = b"Subject: Creche sem vaga\n\nMinha filha espera desde fevereiro."
     page = page_for(clerk)

@@ -201,6 +201,10 @@ def test_the_text_after_a_photo_is_read_and_each_unread_file_is_named():
     ]
 
 
+def test_html_with_nothing_to_show_is_no_error():
+    assert "não tem texto" in read(letter("text/html", b"<!-- never closed"), "a.eml").unread[0]
+
+
 def test_an_e_mail_cut_short_says_so():
     assert "está cortada" in read(MAILS["both parts"][:-20], "a.eml").unread[0]
 

@@ -127,6 +127,11 @@ def test_a_mark_stays_covered_wherever_it_is_put(withheld, correct, colleague):
     assert "número 9" in correct(withheld, by=colleague, text="Texto [•9]")
 
 
+def test_a_right_guess_at_a_covered_passage_is_not_confirmed(withheld, correct, colleague):
+    page = correct(withheld, by=colleague, text=lambda text: text.replace("[•1]", "Zuleica Prado"))
+    assert "Registro corrigido" in page and "Zuleica" not in page
+
+
 def test_only_a_prosecutor_with_a_reason_makes_a_hidden_identity_visible(withheld, correct, colleague, prosecutor):
     for guess in ("Outro Nome", "Zuleica Prado"):
         assert "substitui um nome" in correct(withheld, by=colleague, name=guess)
