@@ -13,6 +13,9 @@ MIN_STEM = 3  # letters before a `*`; fewer would match most texts
 MAX_LENGTH = 200
 
 _WORD = re.compile(r"[^\W_]+")
+# A hyphen at the end of a line may split one word (amea-çou) or join two (ex-marido), so both are tried.
+_LINE_END_HYPHEN = re.compile(r"[-‐][^\S\n]*\n[^\S\n]*")
+_WRAPPED_WORD = re.compile(rf"{_WORD.pattern}(?:{_LINE_END_HYPHEN.pattern}{_WORD.pattern})*")
 _TERM = re.compile(r"[^\W_]+\*?")
 _UNSUPPORTED = re.compile(r"[^\w\s*+'’.,!?-]|_")
 _MISPLACED_STAR = re.compile(rf"(?<!\w{{{MIN_STEM}}})\*|\*\w")
@@ -88,22 +91,27 @@ class PhraseList:
         return next(self.find_all(text), None)
 
     def find_all(self, text: str) -> Iterator[str]:
-        return (phrase for phrase, _ in self._matches(_WORD.findall(fold(text))))
+        return iter(dict.fromkeys(phrase for phrase, _ in self._matches(text)))
 
     def quote(self, text: str) -> str:
         """Return the text's own words that match the phrase which `find` returns, or "" if there is none."""
-        words = list(_WORD.finditer(fold(text)))
-        for _, (first, stop) in self._matches([word[0] for word in words]):
-            offsets = origins(text)
+        for _, (pattern, first, stop) in self._matches(text):
+            words, offsets = list(pattern.finditer(fold(text))), origins(text)
             return text[offsets[words[first].start()] : offsets[words[stop - 1].end()]]
         return ""
 
-    def _matches(self, words: list[str]) -> Iterator[tuple[str, tuple[int, int]]]:
-        starts = self._locate_parts(words)
-        for index in sorted(i for part in starts for i in self._phrases_starting_with.get(part, ())):
-            phrase, parts = self._phrases[index]
-            if found := _first_occurrence(parts, starts):
-                yield phrase, found
+    def _matches(self, text: str) -> Iterator[tuple[str, tuple[re.Pattern[str], int, int]]]:
+        """Each phrase found, with the pattern that split the text into words and its range among them."""
+        folded = fold(text)
+        readings = {_WORD: _WORD.findall(folded)}
+        if _LINE_END_HYPHEN.search(folded):
+            readings[_WRAPPED_WORD] = [_LINE_END_HYPHEN.sub("", word) for word in _WRAPPED_WORD.findall(folded)]
+        for pattern, words in readings.items():
+            starts = self._locate_parts(words)
+            for index in sorted(i for part in starts for i in self._phrases_starting_with.get(part, ())):
+                phrase, parts = self._phrases[index]
+                if found := _first_occurrence(parts, starts):
+                    yield phrase, (pattern, *found)
 
     def _locate_parts(self, words: list[str]) -> dict[Part, set[int]]:
         starts: dict[Part, set[int]] = defaultdict(set)

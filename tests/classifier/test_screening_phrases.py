@@ -80,3 +80,12 @@ def test_the_default_lists_find_the_plain_cases_at_the_end_of_a_long_text(name, 
 )
 def test_the_default_lists_pass_over_ordinary_texts(text):
     assert [phrases.find(text) for phrases in LISTS.values()] == [None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "words"), [("ameaç* de morte", "amea-\r\nçou de morte"), ("ex marido", "ex-\nmarido")]
+)
+def test_a_hyphen_at_the_end_of_a_line_is_read_both_ways(phrase, words):
+    text = f"On-\ntem, {words}."
+    assert list(PhraseList([phrase]).find_all(text)) == [phrase]
+    assert PhraseList([phrase]).quote(text) == words
