@@ -17,19 +17,23 @@ ADDED = audit.action("shift.added", _("Added a duty shift"))
 REMOVED = audit.action("shift.removed", _("Removed a duty shift"))
 ENDED = audit.action("shift.ended", _("Ended a duty shift early"))
 
+_FORMAT = "SHORT_DATETIME_FORMAT"
 WEEK = timedelta(days=7)
+FURTHEST = timedelta(days=5 * 366)
 
 
 @transaction.atomic
 def add_shifts(user: User, shift: Shift, weeks: int = 1) -> None:
     """Add an unsaved shift, and the same one in each of the following weeks."""
     user.require(Role.MANAGER, Role.ADMINISTRATOR)
-    if not shift.user.has_role(Role.PROSECUTOR):
+    if not User.objects.prosecutors().contains(shift.user):
         raise Refusal(gettext("Only an active prosecutor can be on duty."))
     if shift.ends <= shift.starts:
         raise Refusal(gettext("The shift must end after it starts."))
     if shift.ends <= timezone.now():
         raise Refusal(gettext("This shift is already over."))
+    if shift.starts < timezone.now() - FURTHEST or shift.ends > timezone.now() + FURTHEST:
+        raise Refusal(gettext("Check the year: a shift must lie within five years of today."))
     for week in range(weeks):
         # Added in local time, so that the hour holds where clocks change.
         starts, ends = (timezone.localtime(moment) + week * WEEK for moment in (shift.starts, shift.ends))
@@ -53,13 +57,14 @@ def remove_shift(user: User, shift: Shift) -> None:
 
 
 def uncovered() -> list[tuple[datetime, datetime]]:
-    """The periods of the next seven days in which nobody is on duty."""
+    """The periods in which nobody is on duty, today and on the next six days."""
     now = timezone.now()
-    shifts = Shift.objects.filter(ends__gt=now, starts__lt=now + WEEK).values_list("starts", "ends")
-    # Who is on duty changes only where a shift starts or ends, or at midnight, when an absence ends.
     midnight = timezone.localtime(now).replace(hour=0, minute=0, second=0, microsecond=0)
+    horizon = midnight + WEEK  # not `now + WEEK`, which a week's shift that was just added misses by seconds
+    shifts = Shift.objects.filter(ends__gt=now, starts__lt=horizon).values_list("starts", "ends")
+    # Who is on duty changes only where a shift starts or ends, or at midnight, when an absence ends.
     changes = {*chain(*shifts), *(midnight + timedelta(days=day) for day in range(1, 8))}
-    moments = [now, *sorted(moment for moment in changes if now < moment < now + WEEK), now + WEEK]
+    moments = [now, *sorted(moment for moment in changes if now < moment < horizon), horizon]
     periods: list[tuple[datetime, datetime]] = []
     for starts, ends in pairwise(moments):
         if not Shift.on_duty(starts):
@@ -69,5 +74,5 @@ def uncovered() -> list[tuple[datetime, datetime]]:
 
 
 def _describe(shift: Shift) -> str:
-    starts, ends = (date_format(timezone.localtime(at), "d/m/Y H:i") for at in (shift.starts, shift.ends))
-    return f"{shift.user}, {starts} – {ends}"
+    starts, ends = (timezone.localtime(moment) for moment in (shift.starts, shift.ends))
+    return f"{shift.user}, {date_format(starts, _FORMAT)} – {date_format(ends, _FORMAT)}"

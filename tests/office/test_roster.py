@@ -1,8 +1,9 @@
-from datetime import timedelta
+from datetime import time, timedelta
 
 import pytest
 from django.utils import timezone
 
+from petitions.lib.errors import Refusal
 from petitions.office import readiness, roster
 from petitions.office.models import Role, Shift, User
 from petitions.records.models import Petition
@@ -55,7 +56,27 @@ def test_gaps_are_found_between_shifts_and_during_an_absence(add, prosecutor):
     assert roster.uncovered() == [(first.ends, second.starts)]
     User.objects.filter(pk=prosecutor.pk).update(absent_until=timezone.localdate() + 10 * DAY)
     [(starts, ends)] = roster.uncovered()
-    assert ends - starts == 7 * DAY
+    assert starts <= timezone.now()
+    assert (ends.date(), ends.time()) == (timezone.localdate() + 7 * DAY, time.min)
+
+
+def test_a_weeks_shift_from_this_minute_leaves_no_gap(add, prosecutor):
+    assert "Períodos sem plantão" not in add(prosecutor, 0, 7)
+    assert roster.uncovered() == []
+
+
+@pytest.mark.parametrize("dates", [{"ends": "9999-12-31T23:59"}, {"starts": "0001-01-01T00:00"}])
+def test_a_slip_in_the_year_is_refused(submit, prosecutor, dates):
+    usual = dict.fromkeys(["starts", "ends"], f"{timezone.localtime() + DAY:%Y-%m-%dT%H:%M}")
+    assert "Confira o ano" in submit("roster", user=prosecutor.pk, rank=1, weeks=2, **usual | dates)
+
+
+def test_a_system_account_is_no_prosecutor(administrator, make_user, unit):
+    robot, now = make_user(Role.PROSECUTOR, is_system=True), timezone.now()
+    with pytest.raises(Refusal):
+        roster.add_shifts(administrator, Shift(user=robot, starts=now, ends=now + DAY))
+    Shift.objects.create(user=robot, starts=now, ends=now + DAY)
+    assert not Shift.on_duty() and not User.prosecutors_of(unit.pk)
 
 
 def test_the_administrator_is_warned_until_alerts_can_reach_someone(add, prosecutor, settings):

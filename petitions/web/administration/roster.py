@@ -18,7 +18,7 @@ _MOMENT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%d
 
 
 class ShiftForm(forms.ModelForm):
-    user = forms.ModelChoiceField(User.objects.people().filter(is_prosecutor=True), label=_("prosecutor"))
+    user = forms.ModelChoiceField(User.objects.prosecutors(), label=_("prosecutor"))
     rank = forms.IntegerField(
         label=_("calling order"),
         min_value=1,
