@@ -66,7 +66,7 @@ def office(work: Path, corpora: Path, postgres: KeptPostgres | None, size: int) 
     ready = folder / "ready"
     with installation(folder, postgres, keep=ready.exists()) as app:
         if not ready.exists():
-            app.manage("restore", _starter(work))
+            app.manage("restore", starter_backup(work))
             say(f"Filling {folder.name}")
             fill = f"from benchmarks.population import fill; fill({str(corpora)!r}, {size}, {PASSWORD!r})"
             assert app.spawn("manage", "shell", "--command", fill).wait() == 0, app.log
@@ -79,7 +79,7 @@ def prepare_queue(app: Installation, count: int) -> None:
     app.shell(f"from benchmarks.population import prepare_queue; prepare_queue({count})")
 
 
-def _starter(work: Path) -> Path:
+def starter_backup(work: Path) -> Path:
     """A backup of a new office with its model, so that it is trained only once."""
     backup = work / "starter.backup"
     if not backup.exists():

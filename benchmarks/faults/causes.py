@@ -16,10 +16,7 @@ IMPORTED_ROWS = 2500  # more than one chunk
 
 DELIVER_AGAIN = """
 from petitions.config.celery import find_jobs
-from petitions.suggestions.tasks import read_petition
 for _ in range(2):
-    for pk in Petition.objects.filter(batch=None).order_by("-pk").values_list("pk", flat=True)[:20]:
-        read_petition.delay(pk)
     for job in find_jobs():
         if job.every:
             job.delay()

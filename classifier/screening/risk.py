@@ -4,6 +4,7 @@ Two logistic regressions, one for urgency and one for secrecy, score every passa
 highest score counts. They are fitted as the model loads, so there is no model file to go stale.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, starmap
@@ -13,6 +14,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from classifier.progress import Step
 from classifier.screening.examples import Case
 from classifier.screening.features import vectoriser
 from classifier.screening.passages import Passage, passages
@@ -26,11 +28,13 @@ if TYPE_CHECKING:
 THRESHOLDS = np.array([-0.1, -0.1])
 # A sentence can sound worse alone than among its neighbours, so it must score this much more.
 LONE_SENTENCE = 1.0
-# The encoder is slow, so it rereads only the few passages that score highest, if any comes near a threshold.
-SECOND_LOOKS, NEAR = 2, 2.0
+# The encoder is slow, so it rescores only the few passages that score highest, if any comes near a threshold.
+RESCORED, NEAR = 2, 2.0
 # At full weight the encoder takes texts on a grave subject for urgent ones.
 ENCODER_WEIGHT = 0.5
 BATCH = 64
+
+_SPLIT_WORD = re.compile(r"(?<=\w)(?<!\b[Ee][Xx])-\r?\n(?=\w)")  # amea-çou in a PDF, but not ex-marido
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +45,16 @@ class Risk:
 
 
 class RiskModel:
-    def __init__(self, examples: Sequence[Case], encoder: Encoder | None) -> None:
+    def __init__(self, examples: Sequence[Case], encoder: Encoder | None, progress: Step = lambda _: None) -> None:
         texts = [_tidy(blank(case.text)) for case in examples]
         labels = np.array([(case.urgent, case.sensitive) for case in examples])
         self._encoder = encoder
         self._vectoriser = vectoriser()
         features = self._vectoriser.fit_transform(texts)
-        self._by_words = _Scorer(features, labels)
+        self._without_embeddings = _Scorer(features, labels)
         if encoder:
-            self._by_meaning = _Scorer(_join(features, encoder.encode_cached(texts, purpose="risk")), labels)
+            vectors = encoder.encode_cached(texts, progress, purpose="risk")
+            self._with_embeddings = _Scorer(_join(features, vectors), labels)
 
     def assess(self, texts: Sequence[str]) -> list[Risk]:
         risks = []
@@ -59,21 +64,26 @@ class RiskModel:
             pieces = [_tidy(text[s.start : s.end]) for text, own in zip(masked, spans, strict=True) for s in own]
             features = self._vectoriser.transform(pieces)
             rows = starmap(slice, pairwise(accumulate(map(len, spans), initial=0)))
-            risks += [self._judge(own, pieces[at], features[at]) for own, at in zip(spans, rows, strict=True)]
+            risks += [self._assess_one(own, pieces[at], features[at]) for own, at in zip(spans, rows, strict=True)]
         return risks
 
-    def _judge(self, spans: list[Passage], pieces: list[str], features: sparse.csr_matrix) -> Risk:
-        bars = THRESHOLDS + LONE_SENTENCE * np.array([[span.lone] for span in spans])
-        margins = self._by_words(features) - bars  # (passages, 2)
+    def _assess_one(self, spans: list[Passage], pieces: list[str], features: sparse.csr_matrix) -> Risk:
+        thresholds = THRESHOLDS + LONE_SENTENCE * np.array([[span.lone] for span in spans])
+        margins = self._without_embeddings(features) - thresholds  # (passages, 2)
         highest = margins.max(axis=1)
         if self._encoder and highest.max() > -NEAR:
-            best = np.argsort(-highest)[:SECOND_LOOKS]
+            best = np.argsort(-highest)[:RESCORED]
             vectors = self._encoder.encode([pieces[row] for row in best])
-            margins[best] = self._by_meaning(_join(features[best], vectors)) - bars[best]
+            margins[best] = self._with_embeddings(_join(features[best], vectors)) - thresholds[best]
         urgent, sensitive = (margins.max(axis=0) >= 0).tolist()
         # A sentence that is alarming by itself is a better pointer than the run around it.
         shown = max(range(len(spans)), key=lambda row: (spans[row].lone and margins[row, 0] >= 0, margins[row, 0]))
         return Risk(urgent, sensitive, spans[shown][:2])
+
+
+def examples_are_encoded(encoder: Encoder) -> bool:
+    """Whether an earlier `RiskModel` left its examples' embeddings on disk. Computing them can take minutes."""
+    return (encoder.folder / "vectors-risk.safetensors").exists()
 
 
 class _Scorer:
@@ -94,5 +104,6 @@ def _join(features: sparse.csr_matrix, vectors: np.ndarray) -> sparse.csr_matrix
 
 
 def _tidy(text: str) -> str:
+    text = _SPLIT_WORD.sub("", text)
     # Half an emoji, left by a cut, would stop the encoder's tokeniser.
     return " ".join(text.split()).encode(errors="ignore").decode()

@@ -24,4 +24,4 @@ def send_test_mail(user: User) -> None:
     if not user.email:
         raise Refusal(gettext("Your account has no e-mail address."))
     if not mail.send(user, gettext("Triagem: test message"), gettext("Triagem can send e-mail.")):
-        raise Refusal(gettext("The mail server did not take the message. The server's log says why."))
+        raise Refusal(gettext("The mail server did not take the message. The system status page says why."))

@@ -8,16 +8,16 @@ from typing import Any
 
 from celery import Celery, beat, signals
 from celery.worker import state
-from django.db import Error
+from django.db import Error, close_old_connections
 from kombu.transport import TRANSPORT_ALIASES
 
 from petitions.config.logs import describe
 from petitions.jobs import heartbeats
-from petitions.jobs.models import Failure
+from petitions.jobs.models import Failure, Heartbeat
 from petitions.jobs.queues import LIVE, Job, backlog
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-LONGEST_BACKLOG = 200  # beat adds nothing past this, or a queue would grow as long as its worker is down
+LONGEST_BACKLOG = 200  # for a queue with no worker, which would otherwise grow as long as that lasts
 
 logger = logging.getLogger(__name__)
 
@@ -36,8 +36,9 @@ def find_jobs() -> list[Job]:
 def run_worker(queue: str) -> None:
     jobs = find_jobs()
     if queue == LIVE:  # it counts as up only once the model is loaded
-        for sweeper in [job for job in jobs if job.queue_name == LIVE and job.every]:
-            sweeper.apply()
+        for job in jobs:
+            if job.queue_name == LIVE and job.every:
+                job.apply()
     for number in STOP_SIGNALS:  # the task in hand is finished first
         signal.signal(number, lambda *received: setattr(state, "should_stop", os.EX_OK))
     app.WorkController(
@@ -53,7 +54,7 @@ def run_worker(queue: str) -> None:
 
 
 def run_beat() -> None:
-    # Every sweeper is overdue at start, so whatever a stop interrupted goes on at once.
+    # Every periodic job is overdue at start, so whatever a stop interrupted goes on at once.
     long_ago = datetime(2000, 1, 1, tzinfo=UTC)
     app.conf.beat_schedule = {
         job.name: {"task": job.name, "schedule": job.every, "last_run_at": long_ago}
@@ -68,7 +69,7 @@ def run_beat() -> None:
 
 
 class Scheduler(beat.Scheduler):
-    """Keeps no state: schedules that matter across restarts are rows, which the sweepers read."""
+    """Keeps no state: schedules that matter across restarts are rows, which the periodic jobs read."""
 
     producer = None  # each call takes a connection from the pool, which outlives a restart of Redis
 
@@ -79,7 +80,8 @@ class Scheduler(beat.Scheduler):
         heartbeats.advance()
         job = app.tasks[entry.task]
         try:
-            if backlog(job.queue_name) < LONGEST_BACKLOG:
+            close_old_connections()
+            if backlog(job.queue_name) < LONGEST_BACKLOG or Heartbeat.is_up(job.queue_name):
                 job.apply_async(retry=False)
         except Exception as error:
             logger.warning("Could not send %s: %s", job.name, error)

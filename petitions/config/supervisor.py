@@ -70,7 +70,7 @@ def supervise(children: list[Child], *, is_up: Callable[[], bool], when_up: Call
                 child.keep_running()
             if not announced and (announced := is_up()):
                 when_up()
-            time.sleep(0.1)
+            time.sleep(0.25 if announced else 0.1)
     finally:
         for child in children:
             child.signal(signal.SIGTERM)

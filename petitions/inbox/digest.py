@@ -1,6 +1,5 @@
 """One e-mail a day that tells each person how much waits for them, and nothing about it."""
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,8 +14,6 @@ from petitions.privacy import data_requests
 from petitions.records.models import Petition
 from petitions.records.models.petition import DUE_SOON
 from petitions.review.queue import waiting_for
-
-TURN_SECONDS = 20
 
 
 def counts_for(user: User) -> dict[str, int]:
@@ -36,20 +33,19 @@ def counts_for(user: User) -> dict[str, int]:
             _("Records under a data-subject request"): data_requests.pending_for(user),
         }
     if user.has_role(Role.MANAGER):
-        office = Petition.objects.countable_by(user).open()
+        office = Petition.objects.open()  # secret ones too: a total for the whole office names no case
         waiting[_("Overdue in the whole office")] = office.filter(due__lt=today)
     return {label: count for label, rows in waiting.items() if (count := rows.count())}
 
 
-@job(LONG, every=60)
+@job(LONG, every=60, threaded=True)
 def send_digests() -> None:
     """Nobody is written to while away, or when nothing waits. A message that fails is tried again."""
     now = timezone.localtime()
-    if not settings.MAIL_IS_SET_UP or now.hour < Office.get().digest_hour:
+    if now.hour < Office.get().digest_hour:
         return
     today = now.date()
-    people = User.objects.people().exclude(absent_until__gte=today).exclude(digest__day=today)
-    for user in mail.in_turn(people, TURN_SECONDS):
+    for user in mail.reachable(User.objects.present().exclude(digest__day=today)):
         Digest.objects.get_or_create(user=user)
         digest = Digest.objects.filter(user=user)
         # Of two workers, the one whose update changes the row is the one that writes.

@@ -3,8 +3,11 @@
 The stock filesystem transport lets a worker read half a message, and passes messages through /tmp.
 """
 
+import os
 import time
+from collections import defaultdict
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -15,28 +18,50 @@ from django.conf import settings
 from kombu.transport import filesystem
 from kombu.utils import json
 
+from petitions.jobs.queues import LIVE, LONG, SHORT
+
+POLL_SECONDS = {LIVE: 0.01, SHORT: 0.05, LONG: 0.2}
+
 
 class Channel(filesystem.Channel):
     supports_fanout = False  # so routes stay in memory, where a crash cannot leave them half-written
+
+    @cached_property
+    def _listed(self) -> defaultdict[str, list[str]]:
+        """Each queue's files, newest first. The folder is listed again only when these have been taken."""
+        return defaultdict(list)
 
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         _write(settings.QUEUE_FOLDER / queue / f"{time.time_ns()}-{uuid4()}", json.dumps(payload).encode())
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        for path in sorted(_messages(queue)):
-            with suppress(FileNotFoundError):  # it belongs to whichever worker deletes it
-                content = path.read_bytes()
-                path.unlink()
-                return json.loads(content)
-        raise Empty
+        folder, names = settings.QUEUE_FOLDER / queue, self._listed[queue]
+        # Polling here takes a fraction of the processor time that a pass through kombu's loop does.
+        deadline, interval = time.monotonic() + (timeout or 0), POLL_SECONDS[queue]
+        while True:
+            names = self._listed[queue] = names or sorted(_list(folder), reverse=True)
+            while names:
+                path = folder / names.pop()
+                with suppress(FileNotFoundError):  # it belongs to whichever worker deletes it
+                    content = path.read_bytes()
+                    path.unlink()
+                    return json.loads(content)
+            if time.monotonic() >= deadline:
+                raise Empty
+            time.sleep(interval)
+
+    def _get_many(self, queues: list[str], timeout: float | None = None) -> Any:
+        """How kombu waits for a message. A worker consumes one queue."""
+        (queue,) = queues
+        self.connection._deliver(self._get(queue, timeout), queue)
 
     def _size(self, queue: str) -> int:
-        return len(_messages(queue))
+        return len(_list(settings.QUEUE_FOLDER / queue))
 
 
 class Transport(filesystem.Transport):
     Channel = Channel
-    polling_interval = 0.01
+    polling_interval = 0.01  # only while the worker takes no message; otherwise `Channel._get` waits
 
 
 class Results(KeyValueStoreBackend):
@@ -62,8 +87,11 @@ class Results(KeyValueStoreBackend):
         return settings.QUEUE_FOLDER / "results" / key.decode()
 
 
-def _messages(queue: str) -> list[Path]:
-    return list(settings.QUEUE_FOLDER.joinpath(queue).glob("*"))
+def _list(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)  # noqa: PTH208 - an idle worker calls this all day, and paths cost more
+    except FileNotFoundError:
+        return []
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -1,7 +1,7 @@
 """Each worker says every few seconds that it is alive, from a thread, so that it does so while busy too.
 
-That thread would outlive a hang, so it also watches the work, and ends a process that has stopped advancing.
-Whatever supervises the process then starts another, and the sweepers find what was left.
+That thread would outlive a hang, so it is also the watchdog: it ends a process that has stopped advancing.
+Whatever supervises the process then starts another, and the periodic jobs find what was left.
 """
 
 import faulthandler
@@ -18,12 +18,12 @@ from celery.worker import state
 from django.db import Error, close_old_connections
 from django.utils import timezone
 
-from petitions.jobs.models import SILENCE, Failure, Heartbeat
+from petitions.jobs.models import HEARTBEAT_TIMEOUT, Failure, Heartbeat
 from petitions.jobs.queues import LIVE, LONG, QUEUES, SHORT, backlog
 
 BEAT = "beat"  # the scheduler consumes no queue, and reports under this name
 # Seconds without advancing. One step may be loading a model, or reading a file of a million rows.
-PATIENCE = {LIVE: 120, SHORT: 300, LONG: 900, BEAT: 120}
+WATCHDOG_SECONDS = {LIVE: 120, SHORT: 300, LONG: 900, BEAT: 120}
 
 logger = logging.getLogger(__name__)
 _advanced = time.monotonic()
@@ -32,9 +32,10 @@ _advanced = time.monotonic()
 @signals.task_prerun.connect
 @signals.task_postrun.connect
 def advance(**signal: Any) -> None:
-    """A task that may outlast its queue's patience calls this between its steps."""
+    """Reset the watchdog. A long task calls this between its steps."""
     global _advanced
-    _advanced = time.monotonic()
+    if threading.current_thread() is threading.main_thread():  # a threaded job must not hide a hang
+        _advanced = time.monotonic()
 
 
 def start(queue: str) -> None:
@@ -65,26 +66,28 @@ def _keep_beating(queue: str) -> None:
     while not _is_hung(queue):
         try:
             close_old_connections()
-            Heartbeat.objects.update_or_create(worker=_name(), queue=queue, defaults={"seen": timezone.now()})
+            if not Heartbeat.objects.filter(worker=_name(), queue=queue).update(seen=timezone.now()):
+                Heartbeat.objects.create(worker=_name(), queue=queue, seen=timezone.now())
         except Error as error:
             logger.warning("Could not record a heartbeat: %s", error)
-        time.sleep(SILENCE.total_seconds() / 4)
+        time.sleep(HEARTBEAT_TIMEOUT.total_seconds() / 4)
     _end_process(queue)
 
 
 def _is_hung(queue: str) -> bool:
-    if time.monotonic() - _advanced < PATIENCE[queue]:
+    global _advanced
+    if time.monotonic() - _advanced < WATCHDOG_SECONDS[queue]:
         return False
     with suppress(Exception):  # the broker is down, in any of its client's ways, so no task could have come
         if queue == BEAT or state.active_requests or backlog(queue):
             return True
-    advance()  # it has merely had nothing to do
+    _advanced = time.monotonic()  # it has merely had nothing to do
     return False
 
 
 def _end_process(queue: str) -> None:
     try:
-        logger.critical("%s made no progress for %s seconds, and is ending", queue, PATIENCE[queue])
+        logger.critical("%s made no progress for %s seconds, and is ending", queue, WATCHDOG_SECONDS[queue])
         faulthandler.dump_traceback()  # files and lines, with no values
         Failure.record(next((request.name for request in state.active_requests), queue), "TimeoutError")
         stop()

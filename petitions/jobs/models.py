@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
-SILENCE = timedelta(seconds=20)
+HEARTBEAT_TIMEOUT = timedelta(seconds=20)
 
 
 class Heartbeat(models.Model):
@@ -15,7 +15,7 @@ class Heartbeat(models.Model):
 
     @classmethod
     def recent(cls) -> models.QuerySet[Heartbeat]:
-        return cls.objects.filter(seen__gte=timezone.now() - SILENCE)
+        return cls.objects.filter(seen__gte=timezone.now() - HEARTBEAT_TIMEOUT)
 
     @classmethod
     def is_up(cls, queue: str) -> bool:
@@ -38,3 +38,15 @@ class Failure(models.Model):
     def record(cls, job: str, error: str) -> None:
         failure, _ = cls.objects.get_or_create(job=job, error=error)
         cls.objects.filter(pk=failure.pk).update(count=models.F("count") + 1, last=timezone.now())
+
+
+class MailFailure(models.Model):
+    """Why mail fails, and when to try again. The next message that gets through deletes the row."""
+
+    SERVER = ""
+
+    address = models.CharField(max_length=254, unique=True, blank=True)  # the recipient refused, or SERVER
+    error = models.CharField(max_length=300)
+    count = models.PositiveIntegerField(default=0)
+    since = models.DateTimeField(default=timezone.now)
+    retry_at = models.DateTimeField(default=timezone.now)

@@ -3,13 +3,15 @@
 import logging
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 from celery import Task, current_app, shared_task
 from django.db import close_old_connections, transaction
 
 LIVE = "live"  # suggestions while someone types
-SHORT = "short"  # alerts, and scoring new petitions ahead of review
+SHORT = "short"  # screening and alerts, then scoring for the review queue
 LONG = "long"  # training, imports and bulk scoring
 QUEUES = (LIVE, SHORT, LONG)
 
@@ -19,29 +21,47 @@ logger = logging.getLogger(__name__)
 class Job(Task):
     queue_name: str
     every: float | None
+    threaded: bool
     last_started = 0.0
+
+    @cached_property
+    def thread(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(1, self.name)
 
     def apply_async(self, *args: Any, **options: Any) -> Any:
         return super().apply_async(*args, queue=self.queue_name, headers={"sent": time.time()}, **options)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: Any) -> Any:
         if self.request.called_directly or self.request.is_eager:
-            return self.run(*args, **kwargs)
-        # One round of a sweeper answers every call made before it began, so calls never pile up.
-        if self.every and not args and self.request.get("sent") < self.last_started:
+            return self.run(*args)
+        sent = self.request.get("sent")
+        if self.threaded:  # `apply` logs and signals a failure, as the worker would have
+            self.thread.submit(self._coalesce, sent, lambda: self.apply(args))
+            return None
+        return self._coalesce(sent, lambda: self.run(*args))
+
+    def _coalesce(self, sent: float, run: Callable[[], Any]) -> Any:
+        """One run of a periodic job serves every message sent before it began."""
+        if self.every and sent < self.last_started:
             return None
         self.last_started = time.time()
         close_old_connections()
-        return self.run(*args, **kwargs)
+        return run()
 
 
-def job(queue: str, *, every: float | None = None, **options: Any) -> Callable[[Callable[..., Any]], Task]:
-    """Declare a task. Beat sends one with `every` that many seconds apart, which makes it a sweeper."""
-    return shared_task(base=Job, queue_name=queue, every=every, **options)
+def job(
+    queue: str, *, every: float | None = None, threaded: bool = False, **options: Any
+) -> Callable[[Callable[..., Any]], Task]:
+    """Declare a task.
+
+    With `every`, beat sends it that many seconds apart; it takes no arguments, and finds its work in the database.
+    A `threaded` one runs beside the worker's other tasks, and must time out by itself: the watchdog cannot see it.
+    """
+    return shared_task(base=Job, queue_name=queue, every=every, threaded=threaded, **options)
 
 
 def enqueue(task: Task, *args: int | str) -> None:
-    """Send a task once the transaction commits. If the broker is down, a sweeper finds the work later."""
+    """Send a task once the transaction commits. If the broker is down, a periodic job finds the work later."""
 
     def send() -> None:
         try:

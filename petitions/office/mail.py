@@ -1,32 +1,71 @@
 """E-mail to staff. A message says that something waits, and never what."""
 
 import logging
-import time
 from collections.abc import Iterator
+from datetime import timedelta
+from smtplib import SMTPAuthenticationError, SMTPRecipientsRefused, SMTPResponseException
 
 from django.conf import settings
 from django.core.mail import send_mail
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
+from petitions.jobs.models import MailFailure
 from petitions.office.models import User
+
+# The first and the longest pause of the exponential back-off. Repeating a wrong password can lock the mailbox.
+BACK_OFF = (timedelta(seconds=15), timedelta(minutes=10))
+PASSWORD_BACK_OFF = (timedelta(minutes=10), timedelta(hours=1))
 
 logger = logging.getLogger(__name__)
 
 
 def send(user: User, subject: str, body: str) -> bool:
-    """Return whether the mail server took the message."""
+    """Try now, even during a back-off, and return whether the mail server took the message."""
     try:
-        return bool(send_mail(subject, f"{body}\n\n{settings.TRIAGEM_URL}/\n", None, [user.email]))
-    except OSError as error:
+        if not send_mail(subject, f"{body}\n\n{settings.TRIAGEM_URL}/\n", None, [user.email]):
+            return False
+    except (OSError, ValueError) as error:  # the latter for a malformed address
         logger.warning("Could not send mail: %s", error)
+        # One person's address must not hold up everybody's mail.
+        is_personal = isinstance(error, SMTPRecipientsRefused) or f"address {user.email!r}" in str(error)
+        _back_off(user.email if is_personal else MailFailure.SERVER, error)
         return False
+    MailFailure.objects.filter(address__in=[MailFailure.SERVER, user.email]).delete()
+    return True
 
 
-def in_turn(people: QuerySet[User], seconds: float) -> Iterator[User]:
-    """As many as can be written to in that time: a mail server that hangs must not hold up a worker's queue."""
-    end = time.monotonic() + seconds
-    # In random order, so that addresses that always fail cannot use up every turn.
-    for person in people.exclude(email="").order_by("?"):
-        yield person
-        if time.monotonic() > end:
-            return
+def reachable(people: QuerySet[User]) -> Iterator[User]:
+    """Those whom a periodic job may write to now. It stops as soon as the server fails."""
+    if settings.MAIL_IS_SET_UP:
+        for person in people.exclude(email=""):
+            own = MailFailure.objects.filter(address__in=[MailFailure.SERVER, person.email])
+            if not own.filter(retry_at__gt=timezone.now()).exists():
+                yield person
+
+
+def failures() -> QuerySet[MailFailure]:
+    """The server's failure, and those of addresses that are still in use."""
+    current = Q(address=MailFailure.SERVER) | Q(address__in=User.objects.people().values("email"))
+    rows = MailFailure.objects.filter(current).order_by("address")
+    return rows if settings.MAIL_IS_SET_UP else rows.none()
+
+
+def _back_off(address: str, error: Exception) -> None:
+    first, longest = PASSWORD_BACK_OFF if isinstance(error, SMTPAuthenticationError) else BACK_OFF
+    earlier = MailFailure.objects.filter(address=address).values_list("count", flat=True).first() or 0
+    retry_at = timezone.now() + min(first * 2 ** min(earlier, 10), longest)
+    fields = {"error": _describe(error)[:300], "count": earlier + 1, "retry_at": retry_at}
+    MailFailure.objects.update_or_create(address=address, defaults=fields)
+
+
+def _describe(error: Exception) -> str:
+    """The server's own reply, if it gave one."""
+    match error:
+        case SMTPRecipientsRefused(recipients=refused):
+            code, reply = next(iter(refused.values()))
+        case SMTPResponseException():
+            code, reply = error.smtp_code, error.smtp_error  # type: ignore[assignment]
+        case _:
+            return f"{type(error).__name__}: {error}"
+    return f"{code} {reply.decode(errors='replace') if isinstance(reply, bytes) else reply}"

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from django.conf import settings
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from petitions.office import mail
 from petitions.office.models import Office, Shift, Unit, User
 
 NAMES_SHOWN = 5
@@ -20,19 +22,25 @@ def warnings() -> list[Problem]:
     if not settings.MAIL_IS_SET_UP:
         text = _("E-mail is not set up, so urgent alerts reach only people who have Triagem open.")
         problems.append(Problem(text, "office_settings"))
+    if mail.failures().exists():
+        problems.append(Problem(_("E-mail is failing, so urgent alerts may not reach anyone."), "status"))
     if not Office.get().urgent_phrases.strip():
         problems.append(Problem(_("The list of phrases of urgency is empty."), "office_settings"))
     if not Shift.on_duty():
         text = _("Nobody is on duty now, so urgent alerts go only to the prosecutors of the petition's unit.")
         problems.append(Problem(text, "roster"))
 
-    prosecutors = User.objects.people().filter(is_prosecutor=True)
+    prosecutors = User.objects.prosecutors()
     if settings.MAIL_IS_SET_UP and (people := list(prosecutors.filter(email=""))):
         text = _("These prosecutors have no e-mail address for alerts: %(names)s.")
         problems.append(Problem(text % {"names": _some(people)}, "users"))
     if units := list(Unit.objects.filter(active=True, outside=False).exclude(members__in=prosecutors)):
         text = _("These units have no prosecutor to review their petitions: %(names)s.")
         problems.append(Problem(text % {"names": _some(units)}, "users"))
+    absent = prosecutors.filter(absent_until__gte=timezone.localdate()).select_related("substitute")
+    if people := [person for person in absent if person.is_uncovered]:
+        text = _("These prosecutors are away, and no substitute at work gets their alerts: %(names)s.")
+        problems.append(Problem(text % {"names": _some(people)}, "users"))
     return problems
 
 

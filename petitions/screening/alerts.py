@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -10,6 +9,7 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.jobs.queues import SHORT, enqueue, job
+from petitions.lib.errors import Refusal
 from petitions.office import audit, mail
 from petitions.office.actors import SYSTEM
 from petitions.office.models import Office, Role, Shift, User
@@ -19,7 +19,8 @@ from petitions.records.models import Alert, Petition
 ALERTED = audit.action("petition.alerted", _("Alert sent"))
 ANSWERED = audit.action("petition.alert_answered", _("Acknowledged the alert"))
 
-MAIL_SECONDS = 9  # under the wait for one silent server, so that a round waits for it only once
+ACCESS_AFTER_TRIAGE = timedelta(days=1)  # for those on duty, from the alert's last escalation
+BATCH = 25
 
 
 def whom_to_call(unit_id: int) -> list[User]:
@@ -33,8 +34,10 @@ def unanswered(user: User) -> QuerySet[Alert]:
 
 def open_alert(petition: Petition, *, sender: User | None = None) -> None:
     """Whoever has just sent the petition on hears of it again only if the others do not answer."""
+    close_alert(petition)
     people = whom_to_call(petition.unit_to_act.pk)
-    _tell(petition, [person for person in people if person != sender] or people or _last_resort())
+    _notify(petition, [person for person in people if person != sender] or people or _last_resort())
+    _schedule_escalation(petition)
 
 
 def close_alert(petition: Petition) -> None:
@@ -43,24 +46,69 @@ def close_alert(petition: Petition) -> None:
         petition.change(escalate_at=None)
 
 
-sound, silence = open_alert, close_alert
+def may_answer(user: User, petition: Petition) -> bool:
+    """Others can read the petition too, such as its sender, but cannot speak for those who must act."""
+    return user.has_role(Role.PROSECUTOR) and (
+        petition.unit_to_act.pk in user.unit_ids or unanswered(user).filter(petition=petition).exists()
+    )
 
 
 @transaction.atomic
 def answer(user: User, petition_id: int) -> None:
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
-    if petition.escalate_at:
+    if not petition.escalate_at:
+        history.require_repeat(user, petition, ANSWERED)
+    elif may_answer(user, petition):
         close_alert(petition)
         history.log(user, ANSWERED, petition)
+    else:
+        text = gettext("This alert is for %(unit)s and whoever is on duty. Only they can acknowledge it.")
+        raise Refusal(text % {"unit": petition.unit_to_act})
+
+
+@job(SHORT, every=15)
+def escalate_alerts() -> None:
+    """Also hands over the alerts of people who have since gone on leave or left."""
+    due = Petition.objects.filter(escalate_at__lte=timezone.now()).values_list("pk", flat=True)
+    stranded = Alert.objects.filter(pending=True).exclude(user__in=User.objects.present())
+    ids = {*due[:BATCH], *stranded.values_list("petition", flat=True)[:BATCH]}
+    for pk in ids:
+        _escalate(pk)
+    if len(ids) >= BATCH:
+        enqueue(escalate_alerts)
+
+
+@transaction.atomic
+def _escalate(petition_id: int) -> None:
+    petition = Petition.objects.lock_if_any(petition_id)
+    if petition is None or petition.escalate_at is None:
+        return
+    pending = petition.alerts.filter(pending=True)
+    stranded = pending.exclude(user__in=User.objects.present())
+    substitutes = {alert.user.acting_on(timezone.localdate()) for alert in stranded}
+    stranded.update(pending=False)
+    told = set(pending.values_list("user", flat=True))
+
+    def not_told(people: list[User]) -> list[User]:
+        return [person for person in dict.fromkeys(people) if person.pk not in told]
+
+    on_duty = Shift.on_duty()
+    people = not_told([*whom_to_call(petition.unit_to_act.pk), *substitutes.intersection(on_duty)])
+    is_due = petition.escalate_at <= timezone.now()
+    if is_due or not (told or people):
+        people += not_told(on_duty)[:1] or _last_resort()
+    _notify(petition, not_told(people))
+    if is_due:
+        _schedule_escalation(petition)
 
 
 def _last_resort() -> list[User]:
     """They learn that an alert goes unanswered, and cannot read the petition."""
-    return list(User.objects.people().filter(Q(is_manager=True) | Q(is_administrator=True)))
+    return list(User.objects.present().filter(Q(is_manager=True) | Q(is_administrator=True)))
 
 
-def _tell(petition: Petition, people: list[User]) -> None:
+def _notify(petition: Petition, people: list[User]) -> None:
     on_duty = Shift.on_duty()
     Alert.objects.bulk_create(
         [Alert(petition=petition, user=person, gives_access=person in on_duty) for person in people],
@@ -68,38 +116,31 @@ def _tell(petition: Petition, people: list[User]) -> None:
         update_fields=["created", "gives_access", "pending", "mailed"],
         unique_fields=["petition", "user"],
     )
-    petition.change(escalate_at=timezone.now() + timedelta(minutes=Office.get().escalation_minutes))
+    if not petition.is_open:
+        called = petition.alerts.filter(pending=True, gives_access=True)
+        called.update(access_until=timezone.now() + ACCESS_AFTER_TRIAGE)
     if people:
         history.log(SYSTEM, ALERTED, petition, people=[str(person) for person in people])
         enqueue(mail_alerts)
 
 
-@job(SHORT, every=30)
-def escalate_alerts() -> None:
-    due = Petition.objects.filter(escalate_at__lte=timezone.now())
-    for pk in list(due.values_list("pk", flat=True)):
-        with transaction.atomic():
-            if petition := due.select_for_update().filter(pk=pk).first():
-                told = set(petition.alerts.filter(pending=True).values_list("user", flat=True))
-                on_duty, others = (
-                    [person for person in people if person.pk not in told]
-                    for people in (Shift.on_duty(), _last_resort())
-                )
-                _tell(petition, on_duty[:1] or others)
+def _schedule_escalation(petition: Petition) -> None:
+    petition.change(escalate_at=timezone.now() + timedelta(minutes=Office.get().escalation_minutes))
 
 
-@job(SHORT, every=30)
+@job(SHORT, every=15, threaded=True)
 def mail_alerts() -> None:
-    """One message a person. One that fails is tried again on the next round."""
-    if not settings.MAIL_IS_SET_UP:
-        return
+    """One message a person, however many alerts they have."""
     unsent = Alert.objects.filter(pending=True, mailed=False)
-    for person in mail.in_turn(User.objects.filter(pk__in=unsent.values("user"), is_active=True), MAIL_SECONDS):
-        ids = list(unsent.filter(user=person).values_list("pk", flat=True))
+    for person in mail.reachable(User.objects.present().filter(pk__in=unsent.values("user"))):
+        # An alert that is opened again while the message is being sent has a later `created`.
+        own = unsent.filter(user=person, created__lte=timezone.now())
+        if not (ids := list(own.values_list("pk", flat=True))):
+            continue
         body = ngettext(
             "%(count)s urgent petition is waiting for a prosecutor to acknowledge it.",
             "%(count)s urgent petitions are waiting for a prosecutor to acknowledge them.",
             len(ids),
         )
         if mail.send(person, gettext("Triagem: urgent petition"), body % {"count": len(ids)}):
-            Alert.objects.filter(pk__in=ids).update(mailed=True)
+            own.filter(pk__in=ids).update(mailed=True)

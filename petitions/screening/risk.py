@@ -5,12 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from django.db import transaction
-from django.utils import timezone
 
-from petitions.ml.models import Encoder, RiskModel, encoder, train_risk_model
+from petitions.jobs import heartbeats
+from petitions.lib import locks
+from petitions.ml.models import Encoder, RiskModel, encoder
+from petitions.ml.risk import examples_are_encoded, train_risk_model
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Office
-from petitions.privacy import secrecy
+from petitions.records import secrecy
 from petitions.records.models import Petition, Reason
 from petitions.screening import phrases, urgency
 
@@ -24,11 +26,11 @@ class Finding(NamedTuple):
     passage: tuple[int, int] | None = None
 
 
-def assess(texts: Sequence[str]) -> list[Finding]:
+def assess(texts: Sequence[str], model: RiskModel | None = None) -> list[Finding]:
     """Loads the risk model, so it is not for the web process."""
     office = Office.get()
     findings = []
-    for text, risk in zip(texts, risk_model().assess(texts), strict=True):
+    for text, risk in zip(texts, (model or risk_model()).assess(texts), strict=True):
         listed = phrases.match(office, text)
         urgent = Reason.PHRASE if listed.urgent else Reason.MODEL if risk.urgent else None
         secret = Reason.PHRASE if listed.secret else Reason.MODEL if risk.sensitive else None
@@ -38,6 +40,7 @@ def assess(texts: Sequence[str]) -> list[Finding]:
 
 def rescreen(actor: Actor, petition: Petition) -> None:
     """After a correction of the text: the phrase lists run at once, and the risk model in a worker."""
+    secrecy.hold_until_screened(petition)
     petition.change(screened=False)
     urgency.reconsider(actor, petition)
     listed = phrases.match(Office.get(), petition.text)
@@ -51,13 +54,14 @@ def skip(petition: Petition) -> None:
     """For a redacted petition, which has no text left to screen."""
     urgency.erase_evidence(petition)
     petition.change(screened=True)
+    secrecy.release_screened(Petition.objects.filter(pk=petition.pk))
+    petition.refresh_from_db(fields=["secret", "secret_reason"])
 
 
-def screen(petitions: list[Petition]) -> None:
-    if not petitions:
-        return
-    findings = assess([petition.text for petition in petitions])
+def screen(petitions: list[Petition], model: RiskModel | None = None) -> None:
+    findings = assess([petition.text for petition in petitions], model)
     with transaction.atomic():
+        locks.share_configuration()
         unscreened = Petition.objects.filter(pk__in=[petition.pk for petition in petitions], screened=False)
         current = unscreened.select_for_update().order_by("pk").in_bulk()
         done = []
@@ -69,21 +73,28 @@ def screen(petitions: list[Petition]) -> None:
             if found.urgent and not petition.urgent_reason:
                 evidence = {"urgent_phrase": found.phrase, "urgent_passage": found.passage}
                 urgency.flag(SYSTEM, petition, found.urgent, **evidence)
-            if petition.secret_reason in ("", Reason.UNSCREENED) and found.secret:
+            if found.secret:
                 secrecy.flag(SYSTEM, petition, found.secret)
             done.append(petition.pk)
         screened = Petition.objects.filter(pk__in=done)
         screened.update(screened=True)
-        screened.filter(secret_reason=Reason.UNSCREENED).update(
-            secret=False, secret_reason="", updated=timezone.now()
-        )
+        secrecy.release_screened(screened)
 
 
 def risk_model() -> RiskModel:
-    """It takes up the encoder as soon as that has been fetched."""
+    """With the encoder, if that has been fetched. The first call on a machine encodes the examples."""
     return _risk_model(encoder.cached())
+
+
+def awaits_encoding() -> bool:
+    return (pretrained := encoder.cached()) is not None and not examples_are_encoded(pretrained)
+
+
+def available_model() -> RiskModel:
+    """For new petitions, which cannot wait for the examples to be encoded."""
+    return _risk_model(None) if awaits_encoding() else risk_model()
 
 
 @lru_cache(maxsize=1)
 def _risk_model(pretrained: Encoder | None) -> RiskModel:
-    return train_risk_model(pretrained)
+    return train_risk_model(pretrained, lambda fraction: heartbeats.advance())

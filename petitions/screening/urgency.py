@@ -11,7 +11,7 @@ from petitions.office import audit
 from petitions.office.actors import Actor, account_of
 from petitions.office.models import Role, User
 from petitions.records import history
-from petitions.records.models import Petition, Reason
+from petitions.records.models import Petition, Reason, State
 from petitions.screening import alerts
 
 RAISED = audit.action("petition.urgency_raised", _("Marked as urgent"))
@@ -19,7 +19,8 @@ LOWERED = audit.action("petition.urgency_lowered", _("Removed the urgency"))
 
 
 def flag(actor: Actor, petition: Petition, reason: Reason, **evidence: Any) -> None:
-    if petition.urgent or not petition.is_open:
+    """Also after triage, when a correction or a late screening finds what no prosecutor has read."""
+    if petition.urgent or petition.state == State.HISTORY:
         return
     petition.change(urgent=True, urgent_reason=reason, blind=False, **evidence)
     history.log(actor, RAISED, petition, reason=reason)
@@ -32,7 +33,7 @@ def reconsider(actor: Actor, petition: Petition) -> None:
         petition.change(urgent_reason="", urgent_phrase="", urgent_passage=None)
         return
     petition.change(urgent_passage=None)
-    if not petition.escalate_at:
+    if not petition.escalate_at and petition.state != State.HISTORY:
         alerts.open_alert(petition, sender=account_of(actor))
 
 
@@ -45,6 +46,8 @@ def raise_urgency(user: User, petition_id: int) -> None:
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if not petition.is_open:
         raise Refusal(gettext("This petition has already left triage."))
+    if petition.urgent:
+        history.require_repeat(user, petition, RAISED)
     flag(user, petition, Reason.PERSON)
 
 
@@ -56,3 +59,5 @@ def lower_urgency(user: User, petition_id: int, reason: str) -> None:
         history.log_with_reason(user, LOWERED, petition, reason)
         petition.change(urgent=False)
         alerts.close_alert(petition)
+    else:
+        history.require_repeat(user, petition, LOWERED, note=reason)

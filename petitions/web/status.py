@@ -8,7 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
+from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 from kombu.exceptions import OperationalError
 
@@ -17,6 +17,7 @@ from petitions.jobs.models import Failure, Heartbeat
 from petitions.jobs.queues import LIVE, LONG, SHORT, backlog
 from petitions.learning import runs
 from petitions.learning.models import Run
+from petitions.office import mail
 from petitions.office.models import Role
 from petitions.records.models import Petition
 from petitions.suggestions.models import Serving
@@ -27,7 +28,10 @@ LITTLE_DISK = 2**30
 # A name for each, and what stops without it.
 SERVICES = {
     LIVE: (_("Live suggestions"), _("Nobody gets suggestions while typing.")),
-    SHORT: (_("Alerts and new petitions"), _("Alerts are not mailed, and new petitions get no suggestions.")),
+    SHORT: (
+        _("Alerts and new petitions"),
+        _("New petitions are not screened and stay secret, and alerts are not mailed."),
+    ),
     LONG: (_("Training and imports"), _("Training and imports wait.")),
     heartbeats.BEAT: (_("Scheduler"), _("Unanswered alerts are not escalated, and nothing scheduled runs.")),
 }
@@ -58,6 +62,7 @@ def status(request: StaffRequest) -> HttpResponse:
         "free": free,
         "disk_is_short": free < LITTLE_DISK,
         "mail_is_set_up": settings.MAIL_IS_SET_UP,
+        "mail_failures": mail.failures(),
         "serving": Serving.get(),
         "run": Run.objects.exclude(kind=Run.Kind.LABEL_CHECK).first(),
         "unscreened": Petition.objects.filter(screened=False).count(),
@@ -90,4 +95,5 @@ def _services(backlogs: dict[str, int]) -> list[dict[str, Any]]:
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("sistema/", status, name="status"),
+    path("", include("petitions.web.urgency")),
 ]

@@ -1,3 +1,6 @@
+from functools import cache
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +9,9 @@ from benchmarks.screening import held_out
 from classifier.screening.examples import cases
 from classifier.screening.passages import MAX_WORDS, passages
 from classifier.screening.risk import RiskModel
+from petitions.jobs import heartbeats
+from petitions.screening import risk as screening
+from petitions.screening import tasks
 
 ORDINARY = (
     "Venho pedir a segunda via da certidão de casamento, pois o cartório cobra uma taxa que não posso pagar. "
@@ -78,3 +84,18 @@ def test_passages_are_short_and_leave_nothing_out(text):
     assert all(len(text[run.start : run.end].split()) <= MAX_WORDS for run in runs)
     covered = {at for run in runs for at in range(run.start, run.end)}
     assert covered >= {at for at, char in enumerate(text) if not char.isspace()}
+
+
+def test_new_petitions_do_not_wait_for_the_examples_to_be_encoded(encoder, monkeypatch):
+    monkeypatch.setattr("classifier.encoder.cached", lambda: encoder)
+    monkeypatch.setattr("petitions.ml.risk.cases", lambda: cases()[::20])
+    monkeypatch.setattr(screening, "_risk_model", cache(screening._risk_model.__wrapped__))
+    monkeypatch.setattr(heartbeats, "advance", advance := Mock())
+    for path in encoder.folder.glob("vectors-*"):
+        path.unlink()
+
+    assert screening.available_model()._encoder is None
+    tasks.encode_risk_examples()
+
+    assert screening.available_model()._encoder is encoder
+    assert advance.call_count > 1  # or the watchdog would end a worker that encodes them itself

@@ -39,11 +39,11 @@ def test_the_substitute_gets_it_in_place_of_the_absent_prosecutor(
     assert [message.to for message in mailoutbox] == [[substitute.email]]
 
 
-def test_a_managers_count_leaves_secret_petitions_out(make_petition, manager, mailoutbox):
+def test_a_managers_count_includes_secret_petitions(make_petition, manager, mailoutbox):
     for secret in (True, False):
         make_petition(secret=secret, received=timezone.now() - timedelta(days=31))
     send_digests()
-    assert mailoutbox[0].body.startswith("Vencidos em todas as unidades: 1\n")
+    assert mailoutbox[0].body.startswith("Vencidos em todas as unidades: 2\n")
 
 
 def test_it_waits_for_the_offices_hour(make_petition, prosecutor, mailoutbox):
@@ -53,7 +53,7 @@ def test_it_waits_for_the_offices_hour(make_petition, prosecutor, mailoutbox):
     assert mailoutbox == []
 
 
-def test_a_message_that_fails_is_sent_later(make_petition, prosecutor, mailoutbox, monkeypatch):
+def test_a_message_that_fails_is_sent_later(make_petition, prosecutor, mailoutbox, monkeypatch, time_machine):
     def refuse(*args):
         raise ConnectionRefusedError
 
@@ -61,5 +61,8 @@ def test_a_message_that_fails_is_sent_later(make_petition, prosecutor, mailoutbo
     with monkeypatch.context() as patch:
         patch.setattr("django.core.mail.backends.locmem.EmailBackend.send_messages", refuse)
         send_digests()
+    send_digests()
+    assert mailoutbox == []
+    time_machine.move_to(timezone.now() + timedelta(minutes=1))
     send_digests()
     assert len(mailoutbox) == 1

@@ -25,7 +25,7 @@ def hang():
 
 hang.apply_async()
 celery.find_jobs = list
-heartbeats.PATIENCE[queues.SHORT], heartbeats.SILENCE = 1, datetime.timedelta(seconds=1)
+heartbeats.WATCHDOG_SECONDS[queues.SHORT], heartbeats.HEARTBEAT_TIMEOUT = 1, datetime.timedelta(seconds=1)
 celery.run_worker(queues.SHORT)
 """
 
@@ -44,7 +44,7 @@ def test_a_hung_worker_withdraws_its_heartbeat_and_exits(tmp_path):
 
 def test_an_idle_worker_is_hung_only_if_tasks_wait_for_it(settings, tmp_path, monkeypatch):
     settings.QUEUE_FOLDER = tmp_path
-    monkeypatch.setitem(heartbeats.PATIENCE, SHORT, 0)
+    monkeypatch.setitem(heartbeats.WATCHDOG_SECONDS, SHORT, 0)
     assert not heartbeats._is_hung(SHORT)
     tasks.tidy_up.apply_async()
     assert heartbeats._is_hung(SHORT)

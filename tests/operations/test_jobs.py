@@ -1,23 +1,43 @@
 import os
+import runpy
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
-from celery import current_app
+from celery import Celery, current_app
 from django.conf import settings as django_settings
+from django.utils import timezone
 
 from petitions.config.celery import LONGEST_BACKLOG, Scheduler, find_jobs
 from petitions.config.paths import PACKAGE
 from petitions.jobs import tasks
-from petitions.jobs.models import Failure
+from petitions.jobs.models import Failure, Heartbeat
 from petitions.jobs.queues import LIVE, QUEUES, SHORT, backlog, call, enqueue, job
+from tests.servers import Redis, free_port
 
 rounds = []
 
 
+class TlsRedis(Redis):
+    """With a second port for TLS, and a certificate that it signed itself."""
+
+    def prepare(self):
+        self.tls_port = free_port()
+        self.tls_url = f"rediss://:{self.password}@127.0.0.1:{self.tls_port}/0"
+        request = "req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=redis"
+        command = ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def command(self):
+        options = f"--tls-port {self.tls_port} --tls-cert-file cert --tls-key-file key --tls-auth-clients no"
+        return [*super().command(), *options.split()]
+
+
 @job(SHORT, every=1)
-def sweep():
-    rounds.append("swept")
+def periodic():
+    rounds.append("ran")
 
 
 @job(SHORT)
@@ -67,30 +87,63 @@ def test_competing_workers_take_each_message_once_and_leave_no_file(queues):
     assert [path for path in queues.rglob("*") if path.is_file()] == []
 
 
-def test_one_round_of_a_sweeper_answers_all_earlier_calls(monkeypatch):
+def test_one_run_of_a_periodic_job_serves_all_earlier_messages(monkeypatch):
     monkeypatch.setattr("petitions.jobs.queues.close_old_connections", lambda: None)
     for _ in range(3):
-        sweep.apply_async()
+        periodic.apply_async()
     for message in take_all(SHORT):
-        deliver(sweep, message)
-    assert rounds == ["swept"]
+        deliver(periodic, message)
+    assert rounds == ["ran"]
 
-    sweep.apply_async()
-    deliver(sweep, *take_all(SHORT))
-    assert rounds == ["swept", "swept"]
+    periodic.apply_async()
+    deliver(periodic, *take_all(SHORT))
+    assert rounds == ["ran", "ran"]
 
 
-def test_beat_does_not_fill_the_queue_of_a_missing_worker():
+def test_beat_stops_at_a_long_backlog_only_while_the_worker_is_missing(transactional_db):
     scheduler = Scheduler(current_app)
-    entry = scheduler.Entry(task=sweep.name, schedule=1)
+    entry = scheduler.Entry(task=periodic.name, schedule=1)
     for _ in range(LONGEST_BACKLOG + 20):
         scheduler.apply_entry(entry)
     assert backlog(SHORT) == LONGEST_BACKLOG
 
+    Heartbeat.objects.create(worker="servidor:1", queue=SHORT, seen=timezone.now())
+    scheduler.apply_entry(entry)
+    assert backlog(SHORT) == LONGEST_BACKLOG + 1
+
+
+def test_the_folder_is_not_listed_again_for_each_message():
+    for number in range(50):
+        stumble.apply_async([number])
+    with patch("os.listdir", wraps=os.listdir) as listdir:
+        assert len(take_all(SHORT)) == 50
+    assert listdir.call_count == 2
+
+
+@pytest.mark.once
+def test_rediss_serves_both_tasks_and_results_and_checks_the_certificate(tmp_path, monkeypatch):
+    def connect(url):
+        monkeypatch.setenv("CELERY_BROKER_URL", url)
+        app = Celery(set_as_current=False, fixups=[])
+        app.config_from_object(runpy.run_path(PACKAGE / "config/settings/workers.py"), namespace="CELERY")
+        return app
+
+    with TlsRedis() as server:
+        trusting = f"{server.tls_url}?ssl_ca_certs={server.folder}/cert"
+        with connect(trusting) as app:
+            with app.connection() as broker:
+                assert broker.default_channel.client.ping()
+            assert app.backend.client.ping()
+        for url in (server.tls_url, trusting.replace("127.0.0.1", "localhost")):
+            with connect(url) as app:
+                for attempt in (app.connection().connect, app.backend.client.ping):
+                    with pytest.raises(Exception, match="CERTIFICATE_VERIFY_FAILED"):
+                        attempt()
+
 
 def test_a_broken_broker_stops_no_save(transactional_db, caplog):
     django_settings.QUEUE_FOLDER.joinpath(SHORT).write_text("a file in the folder's place")
-    enqueue(sweep)
+    enqueue(periodic)
     assert "Could not send" in caplog.text
 
 

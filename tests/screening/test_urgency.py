@@ -1,30 +1,23 @@
 from datetime import timedelta
-from unittest.mock import patch
 
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 from django.utils import timezone
 
+from petitions.intake.amendment import amend
 from petitions.intake.registration import Registrar, store
-from petitions.lib.errors import Refusal
+from petitions.lib.errors import Conflict, Refusal
+from petitions.office import readiness
 from petitions.office.actors import OPERATOR
-from petitions.office.models import Role, Shift
-from petitions.records.models import Channel, Petition
+from petitions.office.models import Role, User
+from petitions.records.models import Channel, Petition, State
 from petitions.review import queue
-from petitions.screening import alerts, urgency
+from petitions.screening import alerts, tasks, urgency
 from tests.conftest import ACCOUNT
 
 THREAT = "BOA TARDE. MEU VIZINHO COMPROU UM REVOLVER E DISSE QUE VAI ME MATAR HOJE A NOITE"
-
-
-@pytest.fixture
-def on_duty(make_user, other_unit):
-    """Two prosecutors of another unit, in calling order."""
-    now, people = timezone.now(), [make_user(Role.PROSECUTOR, units=[other_unit]) for _ in range(2)]
-    for rank, person in enumerate(people, 1):
-        Shift.objects.create(user=person, rank=rank, starts=now - timedelta(1), ends=now + timedelta(1))
-    return people
+LAY_THREAT = "Os caras da facção avisaram que vão passar o meu sobrinho hoje à noite."
 
 
 def told():
@@ -84,13 +77,87 @@ def test_only_a_prosecutor_lowers_urgency_and_only_with_a_reason(make_petition, 
     assert threat.notes.get().text == "A polícia já atendeu."
 
 
-def test_a_mail_server_that_hangs_holds_up_one_message_a_round(make_petition, prosecutor, on_duty, settings):
+def go_on_leave(person, substitute=None):
+    User.objects.filter(pk=person.pk).update(absent_until=timezone.localdate(), substitute=substitute)
+
+
+@pytest.mark.parametrize("threat", [THREAT, LAY_THREAT])
+def test_a_threat_added_to_a_validated_petition_raises_an_alert(
+    threat, make_petition, decide, prosecutor, on_duty, clerk, time_machine
+):
+    decide(petition := make_petition())
+    assert petition.state == State.VALIDATED
+
+    amend(clerk, petition.pk, petition.revision, text=f"{ACCOUNT} {threat}")
+    tasks.screen_petitions()
+
+    assert told() == {prosecutor.username, on_duty[0].username}
+    alerts.answer(on_duty[0], petition.pk)
+    assert Petition.objects.visible_to(on_duty[0]).get().urgent
+    time_machine.move_to(timezone.now() + alerts.ACCESS_AFTER_TRIAGE)
+    assert not Petition.objects.visible_to(on_duty[0]).exists()
+
+
+def test_the_sender_cannot_acknowledge_the_destinations_alert(forwarded, clerk, prosecutor, receiver, client_for):
+    urgency.raise_urgency(clerk, forwarded.pk)
+    button = reverse("answer_alert", args=[forwarded.pk])
+    assert button not in client_for(prosecutor).get(forwarded.get_absolute_url()).text
+    assert button in client_for(receiver).get(forwarded.get_absolute_url()).text
+
+    with pytest.raises(Refusal, match="2ª Promotoria"):
+        alerts.answer(prosecutor, forwarded.pk)
+
+    assert told() == {receiver.username}
+
+
+def test_only_ones_own_act_may_be_repeated(make_petition, clerk, prosecutor, on_duty):
+    petition, other = make_petition(), on_duty[0]
+    for act, *reason in [(urgency.raise_urgency,), (alerts.answer,), (urgency.lower_urgency, "Engano.")]:
+        act(prosecutor, petition.pk, *reason)
+        act(prosecutor, petition.pk, *reason)
+        other.units.add(petition.unit)
+        with pytest.raises(Conflict, match=prosecutor.name):
+            act(User.objects.get(pk=other.pk), petition.pk, *reason)
+
+
+def test_an_open_alert_follows_the_chain_of_substitutes(
+    make_petition, make_user, prosecutor, manager, settings, mailoutbox
+):
     settings.MAIL_IS_SET_UP = True
+    first, second = (make_user(Role.PROSECUTOR, units=[]) for _ in range(2))
+    threat = make_petition(THREAT)
+
+    go_on_leave(prosecutor, first)
+    alerts.mail_alerts()
+    alerts.escalate_alerts()
+    alerts.mail_alerts()
+    assert told() == {first.username}
+    assert [message.to for message in mailoutbox] == [[first.email]]
+
+    go_on_leave(first, second)
+    alerts.escalate_alerts()
+    assert told() == {second.username}
+    assert Petition.objects.answered_for_by(second).get().escalate_at == threat.escalate_at
+
+    go_on_leave(second)
+    alerts.escalate_alerts()
+    assert told() == {manager.username}
+    assert prosecutor.name in readiness.warnings()[-1].text
+
+
+def test_the_substitute_of_the_second_on_duty_takes_over_the_alert(make_petition, make_user, on_duty):
+    threat, substitute = make_petition(THREAT), make_user(Role.PROSECUTOR, units=[])
+    time_passes()
+
+    go_on_leave(on_duty[1], substitute)
+    alerts.escalate_alerts()
+
+    assert told() == {on_duty[0].username, substitute.username}
+    assert Petition.objects.visible_to(substitute).get() == threat
+
+
+def test_the_alert_of_someone_who_has_left_goes_to_a_manager(make_petition, prosecutor, manager):
     make_petition(THREAT)
-
-    with patch.object(alerts, "MAIL_SECONDS", 0), patch("petitions.office.mail.send_mail") as send:
-        send.side_effect = TimeoutError
-        alerts.mail_alerts()
-
-    assert send.call_count == 1
-    assert alerts.Alert.objects.filter(mailed=False).count() == 2
+    User.objects.filter(pk=prosecutor.pk).update(is_active=False)
+    alerts.escalate_alerts()
+    assert told() == {manager.username}

@@ -1,12 +1,16 @@
 """Celery, and the log that all processes write."""
 
+import ssl
+
 from petitions.config.settings.environment import HOME, env, server_url
 
 QUEUE_FOLDER = HOME / "queues"
 
 if _redis := server_url("CELERY_BROKER_URL", "redis", "rediss"):
     CELERY_BROKER_URL = CELERY_RESULT_BACKEND = _redis
-    # A page must not hang on a Redis that is down: the sweepers make up for whatever was not sent.
+    if _redis.startswith("rediss:"):  # without this, kombu accepts any certificate and the backend does not start
+        CELERY_BROKER_USE_SSL = CELERY_REDIS_BACKEND_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
+    # A page must not hang on a Redis that is down: periodic jobs make up for whatever was not sent.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
     CELERY_RESULT_BACKEND_TRANSPORT_OPTIONS = {"retry_policy": {"max_retries": 1, "interval_start": 0}}
     CELERY_REDIS_SOCKET_CONNECT_TIMEOUT = 1
@@ -17,8 +21,11 @@ else:
 
 CELERY_IMPORTS = [
     "petitions.accounts.tasks",
+    "petitions.imports.erasure",
     "petitions.imports.tasks",
     "petitions.screening.alerts",
+    "petitions.screening.tasks",
+    "petitions.records.search.tasks",
     "petitions.jobs.tasks",
     "petitions.learning.tasks",
     "petitions.suggestions.tasks",

@@ -23,6 +23,9 @@ class StaffManager(BaseUserManager["User"]):
     def people(self) -> models.QuerySet[User]:
         return self.filter(is_active=True, is_system=False)
 
+    def present(self) -> models.QuerySet[User]:
+        return self.people().exclude(absent_until__gte=timezone.localdate())
+
     def prosecutors(self) -> models.QuerySet[User]:
         return self.people().filter(is_prosecutor=True)
 

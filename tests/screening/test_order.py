@@ -1,0 +1,58 @@
+"""What the workers do first. Each call of a job is one turn, so no clock is needed."""
+
+import pytest
+
+from petitions.records.models import Channel, Petition, State
+from petitions.screening import tasks
+from petitions.suggestions import tasks as scoring_tasks
+from petitions.suggestions.models import ModelVersion, Serving
+from tests.conftest import ACCOUNT
+from tests.screening.test_urgency import LAY_THREAT, told
+
+
+@pytest.fixture
+def add(unit):
+    def unscreened(count, text=ACCOUNT, **fields):
+        rows = [Petition(text=text, channel=Channel.PHONE, unit=unit, **fields) for _ in range(count)]
+        Petition.objects.bulk_create(rows)
+
+    return unscreened
+
+
+def test_one_turn_reaches_a_new_threat_behind_a_burst_and_among_imports(add, make_petition, prosecutor):
+    add(2 * tasks.BATCH, state=State.HISTORY, batch=1)
+    add(2 * tasks.BATCH)
+    threat = make_petition(LAY_THREAT, screened=False)
+    add(2 * tasks.BATCH, batch=2)
+    assert not threat.urgent
+
+    tasks.screen_petitions()
+
+    assert told() == {prosecutor.username}
+    assert Petition.objects.filter(screened=True).count() == tasks.BATCH
+
+
+def test_live_imports_come_next_and_history_is_the_long_workers(add, prosecutor):
+    add(1, LAY_THREAT, state=State.HISTORY, batch=1)
+    add(1, LAY_THREAT, batch=2)
+
+    tasks.screen_petitions()
+    tasks.screen_petitions()
+    assert Petition.objects.get(screened=True).batch == 2
+    tasks.screen_history()
+
+    assert not Petition.objects.filter(screened=False).exists()
+    assert Petition.objects.get(urgent=True).batch == 2
+
+
+def test_scoring_gives_way_until_new_petitions_are_screened(add, monkeypatch):
+    Serving(pk=1, version=ModelVersion.objects.create()).save()
+    batches = []
+    monkeypatch.setattr(scoring_tasks, "load_model", lambda: None)
+    monkeypatch.setattr(scoring_tasks, "score", lambda batch, explain: batches.append(len(batch)))
+    add(tasks.BATCH + 1)
+
+    for scored in ([], [4]):
+        tasks.screen_petitions()
+        scoring_tasks.score_waiting_petitions()
+        assert batches == scored
