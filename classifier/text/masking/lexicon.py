@@ -119,9 +119,9 @@ class Lexicon:
         return word in self._words or self._inflects(word)
 
     def _is_compound(self, word: str) -> bool:
-        """ "neurodivergente", "agrofloresta"."""
-        prefix = _PREFIX.match(word)
-        return bool(prefix) and len(rest := word[prefix.end() :]) > 4 and self.kind(rest) is Kind.WORD
+        """Whether it is a prefix and a word, like "neurodivergente"."""
+        rest = word[prefix.end() :] if (prefix := _PREFIX.match(word)) else ""
+        return len(rest) > 4 and self.kind(rest) is Kind.WORD
 
     def _inflects(self, word: str) -> bool:
         """Words have plurals or a gerund; names seldom do."""
