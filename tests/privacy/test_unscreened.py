@@ -1,8 +1,10 @@
 """A petition is secret until screening has found nothing in it."""
 
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
@@ -92,3 +94,12 @@ def test_a_corrected_text_is_closed_until_it_is_screened_again(make_petition, ma
     assert not seen.exists()
     pass_screening()
     assert seen.exists()
+
+
+def test_the_upgrade_closes_what_the_first_release_left_open(make_petition):
+    screened, waiting = make_petition(), make_petition(screened=False)
+    waiting.change(secret=False, secret_reason="")
+
+    import_module("petitions.records.migrations.0005_covered_and_unscreened").hold_unscreened(apps, None)
+
+    assert dict(Petition.objects.values_list("pk", "secret")) == {screened.pk: False, waiting.pk: True}
