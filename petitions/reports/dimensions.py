@@ -13,7 +13,6 @@ from django.utils.translation import gettext_lazy as _
 from petitions.office.models import Area, Unit
 from petitions.records.filters import NONE
 from petitions.records.models import Channel
-from petitions.reports.selection import month_start
 
 PERIOD = "period"
 MAX_DAYS = 31
@@ -87,6 +86,11 @@ def stretches(first: date, last: date) -> tuple[Any, list[Stretch]]:
     if earliest > first.year:
         years[0] = Stretch(first, years[0].last, f"{first.year}–{earliest}")
     return _("Year"), years
+
+
+def month_start(day: date, months_later: int = 0) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months_later, 12)
+    return date(year, month + 1, 1)
 
 
 def _cut(first: date, last: date, starts: list[date], label: str) -> Iterator[Stretch]:

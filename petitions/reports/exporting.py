@@ -22,9 +22,10 @@ def export(user: User, report: Report, format: str) -> Iterator[bytes]:
     columns = report.measure.columns
     header = [str(report.heading), *(f"{column.label}{_UNITS[column.kind]}" for column in columns)]
     rows = [*((row.label, row.tally) for row in report.rows), (gettext("Total"), report.total)]
-    return WRITERS[format](
-        header, [[label, *(_cell(column, tally) for column in columns)] for label, tally in rows]
-    )
+    table = [[label, *(_cell(column, tally) for column in columns)] for label, tally in rows]
+    if report.left_out:
+        table.append([gettext("Secret petitions left out, at most"), report.left_out, *[""] * (len(columns) - 1)])
+    return WRITERS[format](header, table)
 
 
 def _cell(column: Column, tally: Tally) -> float | str:

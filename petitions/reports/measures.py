@@ -1,19 +1,23 @@
 """What each report counts, and how its columns follow from the counts."""
 
-from collections import Counter
+import math
+import statistics
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from django.db.models import Func, IntegerField, Q
+from django.db.models import Case, Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from petitions.records.filters import CHECKED, conditions, corrected
 from petitions.records.models import Source, State
-from petitions.reports.dimensions import PERIOD
+from petitions.reports.dimensions import DIMENSIONS, PERIOD
+from petitions.review.models import Decision
+from petitions.routing.models import Forwarding
 
-# How many petitions a row has in "all", in each of a measure's `counts`, and with each whole number of hours.
+# How many cases a row has in "all", in each of a measure's `counts`, and with each whole number of hours.
 Tally = Counter[str | int]
 
 
@@ -37,6 +41,33 @@ class Measure:
     counts: Callable[[], dict[str, Q]] = dict
     hours: Func | None = None
     months: int | None = 12  # how far back it looks, unless told
+    aliases: dict[str, Any] = field(default_factory=dict)  # that the other fields refer to
+    keys: dict[str, Any] = field(default_factory=dict)  # dimensions not read from the petition as it is now
+    secret_by: str = ""  # the one dimension, besides the period, by which secret petitions are split
+
+    def select(self, petitions: QuerySet) -> QuerySet:
+        return petitions.alias(**self.aliases).filter(self.population)
+
+    def key(self, dimension: str) -> Any:
+        return self.keys.get(dimension, DIMENSIONS[dimension].key)
+
+    def count(self, parts: list[tuple[QuerySet, list[Any]]]) -> dict[tuple, Tally]:
+        """Group each part by its expressions, and count them all in one query."""
+        counts = {"all": Count("*")} | {name: Count("pk", filter=q) for name, q in self.counts().items()}
+        # Prefixed, because some of these names are also fields.
+        aggregates = {f"n_{name}": count for name, count in counts.items()}
+        spread = {"hours": self.hours} if self.hours else {}
+        queries = []
+        for cases, expressions in parts:
+            keys = {f"key_{n}": expression for n, expression in enumerate(expressions)} | spread
+            queries.append(cases.values(**keys).annotate(**aggregates).values_list(*keys, *aggregates))
+        tallies: dict[tuple, Tally] = defaultdict(Counter)
+        for row in queries[0].union(*queries[1:], all=True) if queries else []:
+            tally, numbers = tallies[row[: len(parts[0][1])]], row[-len(counts) :]
+            tally.update(dict(zip(counts, numbers, strict=True)))
+            if spread:
+                tally[row[-len(counts) - 1]] = numbers[0]
+        return tallies
 
 
 class HoursUntil(Func):
@@ -46,7 +77,7 @@ class HoursUntil(Func):
     template = "(date_part('epoch', %(expressions)s)::bigint + 3599) / 3600"
     arg_joiner = " - "
 
-    def __init__(self, end: str) -> None:
+    def __init__(self, end: Any) -> None:
         super().__init__(end, "received")
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
@@ -62,11 +93,10 @@ def _share(label: Any, part: str, whole: str = "all") -> Column:
     return Column(label, lambda tally: tally[part] / tally[whole] if tally[whole] else None, "share")
 
 
-def _percentile(label: Any, percent: int) -> Column:
-    def value(tally: Tally) -> int | None:
-        hours = sorted(key for key in tally if isinstance(key, int))
-        reached = zip(hours, accumulate(tally[key] for key in hours), strict=True)
-        return next((key for key, count in reached if 100 * count >= percent * tally["all"]), None)
+def _hours(label: Any, statistic: Callable[[list[int]], float]) -> Column:
+    def value(tally: Tally) -> float | None:
+        hours = Counter({key: tally[key] for key in sorted(key for key in tally if isinstance(key, int))})
+        return statistic(list(hours.elements())) if hours else None
 
     return Column(label, value, "hours")
 
@@ -81,12 +111,29 @@ _DEMAND = [
     Column(_("Not yet classified"), lambda tally: tally["all"] - tally["validated"] - tally["suggested"]),
 ]
 _OVERDUE = _count(_("Past the deadline"), "overdue", only="overdue")
-_MEDIAN = _percentile(_("Median"), 50)
-_NINETY = _percentile(_("90% within"), 90)
+_MEDIAN = _hours(_("Median"), statistics.median)
+_NINETY = _hours(_("90% within"), lambda hours: hours[math.ceil(len(hours) * 9 / 10) - 1])
 _RETURNED = _share(_("Share returned"), "returned")
 _CORRECTED = _share(_("Share corrected"), "corrected")
-_BLIND = Q(source=Source.BLIND)
+# Also when the receiving unit has since corrected the area.
+_BLIND = Q(pk__in=Decision.objects.filter(source=Source.BLIND, undo=None).values("petition"))
 _USUAL = ["area", "comarca", "municipality", "channel"]
+
+# These join a petition to its forwardings, so a measure that has them counts forwardings.
+_FORWARDINGS = {name: F(f"forwardings__{name}") for name in ("status", "origin", "sent", "ended")}
+_FORWARDINGS["sent_to"] = F("forwardings__destination")
+_DECISIONS = Decision.objects.filter(petition=OuterRef("pk"))
+_AREA_WHEN_SENT = Subquery(_DECISIONS.filter(created__lte=OuterRef("sent")).order_by("-pk").values("area")[:1])
+_FIRST_UNIT = Coalesce(
+    Subquery(Forwarding.objects.filter(petition=OuterRef("pk")).order_by("pk").values("origin")[:1]),
+    "unit",
+    output_field=IntegerField(),
+)
+# A returned petition is decided again, which moves its `validated_at`.
+_FIRST_DECIDED = Coalesce(
+    Case(When(returns__gt=0, then=Subquery(_DECISIONS.filter(undo=None).order_by("pk").values("created")[:1]))),
+    "validated_at",
+)
 
 MEASURES = {
     "demand": Measure(
@@ -101,6 +148,7 @@ MEASURES = {
         counts=_conditions("validated", "suggested"),
         columns=[Column(_("Total"), lambda tally: tally["all"], listed={}), *_DEMAND],
         series=_DEMAND,
+        secret_by="area",
     ),
     "backlog": Measure(
         tab=_("Backlog"),
@@ -117,17 +165,19 @@ MEASURES = {
         ],
         series=[Column(_("Within the deadline"), lambda tally: tally["all"] - tally["overdue"]), _OVERDUE],
         months=None,
+        secret_by="unit",
     ),
     "validation": Measure(
         tab=_("Time to validation"),
         title=_("Time to validation"),
         note=_(
-            "Calendar time from the arrival of a petition to the prosecutor's decision, rounded up to the hour. "
-            "Those still waiting are under Backlog."
+            "Calendar time from the arrival of a petition to its first decision, rounded up to the hour. It "
+            "counts for the unit that decided. Those still waiting are under Backlog."
         ),
         population=conditions()["decided"],
-        dimensions=[PERIOD, *_USUAL],
-        hours=HoursUntil("validated_at"),
+        dimensions=[PERIOD, *_USUAL, "unit"],
+        keys={"unit": _FIRST_UNIT},
+        hours=HoursUntil(_FIRST_DECIDED),
         columns=[_count(_("Petitions decided"), "all", only="decided"), _MEDIAN, _NINETY],
         series=[_MEDIAN],
     ),
@@ -136,11 +186,14 @@ MEASURES = {
         title=_("Time to receipt"),
         note=_(
             "Calendar time from the arrival of a petition until the destination unit acknowledged it, rounded up "
-            "to the hour. Those still on their way are under Backlog."
+            "to the hour. A petition counts for each unit that acknowledged it. Those still on their way are "
+            "under Backlog."
         ),
-        population=Q(state=State.RECEIVED, acknowledged_at__isnull=False),
+        aliases=_FORWARDINGS,
+        population=Q(status=Forwarding.Status.RECEIVED),
+        keys={"unit": F("sent_to"), "destination": F("sent_to")},
         dimensions=[PERIOD, "unit", *_USUAL],
-        hours=HoursUntil("acknowledged_at"),
+        hours=HoursUntil("ended"),
         columns=[_count(_("Petitions acknowledged"), "all", state=State.RECEIVED), _MEDIAN, _NINETY],
         series=[_MEDIAN],
     ),
@@ -148,11 +201,15 @@ MEASURES = {
         tab=_("Returns"),
         title=_("Returned as misrouted"),
         note=_(
-            "Of the petitions that a destination unit has acknowledged or returned, those returned at least once."
+            "Of the forwardings that a destination unit has acknowledged or returned, those returned. Each counts "
+            "for the unit that sent it, under the area that it was sent with."
         ),
-        population=Q(state=State.RECEIVED) | conditions()["returned"],
-        dimensions=[*_USUAL, PERIOD],
-        counts=_conditions("returned"),
+        aliases=_FORWARDINGS,
+        population=Q(status__in=[Forwarding.Status.RECEIVED, Forwarding.Status.RETURNED]),
+        dimensions=[*_USUAL, "unit", "destination", PERIOD],
+        keys={"area": _AREA_WHEN_SENT, "unit": F("origin"), "destination": F("sent_to")},
+        secret_by="unit",
+        counts=_conditions(returned=Q(status=Forwarding.Status.RETURNED)),
         columns=[
             _count(_("Answered by the destination"), "all"),
             _count(_("Petitions returned"), "returned", only="returned"),
@@ -168,6 +225,7 @@ MEASURES = {
             "blind review the prosecutor does not see the clerk's choice, so that figure is the fairer one."
         ),
         population=CHECKED,
+        keys={"unit": _FIRST_UNIT},
         dimensions=[*_USUAL, PERIOD],
         counts=lambda: {
             "corrected": (differs := corrected()),

@@ -1,23 +1,26 @@
-"""A report is one measure of a selection, split by one dimension. Its figures come from a single query."""
+"""A report is one measure of a selection, split by one dimension."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from django.db.models import Count, QuerySet, Value
+from django.db.models import QuerySet, Value
+from django.utils.translation import gettext as _
 
 from petitions.ml.text import fold
 from petitions.records.filters import NONE
+from petitions.reports import secret_groups
 from petitions.reports.dimensions import DIMENSIONS, PERIOD, stretches
 from petitions.reports.measures import Measure, Tally
+from petitions.reports.secret_groups import Group, Name
 from petitions.reports.selection import Selection, received_between
 
 
 @dataclass(frozen=True)
 class Row:
     label: str
-    filters: dict[str, str]  # those that narrow the report down to this row
+    filters: dict[str, str]  # those that narrow the report down to this row; none for the row of secret petitions
     tally: Tally
 
 
@@ -29,6 +32,8 @@ class Report:
     first: date
     last: date
     rows: list[Row]
+    left_out: int  # secret petitions that may match the filters, which are too fine to count them
+    earliest: date  # the first day of a period that would take in everything
 
     @property
     def total(self) -> Tally:
@@ -38,53 +43,68 @@ class Report:
         return total
 
 
-def report(selection: Selection, measure: Measure, by: str, *, months: int | None = None) -> Report:
-    first, last = selection.period(months or measure.months)
-    petitions = selection.qs.filter(measure.population)
-    if by == PERIOD:
-        heading, parts = stretches(first, last)
-        # A range of the index for each, which spares the database a sort and any sum on dates.
-        tallies = _tallies(
-            measure, [(petitions.filter(received_between(*part[:2])), Value(n)) for n, part in enumerate(parts)]
-        )
-        rows = [Row(part.label, days(*part[:2]), tallies[n]) for n, part in enumerate(parts)]
-        return Report(measure, by, heading, first, last, rows)
+def report(selection: Selection, measure: Measure, by: str) -> Report:
+    since, until = selection.period(measure.months)
+    groups = secret_groups.partition(selection, measure)
+    counted, left_out = _match(groups, selection, measure)
+    first = min([max(since, selection.span[0]), *(group.first for group in counted)])
+    last = max([min(until, selection.span[1]), *(group.last for group in counted if group.last < date.max)])
 
-    dimension = DIMENSIONS[by]
-    name = dimension.namer()
-    merged: dict[tuple[str, str], Tally] = defaultdict(Counter)
-    if (first, last) != selection.span:  # otherwise a needless range would lure SQLite to the index by date
-        petitions = petitions.filter(received_between(first, last))
-    for key, tally in _tallies(measure, [(petitions, dimension.key)]).items():
-        merged[name(key)].update(tally)
-    rows = [Row(label, {by: value}, tally) for (value, label), tally in merged.items()]
-    rows.sort(key=lambda row: (row.filters[by] == NONE, -row.tally["all"], fold(row.label)))
-    return Report(measure, by, dimension.label, first, last, rows)
+    cases, secret = selection.cases(measure), Row(_("Secret, not broken down"), {}, Counter())
+    if by == PERIOD:
+        heading, rows = _by_period(measure, cases, first, last, counted, secret)
+    else:
+        if first > selection.span[0] or last < selection.span[1]:  # a needless range lures SQLite to its index
+            cases = cases.filter(received_between(first, last))
+        heading, rows = DIMENSIONS[by].label, _by_dimension(measure, cases, by, counted, secret)
+    earliest = min([selection.span[0], *(group.first for group in groups)])
+    return Report(measure, by, heading, first, last, [*rows, secret] if secret.tally else rows, left_out, earliest)
 
 
 def days(first: date, last: date) -> dict[str, str]:
     return {"since": first.isoformat(), "until": last.isoformat()}
 
 
-def _tallies(measure: Measure, parts: list[tuple[QuerySet, Any]]) -> dict[Any, Tally]:
-    """Count each part's petitions, grouped by its expression."""
-    counts = {"all": Count("*")} | {name: Count("pk", filter=q) for name, q in measure.counts().items()}
-    # Prefixed, because some of these names are also fields.
-    aggregates = {f"n_{name}": count for name, count in counts.items()}
-    spread = {"hours": measure.hours} if measure.hours else {}
-    queries = [
-        petitions.annotate(row=key, **spread)
-        .values("row", *spread)
-        .annotate(**aggregates)
-        .values_list("row", *spread, *aggregates)
-        for petitions, key in parts
-    ]
-    tallies: dict[Any, Tally] = defaultdict(Counter)
-    for key, *numbers in queries[0].union(*queries[1:], all=True) if queries else []:
-        tally = tallies[key]
-        if spread:
-            hours = numbers.pop(0)
-            tally[hours] = numbers[0]
-        for name, number in zip(counts, numbers, strict=True):
-            tally[name] += number
-    return tallies
+def _match(groups: list[Group], selection: Selection, measure: Measure) -> tuple[list[Group], int]:
+    """The groups that lie wholly within the filters, and the size of those that may lie partly within them."""
+    since, until = selection.period(measure.months)
+    counted, left_out = [], 0
+    for group in groups:
+        filters = selection.narrowed_by
+        wanted = filters.pop(measure.secret_by, None) if group.name else None
+        if group.name and wanted and str(getattr(wanted, "pk", wanted)) != group.name[0]:
+            continue
+        if not filters and since <= group.first and group.last <= until:
+            counted.append(group)
+        elif max(since, group.first) <= min(until, group.last):
+            left_out += group.tally["all"]
+    return counted, left_out
+
+
+def _by_period(
+    measure: Measure, cases: QuerySet, first: date, last: date, groups: list[Group], secret: Row
+) -> tuple[Any, list[Row]]:
+    heading, parts = stretches(first, last)
+    # A range of the index for each, which spares the database a sort and any sum on dates.
+    ranges = [(cases.filter(received_between(part.first, part.last)), [Value(n)]) for n, part in enumerate(parts)]
+    tallies = measure.count(ranges)
+    rows = [Row(part.label, days(part.first, part.last), tallies[n,]) for n, part in enumerate(parts)]
+    for group in groups:
+        within = (
+            row
+            for row, part in zip(rows, parts, strict=True)
+            if part.first <= group.first and group.last <= part.last
+        )
+        next(within, secret).tally.update(group.tally)
+    return heading, rows
+
+
+def _by_dimension(measure: Measure, cases: QuerySet, by: str, groups: list[Group], secret: Row) -> list[Row]:
+    name = DIMENSIONS[by].namer()
+    merged: dict[Name, Tally] = defaultdict(Counter)
+    for (stored,), tally in measure.count([(cases, [measure.key(by)])]).items():
+        merged[name(stored)].update(tally)
+    for group in groups:
+        (merged[group.name] if group.name and by == measure.secret_by else secret.tally).update(group.tally)
+    rows = [Row(label, {by: value}, tally) for (value, label), tally in merged.items()]
+    return sorted(rows, key=lambda row: (row.filters[by] == NONE, -row.tally["all"], fold(row.label)))

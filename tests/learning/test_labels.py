@@ -82,3 +82,9 @@ def test_one_added_area_keeps_the_starter_and_a_list_of_ones_own_ends_it(load_hi
     assert examples.from_starter(labels.current())
     load_history(own_rows[40:50])
     assert examples.from_starter(labels.current()) == []
+
+
+def test_a_covered_passage_is_not_learned(make_petition):
+    make_petition("O vizinho Zebedeu queima lixo toda noite.", clerk_area_id="ENV").change(covered=["Zebedeu"])
+    (label,) = labels.current()
+    assert "queima lixo" in label.text and "Zebedeu" not in label.text

@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook
 from petitions.office.models import AuditEntry
 from petitions.records.models import Channel, Petition, Source, State
 from petitions.reports.measures import MEASURES
+from petitions.routing.models import Forwarding
 from petitions.web import charts
 from tests.browser import violations
 
@@ -25,7 +26,7 @@ def history(unit, other_unit):
     for n in range(24):
         received = now - timedelta(days=3 + 4 * n)
         decided = n % 4 > 0
-        Petition.objects.create(
+        petition = Petition.objects.create(
             text="Falta remédio." if n % 2 else "Falta creche.",
             unit=unit,
             received=received,
@@ -39,10 +40,15 @@ def history(unit, other_unit):
             source=Source.SEEN if decided else "",
             suggested_area_id="HEA" if n % 8 else None,
             clerk_area_id="HEA",
-            returns=n % 5 == 0,
+            returns=n % 4 == 0 and n < 12,
             validated_at=received + timedelta(hours=3 * n) if decided else None,
             acknowledged_at=received + timedelta(days=2) if n % 4 == 2 else None,
         )
+        if petition.returns or petition.acknowledged_at:
+            status, ended = "returned" if petition.returns else "received", received + timedelta(days=2)
+            Forwarding.objects.create(
+                petition=petition, origin=other_unit, destination=unit, status=status, ended=ended
+            )
 
 
 def links(response, path):

@@ -1,10 +1,11 @@
 from datetime import date, datetime, timedelta
 
 import pytest
+import time_machine
 from django.utils import timezone
 
 from petitions.inbox import receiving
-from petitions.office.models import Area, Role
+from petitions.office.models import Area, Role, Unit
 from petitions.records.models import Channel, Outcome, Petition, Source, State
 from petitions.reports.dimensions import stretches
 from petitions.reports.measures import MEASURES
@@ -12,7 +13,8 @@ from petitions.reports.reports import report
 from petitions.reports.selection import Selection
 from petitions.review import decisions
 from petitions.review.labelling import Choice
-from petitions.routing.models import Rule
+from petitions.review.models import Decision
+from petitions.routing.models import Forwarding, Rule
 
 
 @pytest.fixture
@@ -87,6 +89,14 @@ def test_a_period_with_nothing_in_it_counts_nothing(add, table, filters, by):
     assert table("demand", by, **filters)["Total"] == [0, 0, 0, 0]
 
 
+def test_a_date_in_the_future_does_not_move_the_default_period(add, table):
+    add(), add(), add(received=local(2062, 3, 5))
+
+    assert table("demand", "channel")["Total"][0] == table("demand", "period")["Total"][0] == 2
+    assert table("demand", "channel", until="2062-12-31")["Total"][0] == 1
+    assert table("backlog", "period")["Total"][0] == 3
+
+
 def test_a_mistyped_year_makes_one_row_and_not_hundreds():
     _, years = stretches(date(1027, 3, 1), date(2027, 1, 4))
     assert len(years) == 40
@@ -96,7 +106,8 @@ def test_a_mistyped_year_makes_one_row_and_not_hundreds():
 def test_merged_areas_count_as_one_and_a_move_between_them_is_no_correction(add, table):
     Area.objects.filter(pk="URB").update(retired=True, merged_into="ENV")
     add(clerk_area_id="URB", area_id="ENV", source=Source.SEEN)
-    add(clerk_area_id="CON", area_id="URB", source=Source.BLIND)
+    corrected_on_receipt = add(clerk_area_id="CON", area_id="URB", source=Source.RECEIVER)
+    Decision.objects.create(petition=corrected_on_receipt, revision=0, source=Source.BLIND, area_id="HEA")
 
     assert table("demand", "area")["Meio Ambiente"][0] == 2
     assert table("corrections", "area")["Meio Ambiente"] == [2, 1, 0.5, 1, 1.0]
@@ -128,42 +139,78 @@ def test_the_backlog_counts_what_is_open_and_overdue_by_unit(add, table, unit, o
     assert table("backlog", "destination")[other_unit.name] == [1, 1, 1, 0]
 
 
-def test_times_are_medians_and_ninetieth_percentiles_in_whole_hours(add, table):
+def test_times_are_medians_and_ninetieth_percentiles_in_whole_hours(add, table, unit):
     start = local(2025, 3, 5, 9, 0, 0, 123_456)
     for hours in (0.1, 1, 2, 3, 5, 5.01, 7, 8, 9, 2000):
         add(received=start, validated_at=start + timedelta(hours=hours))
-    add(received=start, state=State.RECEIVED, acknowledged_at=start + timedelta(hours=30, seconds=1))
+    ended = start + timedelta(hours=30, seconds=1)
+    Forwarding.objects.create(
+        petition=add(received=start), origin=unit, destination=unit, status="received", ended=ended
+    )
 
-    assert table("validation", "period")["Total"] == [10, 5, 9]
+    assert table("validation", "period")["Total"] == [10, 5.5, 9]
     assert table("receipt", "unit")["Total"] == [1, 31, 31]
 
 
-def test_returns_follow_what_receiving_units_did(make_petition, make_user, prosecutor, other_unit, table):
-    Rule.objects.create(unit=other_unit)
-    receiver = make_user(Role.PROSECUTOR, units=[other_unit])
-    kept, returned, _unanswered = petitions = [make_petition() for _ in range(3)]
-    for petition in petitions:
-        decisions.decide(prosecutor, petition.pk, petition.revision, Choice(Area.objects.get(pk="HEA")))
-    receiving.acknowledge(receiver, kept.pk)
-    receiving.return_to_sender(receiver, returned.pk, "Não é nosso.")
+@pytest.fixture
+def small_office(make_petition, make_user, prosecutor, unit, other_unit):
+    """Nine petitions arrive at the desk. Each is decided as Saúde 5 hours later, and sent to the health unit.
 
-    assert table("returns", "area")["Saúde"] == [2, 1, 0.5]
+    At hour 10 it takes five, one of them as Educação, and returns two, one of them as Educação. One is recalled,
+    and one stays unanswered. At hour 14 it passes two of the five to a third unit, which takes one at hour 20. At
+    hour 30 the desk decides a returned petition again, and keeps it.
+    """
+    third = Unit.objects.create(name="3ª Promotoria de Justiça")
+    Rule.objects.create(area_id="HEA", unit=other_unit)
+    receiver, last = (make_user(Role.PROSECUTOR, units=[each]) for each in (other_unit, third))
+    health, education = (Area.objects.get(pk=code) for code in ("HEA", "EDU"))
+    start = timezone.now() - timedelta(days=2)
+
+    def at(hour):
+        return time_machine.travel(start + timedelta(hours=hour), tick=False)
+
+    ids = [make_petition(received=start, clerk_area_id="HEA").pk for _ in range(9)]
+    with at(5):
+        decided = [decisions.decide(prosecutor, pk, 0, Choice(health)) for pk in ids]
+    with at(10):
+        for pk, area in zip(ids, [None, None, None, None, education], strict=False):
+            receiving.acknowledge(receiver, pk, area)
+        receiving.return_to_sender(receiver, ids[5], "Não é nosso.")
+        receiving.return_to_sender(receiver, ids[6], "É de educação.", education)
+        decisions.undo(prosecutor, ids[7], decided[7].pk)
+    with at(14):
+        for pk in ids[:2]:
+            decisions.forward_by_hand(receiver, pk, third, "Já há procedimento.")
+    with at(20):
+        receiving.acknowledge(last, ids[0])
+    with at(30):
+        decisions.decide(prosecutor, ids[6], Petition.objects.get(pk=ids[6]).revision, Choice(education))
+    return unit, other_unit, third
 
 
-def test_a_secret_petition_counts_only_for_those_who_may_open_it(add, table, prosecutor, make_user, other_unit):
-    add(received=local(2025, 3, 5))
-    outsiders = [make_user(Role.MANAGER), make_user(Role.PROSECUTOR, units=[other_unit])]
+def test_a_small_office_worked_out_by_hand(small_office, table):
+    desk, health, third = small_office
 
-    def everything(user):
-        return [table(name, by, user=user) for name, measure in MEASURES.items() for by in measure.dimensions[:2]]
+    assert table("returns", "unit") == {desk.name: [7, 2, 2 / 7], health.name: [1, 0, 0], "Total": [8, 2, 0.25]}
+    assert table("returns", "area") == {"Saúde": [8, 2, 0.25], "Total": [8, 2, 0.25]}
+    assert table("returns", "destination")[health.name] == [7, 2, 2 / 7]
+    assert table("returns", "period", unit=desk.pk, area="HEA")["Total"] == [7, 2, 2 / 7]
+    assert table("returns", "area", unit=third.pk) == {"Total": [0, 0, None]}
 
-    before = list(map(everything, outsiders))
-    add(
-        secret=True, area_id="DOM", clerk_area_id="CRI", source=Source.SEEN, validated_at=timezone.now(), returns=1
-    )
+    assert table("receipt", "unit") == {health.name: [5, 10, 10], third.name: [1, 20, 20], "Total": [6, 10, 20]}
+    assert table("validation", "unit") == {desk.name: [8, 5, 5], "Total": [8, 5, 5]}
+    assert table("validation", "area", unit=health.pk) == {"Total": [0, None, None]}
+    assert table("corrections", "channel", unit=desk.pk)["Total"] == [8, 2, 0.25, 0, None]
+    assert table("backlog", "unit") == {desk.name: [3, 1, 0, 0], health.name: [1, 1, 0, 0], "Total": [4, 2, 0, 0]}
 
-    assert list(map(everything, outsiders)) == before
-    assert table("demand", "area", user=prosecutor, since="2025-01-01")["Violência Doméstica"][0] == 1
+
+def test_the_median_of_an_even_number_is_halfway(add, table, manager, client_for):
+    start = local(2025, 3, 5)
+    for hours in (5, 14):
+        add(received=start, validated_at=start + timedelta(hours=hours))
+
+    assert table("validation", "channel")["Total"] == [2, 9.5, 14]
+    assert "9,5 h" in client_for(manager).get("/estatisticas/?report=validation").text
 
 
 def test_a_blind_petition_is_under_no_area(make_petition, give_suggestion, table, prosecutor):

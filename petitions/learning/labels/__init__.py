@@ -32,6 +32,7 @@ def current() -> list[Label]:
     # Also when the label was corrected later: to drop those from the sample would flatter the models.
     blind = set(Decision.objects.filter(source=Source.BLIND, undo=None).values_list("petition", flat=True))
     rows = usable().filter(outcome="").exclude(area=None, clerk_area=None).order_by("pk")
+    covered = covered_texts(rows)
     labels = []
     for row in rows.values_list(
         "pk", "text", "area", "source", "clerk_area", "validated_at", "created", named=True
@@ -41,8 +42,21 @@ def current() -> list[Label]:
         else:
             code, source = row.area, Source.BLIND.value if row.pk in blind else row.source
         if code in areas:
-            labels.append(Label(row.pk, row.text, areas[code].code, source, row.validated_at or row.created))
+            labels.append(
+                Label(
+                    row.pk,
+                    covered.get(row.pk, row.text),
+                    areas[code].code,
+                    source,
+                    row.validated_at or row.created,
+                )
+            )
     return labels
+
+
+def covered_texts(petitions: PetitionQuerySet) -> dict[int, str]:
+    """By id, the texts that have something covered, as staff read them. No model may learn what is covered."""
+    return {petition.pk: petition.readable_text for petition in petitions.with_covered_text().iterator()}
 
 
 def changes_since(moment: datetime, enough: int) -> int:

@@ -85,4 +85,5 @@ def _live_data(live: ModelVersion | None, given: list[labels.Label]) -> holdout.
 
 def _unlabelled() -> list[str]:
     without_label = labels.usable().filter(area=None, clerk_area=None).order_by("-pk")
-    return list(without_label.values_list("text", flat=True)[:MOST_UNLABELLED])
+    texts = dict(without_label.values_list("pk", "text")[:MOST_UNLABELLED])
+    return list((texts | labels.covered_texts(without_label.filter(pk__gte=min(texts, default=0)))).values())

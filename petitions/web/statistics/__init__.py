@@ -19,7 +19,6 @@ from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
 from petitions.web.statistics.display import Display, report_url
 
 IN_FORM = ("since", "until", "area", "comarca", "channel", "unit")  # the others are set by drilling down
-RECENT_MONTHS = 3
 
 
 @for_roles(*OVERSEERS)
@@ -40,7 +39,7 @@ def statistics(request: StaffRequest) -> HttpResponse:
         if selection.is_valid():
             context["backlog"] = Display(request, selection, "backlog", "unit")
             context["months"] = Display(request, selection, "demand", PERIOD)
-            context["areas"] = Display(request, selection, "demand", "area", RECENT_MONTHS)
+            context["areas"] = Display(request, selection, "demand", "area")
         return render(request, "statistics/overview.html", context)
 
     by = _dimension(request)
@@ -51,8 +50,8 @@ def statistics(request: StaffRequest) -> HttpResponse:
     ]
     if selection.is_valid():
         shown = context["shown"] = Display(request, selection, name, by)
-        if "since" not in chosen and shown.report.first > selection.span[0]:
-            context["whole_period"] = f"{shown.url}&since={selection.span[0].isoformat()}"
+        if "since" not in chosen and shown.report.first > shown.report.earliest:
+            context["whole_period"] = f"{shown.url}&since={shown.report.earliest.isoformat()}"
     return render(request, "statistics/report.html", context)
 
 

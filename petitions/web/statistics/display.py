@@ -20,26 +20,22 @@ OVERVIEW_ROWS = 8
 
 
 class Display:
-    def __init__(
-        self, request: StaffRequest, selection: Selection, name: str, by: str, months: int | None = None
-    ) -> None:
+    def __init__(self, request: StaffRequest, selection: Selection, name: str, by: str) -> None:
         self.name, self.chosen = name, selection.chosen
         self.may_read = request.user.has_role(*READERS)
-        self.report = report(selection, MEASURES[name], by, months=months)
+        self.report = report(selection, MEASURES[name], by)
         self.measure = self.report.measure
         self.period = days(self.report.first, self.report.last)
-        if months:
-            self.chosen = self.chosen | self.period
         self.url = report_url(report=name, by=by, **self.chosen)
         self.total = self.report.total
+        self.charted = [row for row in self.report.rows if row.filters]
+        self.not_charted = sum(row.tally["all"] for row in self.report.rows if not row.filters)
         self.series = [str(column.label) for column in self.measure.series]
 
     def chart(self) -> str:
         title = f"{self.measure.title}: {self.report.heading}"
         if self.report.by != PERIOD:
-            return charts.bar_chart(
-                title, self.series, [self._bar(row) for row in self.report.rows[:OVERVIEW_ROWS]]
-            )
+            return charts.bar_chart(title, self.series, [self._bar(row) for row in self.charted[:OVERVIEW_ROWS]])
         kind = self.measure.series[0].kind
         formats: dict[str, Callable[[float], str]] = {
             "count": charts.plain,
@@ -47,7 +43,7 @@ class Display:
             "hours": lambda hours: f"{charts.plain(hours)} h",
         }
         y_format = formats[kind]
-        return charts.column_chart(title, self.series, list(map(self._bar, self.report.rows)), y_format=y_format)
+        return charts.column_chart(title, self.series, list(map(self._bar, self.charted)), y_format=y_format)
 
     def rows(self) -> list[dict[str, Any]]:
         bars = list(map(self._bar, self.report.rows))
@@ -57,25 +53,27 @@ class Display:
                 "label": bar.label,
                 "url": bar.url,
                 "bar": charts.bar(bar.values, top),
-                "cells": self._cells(row.tally, row.filters),
+                "cells": self._cells(row.tally, row.filters, linked=bool(row.filters)),
             }
             for row, bar in zip(self.report.rows, bars, strict=True)
         ]
 
     def totals(self) -> list[dict[str, Any]]:
-        return self._cells(self.total, {})
+        return self._cells(self.total, {}, linked=True)
 
     def _bar(self, row: Row) -> charts.Bar:
         values = [column.value(row.tally) for column in self.measure.series]
         known = [value or 0 for value in values]
         figure = _written(self.measure.series[0], None if None in values else sum(known))
-        return charts.Bar(row.label, known, figure, self._finer(row) if row.tally["all"] else "")
+        return charts.Bar(row.label, known, figure, self._finer(row) if row.tally["all"] and row.filters else "")
 
-    def _cells(self, tally: Tally, filters: dict[str, str]) -> list[dict[str, Any]]:
+    def _cells(self, tally: Tally, filters: dict[str, str], *, linked: bool) -> list[dict[str, Any]]:
+        # The list filters by a petition's present unit and area, and some measures count by earlier ones.
+        linked = linked and self.may_read and not self.measure.keys.keys() & (self.chosen | filters)
         cells, list_url = [], reverse("petitions")
         for column in self.measure.columns:
             value, url = column.value(tally), ""
-            if value and self.may_read and column.listed is not None:
+            if value and linked and column.listed is not None:
                 url = f"{list_url}?{urlencode(self.chosen | self.period | filters | column.listed)}"
             cells.append({"label": column.label, "value": value, "text": _written(column, value), "url": url})
         return cells
@@ -96,7 +94,11 @@ def _written(column: Column, value: float | None) -> str:
         return percent(value, 1)
     if column.kind == "count":
         return thousands(int(value))
-    return f"{value} h" if value < 48 else _("%(days)s days") % {"days": number_format(round(value / 24, 1), 1)}
+    return (
+        f"{charts.plain(value)} h"
+        if value < 48
+        else _("%(days)s days") % {"days": number_format(round(value / 24, 1), 1)}
+    )
 
 
 def report_url(**query: str) -> str:
