@@ -19,10 +19,11 @@ PROMOTED = audit.action("model.promoted", _("Put a model live"))
 HELD_BACK = audit.action("model.held_back", _("Held a model back"))
 OVERRULED = audit.action("model.overruled", _("Put live a model that was held back"))
 ROLLED_BACK = audit.action("model.rolled_back", _("Went back to the previous model"))
-SWITCHES = (PROMOTED, OVERRULED, ROLLED_BACK)
 MEMBER_CHOSEN = audit.action("model.member_chosen", _("Chose which network answers"))
 SWITCHED_ON = audit.action("model.switched_on", _("Switched suggestions on"))
 SWITCHED_OFF = audit.action("model.switched_off", _("Switched suggestions off"))
+FILES_DELETED = audit.action("model.files_deleted", _("Deleted the files of an old model"))
+SWITCHES = (PROMOTED, OVERRULED, ROLLED_BACK)
 
 
 def promote_unless_worse(report: Report) -> None:

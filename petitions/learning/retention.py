@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from petitions.learning import promotion, runs
 from petitions.learning.models import Report
@@ -19,8 +18,6 @@ KEEP_FOR = timedelta(days=90)
 ROLLBACK_WINDOW = timedelta(days=7)
 ERASURES = ("petition.redacted", "petition.name_covered")  # audit actions
 IMPORT_UNDONE = "import.undone"
-
-DELETED = audit.action("model.files_deleted", _("Deleted the files of an old model"))
 
 
 def mark_erased_text() -> None:
@@ -45,7 +42,7 @@ def delete_old_files() -> None:
                 is_due = version.has_erased_text or version.created < now - KEEP_FOR
             if is_due:
                 ModelVersion.objects.filter(pk=version.pk).update(files_deleted=now)
-                audit.record(SYSTEM, DELETED, version=version.pk)
+                audit.record(SYSTEM, promotion.FILES_DELETED, version=version.pk)
     versions.delete_unused_files()
 
 

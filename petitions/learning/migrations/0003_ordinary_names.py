@@ -25,4 +25,11 @@ class Migration(migrations.Migration):
             "petition",
             models.OneToOneField("intake.petition", django.db.models.deletion.CASCADE, related_name="label_issue"),
         ),
+        migrations.AlterField(
+            "LabelIssue",
+            "decision",
+            models.OneToOneField(
+                "review.decision", django.db.models.deletion.PROTECT, null=True, related_name="label_issue"
+            ),
+        ),
     ]

@@ -15,7 +15,7 @@ class LabelIssue(models.Model):
     unlabelled = models.BooleanField()
     likely = models.JSONField()  # area codes, best first
     position = models.PositiveIntegerField()  # in its queue
-    decision = models.OneToOneField(Decision, models.PROTECT, null=True, related_name="doubt")
+    decision = models.OneToOneField(Decision, models.PROTECT, null=True, related_name="label_issue")
 
     class Meta:
         indexes = [models.Index(fields=["unlabelled", "position"], name="doubts_in_order")]
