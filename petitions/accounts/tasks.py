@@ -4,7 +4,7 @@ from petitions.accounts import passwords
 from petitions.jobs.queues import SHORT, job
 
 
-@job(SHORT)
+@job(SHORT, threaded=True)
 def mail_password_link(user_id: int) -> None:
     """In a worker, so that the page's delay does not tell whether an account exists."""
     for user in passwords.local_people().filter(pk=user_id):

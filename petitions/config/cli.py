@@ -83,7 +83,7 @@ def run(options: argparse.Namespace) -> None:
     if options.command == "worker" and options.queue != "long":
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # single texts gain nothing from more
     if options.command == "worker" and options.queue != "live":
-        os.nice(5)  # pages and live suggestions, which people wait for, go first
+        os.nice(5 if options.queue == "short" else 15)  # pages and live suggestions go first, then screening
 
     set_up(migrating=not options.supervised)
     sys.excepthook = lambda kind, error, trace: logging.critical("Stopped by an error", exc_info=error)

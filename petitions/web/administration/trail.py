@@ -15,8 +15,8 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.office import audit
 from petitions.office.models import Area, AuditEntry, User
-from petitions.privacy import disclosure, secrecy
-from petitions.records import history
+from petitions.privacy import disclosure
+from petitions.records import history, secrecy
 from petitions.records.filters import local
 from petitions.records.models import Identity, Petition
 from petitions.records.search import by_number
