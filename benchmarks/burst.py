@@ -44,7 +44,8 @@ def main() -> None:
         app = stack.enter_context(sites.installation(options.work / "burst", postgres))
         app.environment |= {"EMAIL_URL": f"smtp://127.0.0.1:{mail.port}", "API_RATE_LIMIT": "1000000"}
         app.manage("restore", sites.starter_backup(options.work))
-        os.environ.update(app.environment)
+        app.shell("from petitions.screening.risk import risk_model; risk_model()")  # encodes its examples
+        os.environ.update(app.environment, DJANGO_SETTINGS_MODULE="petitions.config.settings")
         cli.set_up(migrating=False)
         import_history(app, options.corpora, options.history)
         burst(app.start(), [text for text, _ in corpus.texts(options.corpora, options.petitions, seed=1)])

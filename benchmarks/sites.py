@@ -1,5 +1,6 @@
 """Installations with the default model and a given number of petitions, kept in a folder between runs."""
 
+import os
 import shutil
 import signal
 from collections.abc import Iterator
@@ -56,7 +57,7 @@ def installation(folder: Path, postgres: KeptPostgres | None, *, keep: bool = Fa
         if not keep:
             shutil.rmtree(folder, ignore_errors=True)
         app = stack.enter_context(Installation(folder, **variables))
-        del app.environment["TRIAGEM_ENCODER"]
+        app.environment["TRIAGEM_ENCODER"] = os.environ.get("TRIAGEM_ENCODER", "")
         yield app
 
 
