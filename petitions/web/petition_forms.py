@@ -17,15 +17,9 @@ from petitions.lib.errors import Refusal
 from petitions.office.models import Area, Municipality, Unit, User
 from petitions.records.models import Channel, Identity, Petition, Priority
 from petitions.records.models.notes import MAX_NOTE
-from petitions.web.forms import DateInput, lines
+from petitions.web.forms import Datalist, DateInput, lines
 
 KEPT_IN_DRAFT = forms.HiddenInput(attrs={"data-draft": True})
-
-
-class Datalist(forms.Select):
-    """A text box that offers its choices, and takes any other text."""
-
-    template_name = "components/datalist.html"
 
 
 class RecordForm(forms.ModelForm):
@@ -57,7 +51,7 @@ class RecordForm(forms.ModelForm):
         fields = list(EDITABLE)
         widgets = {
             "identity": forms.RadioSelect,
-            "municipality": Datalist(choices=lambda: Municipality.objects.values_list("name", "name")),
+            "municipality": Datalist(choices=lambda: Municipality.objects.values_list("name", "name")),  # type: ignore[arg-type]
             "cpf": forms.TextInput(attrs={"inputmode": "numeric"}),
         }
 

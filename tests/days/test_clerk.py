@@ -16,7 +16,7 @@ def test_a_clerks_day(page_for, clerk, prosecutor, make_petition):
     page.get_by_label("Relato").fill(ACCOUNT)
     page.get_by_label("CPF").fill("52998224725")
     expect(page.locator("#warnings")).to_contain_text("Possível duplicidade")
-    expect(page.locator("#warnings")).to_contain_text("Esta pessoa já foi atendida")
+    expect(page.locator("#warnings")).to_contain_text("Atendimentos anteriores com este nome ou CPF")
     expect(page.locator("#suggestions")).to_contain_text("Você pode registrar o atendimento mesmo assim")
 
     page.get_by_label("Há risco imediato").check()
@@ -104,7 +104,7 @@ def test_a_document_fills_the_account_and_stays_attached(page_for, clerk):
     page.goto("/novo/")
 
     page.locator("#document").set_input_files({"name": "foto.pdf", "mimeType": "", "buffer": b"%PDF-1.7 cortado"})
-    expect(page.locator("#unread")).to_contain_text("foto.pdf: O arquivo está danificado")
+    expect(page.locator("#unread")).to_contain_text(re.compile("foto.pdf: .* PDF, DOCX"))
     page.locator("#document").set_input_files({"name": "carta.eml", "mimeType": "", "buffer": letter})
     expect(page.get_by_label("Relato")).to_have_value(re.compile("Minha filha espera desde fevereiro"))
     page.get_by_label("Forma de atendimento").select_option("E-mail")
