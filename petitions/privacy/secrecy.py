@@ -7,7 +7,6 @@ from petitions.lib.errors import Refusal
 from petitions.office.models import Role, User
 from petitions.records import history, secrecy
 from petitions.records.models import Petition, Reason
-from petitions.records.secrecy import *  # noqa: F403
 
 
 @transaction.atomic
