@@ -18,7 +18,7 @@ from petitions.records import history
 from petitions.records.models import Petition
 from petitions.records.search import likeness
 from petitions.records.validators import MAX_CHARACTERS, validate_account
-from petitions.screening import alerts, phrases
+from petitions.screening import phrases
 from petitions.suggestions.live import Unavailable, suggest_now
 from petitions.suggestions.models import Serving
 from petitions.web.forms import posted
@@ -44,12 +44,7 @@ def intake(request: StaffRequest) -> HttpResponse:
         if not is_new:
             messages.warning(request, ALREADY_REGISTERED)
         return redirect("registered", petition.pk)
-    context = {
-        "form": form,
-        "limit": MAX_CHARACTERS,
-        "file_limit": DOCUMENT_BYTES,
-        "to_call": alerts.whom_to_call(user.unit_ids[0]) if user.unit_ids else [],
-    }
+    context = {"form": form, "limit": MAX_CHARACTERS, "file_limit": DOCUMENT_BYTES}
     return render(request, "intake/form.html#form" if request.htmx else "intake/form.html", context)
 
 
@@ -95,9 +90,7 @@ def warnings(request: StaffRequest) -> HttpResponse:
 @for_roles(*READERS)
 def registered(request: StaffRequest, pk: int) -> HttpResponse:
     petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
-    to_call = alerts.whom_to_call(petition.unit_to_act.pk)
-    context = {"petition": petition, "office": Office.get(), "to_call": to_call}
-    return render(request, "intake/receipt.html", context)
+    return render(request, "intake/receipt.html", {"petition": petition, "office": Office.get()})
 
 
 urlpatterns = [

@@ -85,10 +85,11 @@ def test_a_save_whose_answer_is_lost_is_not_doubled(page_for, clerk):
     page.goto("/novo/")
     page.get_by_label("Relato").fill(ACCOUNT)
     page.get_by_label("Forma de atendimento").select_option("Carta")
-    page.route("**/novo/", lose_the_answer, times=1)
+    page.route("**/novo/", lose_the_answer)
     page.keyboard.press("Control+Enter")
     expect(page.locator("#toasts")).to_contain_text("O servidor não respondeu")
 
+    page.unroute("**/novo/")
     page.reload()
     expect(page.locator("#warnings")).to_contain_text("já está registrado")
     page.get_by_label("Relato").fill(f"{ACCOUNT} Insulina.")
