@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
+
+from django.db.models import TextChoices
+from django.utils import translation
 
 from petitions.office.models import Area
 from petitions.records.models import Channel, Identity, Outcome, Priority, Source, State
@@ -46,8 +50,8 @@ _SEPARATOR = " | "
 
 def in_words(records: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """Put labels in the place of codes."""
-    areas, priorities = dict(Area.objects.values_list("code", "name")), {p.value: str(p.label) for p in Priority}
-    labels = {name: {each.value: str(each.label) for each in choices} for name, choices in _CHOICES.items()}
+    areas, priorities = dict(Area.objects.values_list("code", "name")), _labels(Priority)
+    labels = {name: _labels(choices) for name, choices in _CHOICES.items()}
     labels |= {"suggested_area": areas, "clerk_area": areas}
     for record in records:
         for name, words in labels.items():
@@ -56,6 +60,18 @@ def in_words(records: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             record[name] = _SEPARATOR.join(words.get(code, code) for code in record[name])
         record["day"] = "/".join(reversed(record["day"].split("-")))
         yield record
+
+
+def code_of(choices: type[TextChoices], cell: str) -> str:
+    """The value that an export wrote as its code or as its label. Raises `ValueError` for any other."""
+    codes = {label: code for code, label in _labels(choices).items()}
+    return cell and choices(codes.get(cell, cell)).value
+
+
+@cache
+def _labels(choices: type[TextChoices]) -> dict[str, str]:
+    with translation.override("pt-br"):  # whichever language the pages are in
+        return {each.value: str(each.label) for each in choices}
 
 
 def positions(header: Sequence[str]) -> dict[str, int]:

@@ -12,7 +12,7 @@ LABELS = {
     "channel": _("Channel"),
     "secret": _("Secrecy"),
     "urgent": _("Urgency"),
-    "identity": _("Identity withheld or anonymous"),
+    "identity": _("Identity withheld"),
     "anonymous": _("Anonymous"),
     "name": _("Petitioner's name"),
     "cpf": _("CPF"),

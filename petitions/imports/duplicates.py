@@ -21,7 +21,7 @@ from petitions.records.models import Petition
 from petitions.tables import Row, Table
 
 _IDENTIFYING = ("text", "external_id", "received", "municipality")
-_COMPARED = ("external_id", "key", "text", "redacted", "revision", "area", "imported_area", "batch", "created")
+_COMPARED = ("external_id", "key", "text", "redacted", "revision", "area", "imported_area", "batch")
 
 type Identifier = str | uuid.UUID  # a row's number or, without one, its key
 
@@ -74,6 +74,8 @@ def candidates(batch: Import, table: Table, reader: RowReader, total: int) -> It
             fields, problem = {}, str(error)
         if occurrence and not problem:
             fields.setdefault("key", identifier)
+        elif identifier != fields.get("external_id", identifier):  # "7.0", which 1.0.0 stored as it was
+            aliases.append(identifier)
         digits = "" if protocol is None else row.cells[protocol].rpartition("-")[2][:18]
         yield Candidate(row, fields, problem, occurrence, aliases, int(digits) if digits.isdecimal() else None)
 
@@ -115,7 +117,7 @@ class Duplicates:
         ids = {row.exported_id for row in chunk} - {None}
         stored = Petition.objects.filter(Q(external_id__in=numbers) | Q(key__in=keys) | Q(pk__in=ids))
         self._known, self._exported = {}, {}
-        for petition in stored.only(*_COMPARED):
+        for petition in stored.only(*_COMPARED, *(["created"] if ids else [])):
             self.add(petition)
             if petition.pk in ids:
                 self._exported[public_key(petition)] = petition

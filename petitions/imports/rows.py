@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from stdnum.br import cpf
@@ -153,12 +152,12 @@ class RowReader:
         """What only our own exports say: above all, who stands behind each label."""
         try:
             fields["priorities"] = [
-                _choice(Priority, each) for each in exported.items(cells.get("priorities", ""))
+                exported.code_of(Priority, each) for each in exported.items(cells.get("priorities", ""))
             ]
-            fields["outcome"] = _choice(Outcome, cells.get("outcome", ""))
-            source = _choice(Source, cells.get("source", ""))
+            fields["outcome"] = exported.code_of(Outcome, cells.get("outcome", ""))
+            source = exported.code_of(Source, cells.get("source", ""))
             fields |= {"key": uuid.UUID(cells["key"])} if cells.get("key") else {}
-        except (KeyError, ValueError) as error:
+        except ValueError as error:
             raise BadRow(_("The row's priorities, outcome or key were changed after it was exported.")) from error
         secondary = map(self._area, exported.items(cells.get("secondary_areas", "")))
         fields["secondary_areas"] = list(filter(None, secondary))
@@ -170,12 +169,6 @@ class RowReader:
             fields |= {"area_id": fields.pop("imported_area_id", None), "source": Source.AUTOMATIC}
         elif source in VALIDATED_SOURCES:
             fields["imported_reviewed"] = True
-
-
-@cache
-def _choice(choices: type[TextChoices], cell: str) -> str:
-    """The value that an export wrote as its code, or for staff as its label."""
-    return cell and {name: each.value for each in choices for name in (each.value, str(each.label))}[cell]
 
 
 def _account(text: str) -> str:
@@ -191,6 +184,8 @@ def _account(text: str) -> str:
 
 
 def _short_text(name: str, cell: str) -> str:
+    if cell.endswith(".0") and cell[:-2].isdigit():  # pandas writes whole numbers so, in a column with a gap
+        cell = cell[:-2]
     if name == "cpf":  # a spreadsheet takes it for a number: it drops the zeros, and may group the thousands
         digits = re.sub(r"[.,\s]", "", cell).zfill(11)
         cell = digits if cell.isdigit() or cpf.is_valid(digits) else cell

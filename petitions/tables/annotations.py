@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from petitions.ml.text import fold
 from petitions.tables.headers import recognise
 from petitions.tables.table import LIST_SEPARATOR, PATH_SEPARATOR, Columns, Integer, Row, Table
 
@@ -65,8 +66,10 @@ def _labels(value: Any) -> list[str]:
 
 def merge_label_studio(table: Table, columns: Columns) -> None:
     """Leave one row for each task, if the table is Label Studio's in any of its formats."""
-    if {"id", "annotation_id", "annotator"} <= set(table.header):  # CSV or JSON-MIN
-        table.header = [f"Label Studio: {title}" if title in _BOOKKEEPING else title for title in table.header]
+    names = [title.lower().replace(" ", "_") for title in table.header]
+    if {"id", "annotation_id", "annotator"} <= set(names):  # CSV or JSON-MIN
+        titles = zip(table.header, names, strict=True)
+        table.header = [f"Label Studio: {name}" if name in _BOOKKEEPING else title for title, name in titles]
         table.exact = True
         for row in table.rows:
             row.cells = list(map(_unpack, row.cells))
@@ -101,7 +104,7 @@ def _merge(table: Table, id_column: int, columns: Columns) -> None:
         first.cells += [""] * (width - len(first.cells)) if others else []
         for n in range(width if others else 0):
             cells = [row.cells[n] for row in (first, *others) if n < len(row.cells) and row.cells[n]]
-            if n == area and len({frozenset(cell.split(LIST_SEPARATOR)) for cell in cells}) > 1:
+            if n == area and len({frozenset(fold(cell).split(LIST_SEPARATOR)) for cell in cells}) > 1:
                 cells, disputed = [], disputed + 1
             first.cells[n] = LIST_SEPARATOR.join(dict.fromkeys(cells)) if len(set(cells)) != 1 else cells[0]
     if disputed:

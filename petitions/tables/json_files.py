@@ -15,7 +15,7 @@ from petitions.tables import annotations
 from petitions.tables.headers import recognise
 from petitions.tables.table import LIST_SEPARATOR, Columns, Integer, Row, Table
 
-_WRAPPING = re.compile(r"\A\s*?(?:```|//).*|```\s*\Z")  # a code fence, or an opening comment
+_OPENING_COMMENT = re.compile(r"\A\s*?//.*")
 _Entry = tuple[int, Any]
 
 _decode = json.JSONDecoder(
@@ -48,7 +48,7 @@ def read_json(text: str, columns: Columns) -> Table:
 
 
 def _entries(text: str, columns: Columns) -> Iterable[_Entry]:
-    text = _WRAPPING.sub("", text)
+    text = _OPENING_COMMENT.sub("", text)
     try:
         document = _decode(text)
     except (ValueError, RecursionError) as error:

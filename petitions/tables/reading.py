@@ -28,7 +28,7 @@ from petitions.tables.table import Columns, Row, Table
 from petitions.tables.workbooks import OLE, ZIP, read_workbook
 
 _DAMAGED = (CalamineError, LxmlError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-_JSON = re.compile(r"""\s*(?:(?:```|//).*\n\s*)?(?:\{|\[\s*[{\]"])""")
+_JSON = re.compile(r"""\s*(?://.*\n\s*)?(?:\{|\[\s*[{\]"])""")
 _MARKUP = re.compile(r"\s*<(?:[!?]|(?:html|head|meta|style|body|table|div|p|h\d|font|center|workbook)\b)", re.I)
 _GUARDED_NUMBER = re.compile(r"""="[\d./-]+"|'[\d./-]+""")  # how systems keep Excel from dropping zeros
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1b]")
@@ -129,6 +129,8 @@ def _read_archive(archive: zipfile.ZipFile, columns: Columns, required: Sequence
 
 def _read_text(data: bytes, columns: Columns, name: str = "") -> list[Table]:
     lines, has_bad_bytes = decode_lines(data)
+    if "".join(lines[:3]).lstrip().startswith("```"):  # copied from a chat or a wiki
+        lines = [line for line in lines if not line.lstrip().startswith("```")]
     start = "".join(line[:4096] for line in lines[:100])[:4096]
     if start.startswith("%PDF") or len(_NOT_TEXT.findall(start)) > max(3, len(start) // 20):
         raise _not_a_table()

@@ -4,9 +4,10 @@ import json
 import zipfile
 
 import pytest
+from django.conf import settings as django_settings
 from django.db import transaction
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
@@ -63,7 +64,10 @@ def cells(data, format):
 @pytest.fixture
 def fetch(client_for):
     def get(user, **query):
-        return client_for(user).get(reverse("export"), {"format": "jsonl"} | query).getvalue()
+        client = client_for(user)
+        client.cookies[django_settings.LANGUAGE_COOKIE_NAME] = "en"  # which must change no file
+        with translation.override("pt-br"):
+            return client.get(reverse("export"), {"format": "jsonl"} | query).getvalue()
 
     return get
 

@@ -86,6 +86,8 @@ def test_a_number_that_lost_its_zeros_is_still_a_repeat(run_import):
     run_import("id;text\n000123;Falta luz.\n45;Falta água.\n007;Falta gás.")
     run_import("id;text\n123;Falta luz.\n0045;Falta água.\n7;Outro relato.")
     assert counts() == (1, 2, 0)
+    run_import("id;text\n123.0;Falta luz.\n45.0;Falta água.")
+    assert counts() == (0, 2, 0)
 
 
 @pytest.mark.parametrize(

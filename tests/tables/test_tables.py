@@ -106,6 +106,7 @@ SAVED_AS = {
     "decomposed accents": unicodedata.normalize("NFD", delimited(REPORT)),
     "header on each page": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "guarded zeros": delimited(REPORT).replace("000123", '="000123"').replace("000124", "'000124"),
+    "csv in a code fence": f"```csv\n{delimited([HEADER, *ROWS])}```\n",
     "reversed columns": delimited([row[::-1] for row in (HEADER, *ROWS)]),
     "xlsx": workbook([["Capa"]], [HEADER, *([r[0], e[1], *r[2:]] for r, e in zip(ROWS, EXPECTED, strict=True))]),
     "a sheet a month": workbook([HEADER, ROWS[0]], [["Fevereiro"], HEADER, *ROWS[1:]]),
