@@ -20,7 +20,9 @@ COUNTED_VALUES = 1000  # in each column
 LONGEST_VALUE = 200
 
 # Matched against folded titles, and the second against whole cells.
-_SECRECY_TITLE = re.compile(r"sigil|segred|secre[tc][oay]?\b|anon[iy]m|confiden[ct]ial|preservad|preservar|restrit|withh")
+_SECRECY_TITLE = re.compile(
+    r"sigil|segred|secre[tc][oay]?\b|anon[iy]m|confiden[ct]ial|preservad|preservar|restrit|withh"
+)
 _SECRECY_CELL = re.compile(r"sigilos[oa]|anonim[oa]|confidencial|identidade preservada|segredo de justica")
 _DISCLOSURE_TITLE = re.compile(r"identifica(?:d[oa]|r)\b|divulga|oculta")  # where "no" may be the secret answer
 _URGENCY_TITLE = re.compile(r"urgen|risco imediato")

@@ -88,7 +88,8 @@ def read_isolated[T](read: Callable[..., T], file: IO[bytes], *arguments: Any) -
     with NamedTemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
         copy.flush()
-        megabytes = min(1024 + 50 * size // limits.MEGABYTE, limits.TABLE_MEMORY // limits.MEGABYTE)
+        # The least is what calamine reserves for an XLS sheet that has a cell in its last row and column.
+        megabytes = min(1536 + 50 * size // limits.MEGABYTE, limits.TABLE_MEMORY // limits.MEGABYTE)
         return run_isolated(
             _read_path, read, Path(copy.name), *arguments, seconds=limits.TABLE_SECONDS, megabytes=megabytes
         )

@@ -6,7 +6,14 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.utils.translation import gettext as _
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from petitions.lib import limits
 from petitions.lib.errors import Refusal
@@ -46,6 +53,10 @@ def read_workbook(data: bytes) -> list[list[Row]]:
                 ]
         except PasswordError as error:
             raise Refusal(_("The file is protected by a password. Save a copy without it.")) from error
+        except BaseException as error:  # a Rust panic is no Exception, and its class cannot be imported
+            if isinstance(error, OSError) or type(error).__name__ == "PanicException":
+                raise CalamineError from error
+            raise
 
 
 def _rows(sheet: CalamineSheet, merges: bool, positions: repacking.Positions) -> list[Row]:

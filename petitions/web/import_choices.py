@@ -103,7 +103,9 @@ class LabelsForm(forms.Form):
             if len(listed) == LISTED_LABELS or storable(label.text) != label.text:
                 continue
             is_new = batch.create_areas and can_be_area(label.text)
-            default = names.get(label.code) or (_("Create this area") if is_new else _("Leave these rows out"))
+            default = names.get(label.code or "") or (
+                _("Create this area") if is_new else _("Leave these rows out")
+            )
             name = f"label-{hashlib.sha256(label.text.encode()).hexdigest()[:16]}"
             initial = (batch.labels[label.text] or NO_AREA) if label.text in batch.labels else ""
             self.fields[name] = forms.ChoiceField(choices=[("", default), *areas], initial=initial, required=False)
