@@ -41,7 +41,9 @@ class Checkboxes(forms.ModelMultipleChoiceField):
         try:
             return super().clean(value)
         except OverflowError:  # SQLite cannot look up an id past 64 bits
-            raise forms.ValidationError(self.error_messages["invalid_list"]) from None
+            raise forms.ValidationError(
+                self.error_messages["invalid_choice"], params={"value": value[0]}
+            ) from None
 
 
 def lines(rows: int) -> forms.Textarea:

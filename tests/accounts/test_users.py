@@ -50,7 +50,7 @@ def test_an_invitation_is_also_mailed_when_mail_is_set_up(admin, form, settings,
         ({"username": "ADMINISTRATOR1"}, "já tem este nome de usuário"),
         ({"username": "administrator1"}, "já tem este nome de usuário"),
         ({"is_clerk": ""}, "pelo menos um papel"),
-        ({"units": [10**30]}, "Informe uma lista de valores"),
+        ({"units": [10**30]}, "Faça uma escolha válida"),
         ({"units": []}, "pelo menos uma unidade"),
     ],
 )
