@@ -16,9 +16,9 @@ WINDOW = 10  # words on each side
 NEGATIVES = 5  # for each true pair
 SUBSAMPLING = 3e-4  # words more frequent than this are often skipped
 NEVER_SKIPPED = 50  # occurrences, or a small corpus would lose nearly all its words
-BLOCK, SHARED_NEGATIVES, BLOCKS_PER_BATCH = 32, 16, 128
+BLOCK, SHARED_NEGATIVES, BLOCKS_PER_BATCH = 32, 64, 128
 FEWEST_BATCHES = 32  # in an epoch, so that a small corpus gets enough steps
-LEARNING_RATE = 0.2
+LEARNING_RATE, MAX_GRADIENT = 0.06, 25.0
 NO_SENTENCE = -1  # marks the padding
 
 
@@ -91,14 +91,10 @@ def _cbow_loss(contexts: Tensor, centres: Tensor, negatives: Tensor, closeness: 
 
 
 class _Table:
-    """Vectors trained by row-wise Adagrad, which touches only the rows in use.
-
-    Plain gradient descent would diverge on frequent words, whose gradients add up within a batch.
-    """
+    """Vectors trained by gradient descent on the rows in use."""
 
     def __init__(self, vectors: Tensor) -> None:
         self.vectors = vectors
-        self.squares = torch.full((len(vectors), 1), 1.0)
 
     def look_up(self, words: Tensor) -> Tensor:
         self.in_use, positions = words.unique(return_inverse=True)
@@ -106,7 +102,7 @@ class _Table:
         return embedding(positions, self.rows)
 
     def descend(self, rate: float) -> None:
-        gradient = self.rows.grad
-        assert gradient is not None
-        self.squares[self.in_use] += gradient.square().mean(dim=1, keepdim=True)
-        self.vectors[self.in_use] -= rate * gradient * self.squares[self.in_use].rsqrt()
+        assert self.rows.grad is not None
+        # Clipped, or frequent words would diverge: their gradients add up within a batch.
+        gradient = self.rows.grad.renorm(p=2, dim=0, maxnorm=MAX_GRADIENT)
+        self.vectors.index_add_(0, self.in_use, gradient, alpha=-rate)
