@@ -30,8 +30,8 @@ def claim_next(user: User, *, unlabelled: bool) -> LabelIssue | None:
     taken = Petition.objects.filter(claimed_by__isnull=False).exclude(claims.free_for(user))
     free = waiting_for(user, unlabelled=unlabelled).exclude(petition__in=skipped).exclude(petition__in=taken)
     in_order = free.select_related("petition").order_by("position")
-    petition = claims.claim_next(user, lambda: (head := in_order.first()) and head.petition)
-    return petition and in_order.filter(petition=petition).first()
+    petition = claims.claim_next(user, lambda: head.petition if (head := in_order.first()) else None)
+    return petition.label_issue if petition else None
 
 
 @transaction.atomic
@@ -67,7 +67,7 @@ def correct(user: User, petition_id: int, area: Area | None = None, outcome: Out
 def undo(user: User, petition_id: int, decision_id: int) -> LabelIssue:
     petition = _lock(user, petition_id)
     issue = LabelIssue.objects.filter(petition=petition, decision=decision_id).first()
-    if issue is None:
+    if issue is None or issue.decision is None:
         raise decisions.conflict_over(petition)
     labelling.revoke(user, petition, issue.decision)
     issue.petition, issue.revision, issue.decision = petition, petition.revision, None

@@ -106,8 +106,8 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
     """Take a decision back, recalling the petition if it is on its way."""
     user.require(Role.PROSECUTOR)
     answerable = Petition.objects.answered_for_by(user)
-    own = Decision.objects.filter(petition=petition_id, pk=decision_id, user=user).exists()
-    petition = (Petition.objects if own else answerable).lock(petition_id)
+    named = Decision.objects.filter(petition=petition_id, pk=decision_id)
+    petition = (Petition.objects if named.filter(user=user).exists() else answerable).lock(petition_id)
     decision = undoable(petition)
     if decision and decision.pk == decision_id:
         _require_unredacted(petition)
@@ -118,7 +118,7 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
         claims.claim(user, petition)
     elif petition.acknowledged_at:
         raise Conflict(_("The petition has already been received, so the decision can no longer be undone."))
-    elif petition.state == State.WAITING and petition.decisions.filter(pk=decision_id).exclude(undo=None).exists():
+    elif petition.state == State.WAITING and named.exclude(undo=None).exists():
         history.require_repeat(user, petition, labelling.UNDONE)
     else:
         raise conflict_over(answerable.lock(petition_id))
