@@ -1,9 +1,5 @@
-"""Finding comarcas and municipalities by name."""
-
-from petitions.lib.names import find_place, key_of
+from petitions.lib.names import key_of
 from petitions.office.models import Municipality
-
-__all__ = ["comarcas", "find_place"]
 
 
 def comarcas() -> dict[str, str]:
