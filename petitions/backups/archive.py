@@ -15,7 +15,7 @@ FORMAT = "triagem-backup-1"
 MANIFEST = "manifest.json"
 
 # Runtime state. Sessions would also let a backup's holder sign in.
-_EXCLUDED = frozenset({"jobs.heartbeat", "jobs.failure", "sessions.session"})
+_EXCLUDED = frozenset({"jobs.heartbeat", "jobs.failure", "jobs.mailfailure", "sessions.session"})
 _JSON_NATIVE = (
     models.BooleanField, models.CharField, models.FileField, models.FloatField, models.IntegerField,
     models.JSONField, models.TextField,

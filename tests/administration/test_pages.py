@@ -3,6 +3,7 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from petitions.imports.erasure import finish_erasures
 from petitions.office.models import Unit
 from petitions.privacy import data_requests
 from petitions.review import decisions
@@ -51,10 +52,13 @@ def test_a_prosecutor_exports_and_redacts_a_record(page_for, administrator, pros
     assert download.value.suggested_filename == f"{petition.protocol}.zip"
     assert violations(page) == []
 
-    page.reload()
-    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("link", name="Suprimir todo o registro").click()
+    assert violations(page) == []
     page.get_by_label("Motivo").fill("Pediu a eliminação.")
-    page.get_by_role("button", name="Suprimir todo o registro").click()
+    page.get_by_role("button", name="Suprimir em definitivo").click()
+    expect(page.get_by_text("Campos apagados: 2")).to_be_visible()
+    finish_erasures()
+    page.reload()
     expect(page.get_by_text("Suprimido", exact=True)).to_be_visible()
 
 

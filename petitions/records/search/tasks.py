@@ -28,7 +28,7 @@ def reindex() -> None:
     enqueue(reindex)
 
 
-@job(SHORT, every=60)
+@job(SHORT, every=60, threaded=True)
 def empty_log() -> None:
     """Deleted text stays in SQLite's write-ahead log if a backup was reading when it was deleted."""
     search.sql.empty_log()
