@@ -34,7 +34,8 @@ Count = Erasure.Count
 
 
 def require_erasable(record: RequestedRecord, answer: str) -> None:
-    data_requests.require_unredacted(record)
+    if answer == Answer.REDACTED:  # a note written since a redaction can still be covered
+        data_requests.require_unredacted(record)
     if record.petition.is_open:
         raise Refusal(gettext("This petition is still in triage. It can be redacted once that is over."))
     if record.own and answer == Answer.COVERED:

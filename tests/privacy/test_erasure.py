@@ -223,6 +223,13 @@ def test_covering_changes_her_passages_and_nothing_else(theirs, ask, cover):
         cover(record)
 
 
+def test_a_note_written_after_a_redaction_can_be_covered(hers, ask, redact, cover, clerk):
+    redact(ask(hers))
+    history.add_note(clerk, hers.pk, f"{NAME} telefonou.")
+    cover(ask(hers))
+    assert not hers.notes.filter(text__contains="Zuleica").exists()
+
+
 def test_ordinary_words_and_other_people_are_not_offered(make_petition, administrator):
     make_petition(
         "Maria do Socorro Silva gritou por socorro. "
