@@ -54,7 +54,7 @@ def _give_up(batch: Import, reason: str) -> None:
 
 
 @job(SHORT, every=60)
-def tidy_exchange() -> None:
+def delete_expired_uploads() -> None:
     """Copies of petitions do not linger outside the petitions' own table."""
     now = timezone.now()
     for batch in Import.objects.filter(state=Import.State.LOADING, upload="", seen__lt=now - COMMAND_TIMEOUT):

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from petitions.documents import extraction
 from petitions.imports.erasure import forget
-from petitions.imports.tasks import tidy_exchange
+from petitions.imports.tasks import delete_expired_uploads
 from petitions.lib import limits
 from petitions.office.models import AuditEntry, Role
 from petitions.privacy.secrecy import reveal_identity
@@ -88,7 +88,7 @@ def test_an_unsaved_document_is_its_senders_and_is_swept_away(drop, attached, cl
     url = reverse("attachment", args=[drop(pdf("Rascunho.")).json()["id"]])
     assert client_for(prosecutor).get(url).status_code == 404
     Attachment.objects.update(created=timezone.now() - timedelta(days=4))
-    tidy_exchange()
+    delete_expired_uploads()
     assert FileChunk.objects.get().name == Attachment.objects.exclude(petition=None).get().file.name
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from petitions.imports import loading, summary, undoing, uploads
 from petitions.imports.erasure import forget
 from petitions.imports.models import Import, RejectedRow
-from petitions.imports.tasks import LEASE, MAX_ATTEMPTS, tidy_exchange, work_on_imports
+from petitions.imports.tasks import LEASE, MAX_ATTEMPTS, delete_expired_uploads, work_on_imports
 from petitions.learning.models import Run
 from petitions.lib.errors import Conflict
 from petitions.office.models import Role
@@ -141,7 +141,7 @@ def test_a_file_that_keeps_killing_the_worker_is_given_up(draft, start, admin):
 def test_a_killed_command_does_not_stay_running(run_import):
     run_import([{"text": "Falta luz."}])
     Import.objects.update(state=Import.State.LOADING, seen=timezone.now() - timedelta(minutes=3))
-    tidy_exchange()
+    delete_expired_uploads()
     assert Import.objects.get().state == Import.State.FAILED
 
 
@@ -151,7 +151,7 @@ def test_an_unconfirmed_file_is_deleted(draft, admin, make_petition, how):
         admin.post(reverse("import_discard", args=[draft.pk]))
     elif how == "abandoned":
         Import.objects.update(created=timezone.now() - timedelta(days=4))
-        tidy_exchange()
+        delete_expired_uploads()
     else:
         forget(make_petition(), lambda text: "Zuleica" in text)
     assert not Import.objects.exists() and not FileChunk.objects.exists()
@@ -163,7 +163,7 @@ def test_rejected_rows_are_forgotten_on_request_and_in_time(start, make_petition
     forget(make_petition(), lambda text: "Zuleica" in text)
     assert list(RejectedRow.objects.values_list("place", flat=True)) == ["5", "6"]
     Import.objects.update(created=timezone.now() - timedelta(days=31))
-    tidy_exchange()
+    delete_expired_uploads()
     assert not RejectedRow.objects.exists()
 
 
