@@ -14,7 +14,8 @@ from kombu.transport import TRANSPORT_ALIASES
 from petitions.config.logs import describe
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure, Heartbeat
-from petitions.jobs.queues import LIVE, Job, backlog
+from petitions.jobs.queues import LIVE, SHORT, Job, backlog
+from petitions.screening.tasks import screen_petitions
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 LONGEST_BACKLOG = 200  # for a queue with no worker, which would otherwise grow as long as that lasts
@@ -39,13 +40,19 @@ def run_worker(queue: str) -> None:
         for job in jobs:
             if job.queue_name == LIVE and job.every:
                 job.apply()
+
+    def when_ready(consumer: Any) -> None:
+        heartbeats.start(queue)
+        if queue == SHORT:  # loads the risk model before any threaded job can import the same libraries
+            screen_petitions.apply()
+
     for number in STOP_SIGNALS:  # the task in hand is finished first
         signal.signal(number, lambda *received: setattr(state, "should_stop", os.EX_OK))
     app.WorkController(
         queues=[queue],
         pool="solo",  # torch hangs after a fork
         concurrency=1,
-        ready_callback=lambda consumer: heartbeats.start(queue),
+        ready_callback=when_ready,
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,
@@ -81,7 +88,7 @@ class Scheduler(beat.Scheduler):
         job = app.tasks[entry.task]
         try:
             close_old_connections()
-            if backlog(job.queue_name) < LONGEST_BACKLOG or Heartbeat.is_up(job.queue_name):
+            if Heartbeat.is_up(job.queue_name) or backlog(job.queue_name) < LONGEST_BACKLOG:
                 job.apply_async(retry=False)
         except Exception as error:
             logger.warning("Could not send %s: %s", job.name, error)

@@ -26,16 +26,20 @@ BEAT = "beat"  # the scheduler consumes no queue, and reports under this name
 WATCHDOG_SECONDS = {LIVE: 120, SHORT: 300, LONG: 900, BEAT: 120}
 
 logger = logging.getLogger(__name__)
-_advanced = time.monotonic()
+_advanced: dict[threading.Thread, float] = {}  # for the main thread, and each that is running a threaded job
 
 
 @signals.task_prerun.connect
-@signals.task_postrun.connect
 def advance(**signal: Any) -> None:
-    """Reset the watchdog. A long task calls this between its steps."""
-    global _advanced
-    if threading.current_thread() is threading.main_thread():  # a threaded job must not hide a hang
-        _advanced = time.monotonic()
+    """Reset this thread's watchdog. A long task calls this between its steps."""
+    _advanced[threading.current_thread()] = time.monotonic()
+
+
+@signals.task_postrun.connect
+def _finish(**signal: Any) -> None:
+    advance()
+    if threading.current_thread() is not threading.main_thread():
+        del _advanced[threading.current_thread()]
 
 
 def start(queue: str) -> None:
@@ -75,13 +79,14 @@ def _keep_beating(queue: str) -> None:
 
 
 def _is_hung(queue: str) -> bool:
-    global _advanced
-    if time.monotonic() - _advanced < WATCHDOG_SECONDS[queue]:
-        return False
+    main, since = threading.main_thread(), time.monotonic() - WATCHDOG_SECONDS[queue]
+    stalled = {thread for thread, last in _advanced.copy().items() if last < since and thread.is_alive()}
+    if stalled != {main}:
+        return bool(stalled)
     with suppress(Exception):  # the broker is down, in any of its client's ways, so no task could have come
         if queue == BEAT or state.active_requests or backlog(queue):
             return True
-    _advanced = time.monotonic()  # it has merely had nothing to do
+    _advanced[main] = time.monotonic()  # it has merely had nothing to do
     return False
 
 

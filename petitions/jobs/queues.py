@@ -55,7 +55,7 @@ def job(
     """Declare a task.
 
     With `every`, beat sends it that many seconds apart; it takes no arguments, and finds its work in the database.
-    A `threaded` one runs beside the worker's other tasks, and must time out by itself: the watchdog cannot see it.
+    A `threaded` one runs in a thread of its own, so that the worker's other tasks never wait for it.
     """
     return shared_task(base=Job, queue_name=queue, every=every, threaded=threaded, **options)
 

@@ -10,6 +10,7 @@ from django.core.mail import send_mail
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from petitions.jobs import heartbeats
 from petitions.jobs.models import MailFailure
 from petitions.office.models import User
 
@@ -41,6 +42,7 @@ def reachable(people: QuerySet[User]) -> Iterator[User]:
         for person in people.exclude(email=""):
             own = MailFailure.objects.filter(address__in=[MailFailure.SERVER, person.email])
             if not own.filter(retry_at__gt=timezone.now()).exists():
+                heartbeats.advance()
                 yield person
 
 

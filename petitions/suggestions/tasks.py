@@ -29,19 +29,14 @@ def screen_and_score() -> None:
     enqueue(score_waiting_petitions)
 
 
-def read_petition(petition_id: int) -> None:
-    screening.screen_petitions()
-    score_waiting_petitions()
-
-
-@job(SHORT, every=5)
+@job(SHORT, every=5, threaded=True)
 def score_waiting_petitions() -> None:
     """In the order of the queue, so that the next to be reviewed are the first to get highlights."""
     if not Serving.get().is_on or screening.is_behind():
         return
     load_model()
     waiting = Petition.objects.filter(state=State.WAITING, scored=False).only("text")
-    if run_batch(waiting.order_by("-urgent", "-priority", "received", "pk"), 4, partial(score, explain=True)):
+    if run_batch(waiting.order_by("-urgent", "-priority", "received", "pk"), 8, partial(score, explain=True)):
         enqueue(score_waiting_petitions)
 
 

@@ -25,6 +25,7 @@ def hang():
 
 hang.apply_async()
 celery.find_jobs = list
+celery.screen_petitions.run = list  # loading the risk model would outlast this short watchdog
 heartbeats.WATCHDOG_SECONDS[queues.SHORT], heartbeats.HEARTBEAT_TIMEOUT = 1, datetime.timedelta(seconds=1)
 celery.run_worker(queues.SHORT)
 """
@@ -45,6 +46,17 @@ def test_a_hung_worker_withdraws_its_heartbeat_and_exits(tmp_path):
 def test_an_idle_worker_is_hung_only_if_tasks_wait_for_it(settings, tmp_path, monkeypatch):
     settings.QUEUE_FOLDER = tmp_path
     monkeypatch.setitem(heartbeats.WATCHDOG_SECONDS, SHORT, 0)
+    monkeypatch.setattr(heartbeats, "_advanced", {})
+    heartbeats.advance()
     assert not heartbeats._is_hung(SHORT)
     tasks.tidy_up.apply_async()
     assert heartbeats._is_hung(SHORT)
+
+
+def test_a_threaded_job_is_watched_only_while_it_runs(settings, tmp_path, monkeypatch):
+    settings.QUEUE_FOLDER = tmp_path
+    monkeypatch.setitem(heartbeats.WATCHDOG_SECONDS, SHORT, 0)
+    monkeypatch.setattr(heartbeats, "_advanced", {})
+    monkeypatch.setattr(tasks.tidy_up, "run", lambda: heartbeats._is_hung(SHORT))
+    assert tasks.tidy_up.thread.submit(tasks.tidy_up.apply).result().result is True
+    assert not heartbeats._is_hung(SHORT)

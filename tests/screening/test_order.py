@@ -52,7 +52,7 @@ def test_scoring_gives_way_until_new_petitions_are_screened(add, monkeypatch):
     monkeypatch.setattr(scoring_tasks, "score", lambda batch, explain: batches.append(len(batch)))
     add(tasks.BATCH + 1)
 
-    for scored in ([], [4]):
+    for scored in ([], [8]):
         tasks.screen_petitions()
         scoring_tasks.score_waiting_petitions()
         assert batches == scored

@@ -6,6 +6,7 @@ from classifier.errors import ClassifierError
 from petitions.intake.amendment import amend
 from petitions.office.models import Area
 from petitions.records.models import Reason
+from petitions.screening.tasks import screen_petitions
 from petitions.storage.models import FileChunk
 from petitions.suggestions import predicting, scoring, tasks, versions
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
@@ -30,7 +31,8 @@ def version(office, saved, settings, tmp_path):
 
 
 def read(petition):
-    tasks.read_petition(petition.pk)
+    screen_petitions()
+    tasks.score_waiting_petitions()
     petition.refresh_from_db()
     return petition
 
@@ -79,7 +81,7 @@ def test_a_retired_area_is_never_suggested(version):
 
 def test_the_risk_model_does_not_overrule_a_person(version, make_petition):
     threat = "Meu ex-marido está na porta de casa com uma faca e disse que de hoje eu não passo."
-    raised, lowered = make_petition(threat), make_petition(threat)
+    raised, lowered = (make_petition(threat, screened=False) for _ in range(2))
     raised.change(urgent=False, urgent_reason="")
     lowered.change(urgent=False, urgent_reason=Reason.PHRASE)
     assert read(raised).urgent and not read(lowered).urgent
