@@ -18,6 +18,7 @@ SCREENS = [
     "sign_on_groups",
     "api_tokens",
     "status",
+    "urgency",
     "administration",
     "files",
     "attachments",

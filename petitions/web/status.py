@@ -8,7 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import include, path
+from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from kombu.exceptions import OperationalError
 
@@ -95,5 +95,4 @@ def _services(backlogs: dict[str, int]) -> list[dict[str, Any]]:
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("sistema/", status, name="status"),
-    path("", include("petitions.web.urgency")),
 ]
