@@ -18,7 +18,7 @@ SUBSAMPLING = 3e-4  # words more frequent than this are often skipped
 NEVER_SKIPPED = 50  # occurrences, or a small corpus would lose nearly all its words
 BLOCK, SHARED_NEGATIVES, BLOCKS_PER_BATCH = 32, 64, 128
 FEWEST_BATCHES = 32  # in an epoch, so that a small corpus gets enough steps
-LEARNING_RATE, MAX_GRADIENT = 0.06, 25.0
+SKIPGRAM_RATE, CBOW_RATE, MAX_GRADIENT = 0.06, 0.02, 25.0
 NO_SENTENCE = -1  # marks the padding
 
 
@@ -31,7 +31,7 @@ def word2vec(
     noise = (counts**0.75).cumsum(0)
     inputs = _Table((torch.rand(len(counts), width, generator=random) * 2 - 1) / width)
     outputs = _Table(torch.zeros(len(counts), width))
-    loss = _skipgram_loss if skipgram else _cbow_loss
+    loss, rate = (_skipgram_loss, SKIPGRAM_RATE) if skipgram else (_cbow_loss, CBOW_RATE)
 
     for done, words, closeness in _batches(sentences, counts, epochs, random):
         draws = torch.rand(len(words), SHARED_NEGATIVES, generator=random) * noise[-1]
@@ -39,7 +39,7 @@ def word2vec(
         centres, negatives = outputs.look_up(targets).split([BLOCK, SHARED_NEGATIVES], dim=1)
         loss(inputs.look_up(words), centres, negatives, closeness).backward()
         for table in (inputs, outputs):
-            table.descend(LEARNING_RATE * (1 - done))
+            table.descend(rate * (1 - done))
         step(done)
     return inputs.vectors
 
