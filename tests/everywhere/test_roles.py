@@ -22,10 +22,11 @@ ALLOWED = {
         mfa_deactivate_totp mfa_view_recovery_codes""",
     (CLERK, PROSECUTOR): """
         intake intake_suggestions intake_warnings registered inbox petitions petition_count petition correct act
-        more_filters
+        more_filters cover
         lookup export read_document attachment""",
     (PROSECUTOR,): """
         answer_alert queue unskip review decide confirm_destination skip undo take_over late_advice similar reveal
+        uncover requested_record_cover requested_record_redact
         requested_record requested_record_answer requested_record_rectify model_confusion label_review
         check_labels label_decide label_skip label_undo""",
     (PROSECUTOR, MANAGER, ADMINISTRATOR): """
