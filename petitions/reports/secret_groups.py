@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from typing import NamedTuple
 
-from django.db.models import Case, Value, When
+from django.db import connection
+from django.db.models import IntegerField, Value
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from petitions.records.filters import local
@@ -48,29 +50,33 @@ class Group:
 
 
 def partition(selection: Selection, measure: Measure) -> list[Group]:
-    cases = measure.select(selection.unreadable)
-    if (oldest := cases.order_by("received").values_list("received", flat=True).first()) is None:
+    if (oldest := selection.unreadable.order_by("received").values_list("received", flat=True).first()) is None:
         return []
     today, first = timezone.localdate(), date(timezone.localdate(oldest).year, 1, 1)
     years = [date(year, 1, 1) for year in range(max(first.year + 1, today.year - MAX_YEARS), today.year + 1)]
     months = [month_start(selection.newest, n) for n in range(1 - MAX_MONTHS, 13)]
     starts = sorted({first, *years, *(day for day in months if first < day <= today), today + timedelta(days=1)})
 
-    start_of = Case(
-        *(When(received__gte=local(day, time.min), then=n) for n, day in reversed(list(enumerate(starts)))),
-        default=0,
-    )
     by = measure.secret_by
-    tallies = measure.count([(cases, [start_of, measure.key(by) if by else Value("")])])
+    cases = measure.select(selection.unreadable)
+    tallies = measure.count([(cases, [_index_among(starts), measure.key(by) if by else Value("")])])
     name = DIMENSIONS[by].namer() if by else lambda stored: None
     cells = [Cell(starts[n], name(stored), tally) for (n, stored), tally in tallies.items()]
     if _size(cells) < MIN_SIZE:  # too few to tell anything of, even their dates
-        return [Group(min(selection.span[0], selection.newest), selection.newest, cells)]
+        return [Group(min(selection.span[0], selection.newest), selection.newest, cells)] if cells else []
 
     # The coarsest cuts come first, so that the default period and whole years are the likeliest to be exact.
     default_period = [month_start(selection.newest, 1 - measure.months), starts[-1]] if measure.months else []
     groups = _split_at([Group(starts[0], date.max, cells)], default_period)
     return list(_split_at(_split_at(_split_by_name(groups), years), starts))
+
+
+def _index_among(starts: list[date]) -> RawSQL:
+    """Of the last start that a petition was not received before. `TruncMonth` calls Python for each SQLite row."""
+    # In SQL because the ORM takes longer to build fifty `When`s than the database takes to run them.
+    branches = " ".join(f"WHEN received >= %s THEN {n}" for n in reversed(range(len(starts))))
+    moments = [connection.ops.adapt_datetimefield_value(local(day, time.min)) for day in reversed(starts)]
+    return RawSQL(f"CASE {branches} ELSE 0 END", moments, IntegerField())
 
 
 def _split_at(groups: Iterable[Group], days: list[date]) -> Iterator[Group]:
