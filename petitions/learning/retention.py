@@ -35,7 +35,7 @@ def delete_old_files() -> None:
         serving = Serving.lock()
         previous = promotion.predecessor(serving)
         just_switched = AuditEntry.objects.filter(action__in=promotion.SWITCHES, created__gt=now - ROLLBACK_WINDOW)
-        for version in ModelVersion.objects.filter(files_deleted=None).exclude(pk=serving.version_id):
+        for version in ModelVersion.objects.filter(files_deleted=None).exclude(serving=serving):
             if version == previous:
                 is_due = version.has_erased_text and not just_switched.exists()
             else:

@@ -155,7 +155,7 @@ def confusion(request: StaffRequest, pk: int) -> HttpResponse:
     readable = predictions.filter(Petition.objects.visible_to(request.user).as_owners())
     paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE)
     page = paginator.get_page(request.GET.get("page"))
-    audit.record_each(request.user, history.LISTED, [prediction.petition_id for prediction in page])
+    audit.record_each(request.user, history.LISTED, [each.petition_id for each in page if each.petition_id])
     context = {
         "version": report.version,
         "label": label,
