@@ -50,9 +50,9 @@ class Group:
 
 
 def partition(selection: Selection, measure: Measure) -> list[Group]:
-    if (oldest := selection.unreadable.order_by("received").values_list("received", flat=True).first()) is None:
+    if (oldest := selection.oldest_unreadable) is None:
         return []
-    today, first = timezone.localdate(), date(timezone.localdate(oldest).year, 1, 1)
+    today, first = timezone.localdate(), date(oldest.year, 1, 1)
     years = [date(year, 1, 1) for year in range(max(first.year + 1, today.year - MAX_YEARS), today.year + 1)]
     months = [month_start(selection.newest, n) for n in range(1 - MAX_MONTHS, 13)]
     starts = sorted({first, *years, *(day for day in months if first < day <= today), today + timedelta(days=1)})
@@ -82,12 +82,12 @@ def _index_among(starts: list[date]) -> RawSQL:
 def _split_at(groups: Iterable[Group], days: list[date]) -> Iterator[Group]:
     """Cut before each day on which that leaves no side too small. An empty side is dropped."""
     for group in groups:
-        for day in days:
+        for day in [day for day in days if group.first < day <= group.last]:
             before = [cell for cell in group.cells if cell.start < day]
             after = [cell for cell in group.cells if cell.start >= day]
-            if group.first < day and not _is_too_small(before) and not _is_too_small(after):
+            if not _is_too_small(before) and not _is_too_small(after):
                 if before:
-                    yield replace(group, last=min(group.last, day - timedelta(days=1)), cells=before)
+                    yield replace(group, last=day - timedelta(days=1), cells=before)
                 group = replace(group, first=day, cells=after)
         if group.cells:
             yield group

@@ -64,6 +64,11 @@ class Selection(PetitionFilter):
             return self.span[1]
         return self._first_day("-received", received__lte=local(today, time.max))
 
+    @cached_property
+    def oldest_unreadable(self) -> date | None:
+        moment = self.unreadable.order_by("received").values_list("received", flat=True).first()
+        return moment and timezone.localdate(moment)
+
     def period(self, months: int | None) -> tuple[date, date]:
         """The days asked for. With no first day given, the last `months` of them."""
         since, until = (self.form.cleaned_data[name] for name in DATES)
