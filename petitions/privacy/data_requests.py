@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -144,7 +145,7 @@ def record_answer(user: User, record: RequestedRecord, answer: str, action: str,
 
 
 @transaction.atomic
-def rectify(user: User, record_id: int, revision: int, reason: str, **fields: str) -> None:
+def rectify(user: User, record_id: int, revision: int, reason: str, **fields: Any) -> None:
     record = lock(user, record_id)
     require_own(record)
     record.petition = amendment.amend(user, record.petition_id, revision, **fields)

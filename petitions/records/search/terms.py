@@ -32,7 +32,7 @@ def terms_in(text: str) -> list[str]:
 
 def number_aliases(text: str) -> list[str]:
     """Extra terms to index, by which a CPF, a phone or a law's number is found however it is punctuated."""
-    aliases = []
+    aliases: list[str] = []
     for run in _NUMBERS.findall(text):
         aliases += map(_digits, _CPF.findall(run))
         aliases += map("".join, _PHONE.findall(run))
