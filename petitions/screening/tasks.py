@@ -23,7 +23,7 @@ def screen_petitions() -> None:
         enqueue(screen_petitions)
 
 
-@job(LONG, every=5)
+@job(LONG, every=10)
 def screen_history() -> None:
     if run_batch(unscreened_history(), 250, risk.screen):
         enqueue(screen_history)

@@ -15,7 +15,7 @@ def suggest(texts: list[str], explain: bool) -> list[dict[str, Any]]:
     return predict(Serving.get(), texts, explain=explain)
 
 
-@job(LIVE, every=3)
+@job(LIVE, every=5)
 def load_model() -> None:
     """Load a new model before anyone has to wait for it."""
     serving = Serving.get()
@@ -40,7 +40,7 @@ def score_waiting_petitions() -> None:
         enqueue(score_waiting_petitions)
 
 
-@job(LONG, every=10)
+@job(LONG, every=15)
 def score_history() -> None:
     """Screening comes first, because imported history stays secret until it is done."""
     unscored = Petition.objects.filter(scored=False).exclude(state=State.WAITING).only("text")
