@@ -82,8 +82,8 @@ def run(options: argparse.Namespace) -> None:
         os.environ.setdefault("TRIAGEM_URL", f"http://127.0.0.1:{options.port}")
     if options.command == "worker" and options.queue != "long":
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # single texts gain nothing from more
-    if options.command == "worker" and options.queue != "live":
-        os.nice(5 if options.queue == "short" else 15)  # pages and live suggestions go first, then screening
+    if options.command == "worker" and options.queue == "long":
+        os.nice(10)  # pages, live suggestions and screening go first
 
     set_up(migrating=not options.supervised)
     sys.excepthook = lambda kind, error, trace: logging.critical("Stopped by an error", exc_info=error)
