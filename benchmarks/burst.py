@@ -106,7 +106,7 @@ def idle(app: Installation) -> None:
     Petition.objects.update(screened=True, scored=True, escalate_at=None)  # skips minutes of work
     time.sleep(10)
     supervisor = psutil.Process(app.supervisor.pid)
-    processes = [supervisor, *supervisor.children(recursive=True)]
+    processes = [supervisor, *supervisor.children(), *app.child("web").children()]
     before = [sum(process.cpu_times()[:2]) for process in processes]
     time.sleep(IDLE_SECONDS)
     shares = [(sum(p.cpu_times()[:2]) - b) / IDLE_SECONDS for p, b in zip(processes, before, strict=True)]
