@@ -1,9 +1,12 @@
 import re
 from collections.abc import Mapping
+from functools import cache
+
+from pyUFbr.baseuf import ufbr
 
 from petitions.ml.text import fold
 
-_STATES = "ac al am ap ba ce df es go ma mg ms mt pa pb pe pi pr rj rn ro rr rs sc se sp to".split()  # noqa: SIM905
+_STATES = [state.lower() for state in ufbr.list_uf]
 _WITH_STATE = re.compile(rf"(.*\w)\W+({'|'.join(_STATES)})\W*")
 
 
@@ -17,18 +20,30 @@ def find_place[T](name: str, by_key: Mapping[str, T]) -> T | None:
     if key_of(name) in by_key:
         return by_key[key_of(name)]
     key, state = _split_state(name)
-    if not state:
-        with_state = (by_key[key + each] for each in _STATES if key + each in by_key)
-        found = [place for place in with_state if _split_state(str(place))[0] == key]
-        return found[0] if len(found) == 1 else None
-    if key not in by_key:
-        return None
-    # A place listed with no state lies in one that the list names, other than to tell two namesakes apart.
-    listed = (_split_state(str(place)) for place in by_key.values())
-    states = {its_state for its_key, its_state in listed if its_key not in by_key}
-    return by_key[key] if state in states or not states else None
+    if state:
+        return by_key[key] if key in by_key and state in _likeliest_states(key, by_key) else None
+    with_state = {each: by_key[key + each] for each in _STATES if key + each in by_key}
+    found = {each: place for each, place in with_state.items() if _split_state(str(place)) == (key, each)}
+    if len(found) > 1:
+        found = {each: found[each] for each in _likeliest_states(key, by_key) if each in found}
+    return next(iter(found.values())) if len(found) == 1 else None
 
 
 def _split_state(name: str) -> tuple[str, str]:
     match = _WITH_STATE.fullmatch(fold(name))
     return (key_of(match[1]), match[2]) if match else (key_of(name), "")
+
+
+def _likeliest_states(key: str, listed: Mapping[str, object]) -> list[str]:
+    """Of the states that have a municipality of this name, those that hold most of the office's list."""
+    states = [state for state in _STATES if key in _municipalities(state)] or _STATES
+    counts = {
+        state: sum(each in listed or each + state in listed for each in _municipalities(state)) for state in states
+    }
+    return [state for state in states if counts[state] == max(counts.values())]
+
+
+@cache
+def _municipalities(state: str) -> set[str]:
+    """From IBGE's table."""
+    return set(map(key_of, ufbr.list_cidades(state.upper())))
