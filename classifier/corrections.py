@@ -12,7 +12,7 @@ from classifier.blending import Blend
 from classifier.models.base import Dataset, Method
 from classifier.models.linear import Linear
 
-HEAVY = 3  # times the median weight
+HEAVY = 3  # times the median weight, or times 1 where most examples have faded
 MAX_CORRECTIONS = 500
 MARGIN = 1.0  # in log-odds, over the next label
 PASSES = 5
@@ -22,7 +22,7 @@ def enforce_corrections(methods: Mapping[str, Method], blend: Blend, dataset: Da
     linear = methods.get("linear")
     # Heaviest last, since a later update can undo an earlier one.
     rows = np.argsort(dataset.weights, kind="stable")[-MAX_CORRECTIONS:]
-    heavy = dataset.subset(rows[dataset.weights[rows] >= HEAVY * np.median(dataset.weights)])
+    heavy = dataset.subset(rows[dataset.weights[rows] >= HEAVY * max(1, np.median(dataset.weights))])
     if not isinstance(linear, Linear) or not heavy.documents:
         return
     others = {name: method.scores(heavy.documents) for name, method in methods.items() if method is not linear}

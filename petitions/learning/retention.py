@@ -1,4 +1,4 @@
-"""Deleting the files of old versions, whose vocabulary comes from petitions. Their rows and reports stay."""
+"""Deleting the files of versions that learned from a text since erased. Their rows and reports stay."""
 
 from datetime import timedelta
 
@@ -14,7 +14,6 @@ from petitions.records.models import Petition
 from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
 
-KEEP_FOR = timedelta(days=90)
 ROLLBACK_WINDOW = timedelta(days=7)
 ERASURES = ("petition.redacted", "petition.name_covered")  # audit actions
 IMPORT_UNDONE = "import.undone"
@@ -27,7 +26,7 @@ def mark_erased_text() -> None:
 
 
 def delete_old_files() -> None:
-    """The live version is always kept. So is the one before it, unless it has erased text."""
+    """The live version is always kept, and the one before it while a rollback is likely."""
     if runs.active():  # it may have stored files that no version names yet
         return
     now = timezone.now()
@@ -35,12 +34,8 @@ def delete_old_files() -> None:
         serving = Serving.lock()
         previous = promotion.predecessor(serving)
         just_switched = AuditEntry.objects.filter(action__in=promotion.SWITCHES, created__gt=now - ROLLBACK_WINDOW)
-        for version in ModelVersion.objects.filter(files_deleted=None).exclude(serving=serving):
-            if version == previous:
-                is_due = version.has_erased_text and not just_switched.exists()
-            else:
-                is_due = version.has_erased_text or version.created < now - KEEP_FOR
-            if is_due:
+        for version in ModelVersion.objects.filter(has_erased_text=True, files_deleted=None).exclude(serving=serving):
+            if version != previous or not just_switched.exists():
                 ModelVersion.objects.filter(pk=version.pk).update(files_deleted=now)
                 audit.record(SYSTEM, promotion.FILES_DELETED, version=version.pk)
     versions.delete_unused_files()

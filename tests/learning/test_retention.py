@@ -41,9 +41,12 @@ def kept_after(days, names="abc"):
     return "".join(name for name in names if default_storage.exists(f"models/{name}"))
 
 
-def test_old_files_go_but_never_those_of_the_live_model_or_its_rollback(add_version, administrator, client_for):
-    first, second, third = (add_version(name) for name in "abc")
-    assert (kept_after(89), kept_after(91)) == ("abc", "bc")
+def test_only_an_erasure_deletes_a_models_files(add_version, make_petition, administrator, client_for):
+    petition, first = make_petition(), add_version("a")
+    assert kept_after(1000) == "a"
+    audit.record(OPERATOR, erasure.REDACTED, petition.pk)
+    second, third = add_version("b"), add_version("c")
+    assert kept_after(1000) == "bc"
     assert default_storage.exists("models/shared")
 
     page = client_for(administrator).get(f"/modelos/{first.pk}/").text
