@@ -31,11 +31,11 @@ def save_municipality(user: User, place: Municipality) -> None:
     if twin := Municipality.objects.filter(key=key_of(place.name)).exclude(pk=place.pk).first():
         raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": twin})
     store_municipality(user, place, comarcas())
-    settle()
+    apply_to_petitions()
 
 
 def store_municipality(user: User, place: Municipality, known: dict[str, str]) -> None:
-    """For a caller in a transaction, who runs `settle` after the last one. A new comarca joins `known`."""
+    """The caller holds a transaction, and ends with `apply_to_petitions`. A new comarca joins `known`."""
     place.key = key_of(place.name)
     if not place.key or not key_of(place.comarca):
         raise Refusal(gettext("Give the names of the municipality and of its comarca."))
@@ -49,7 +49,7 @@ def remove_municipality(user: User, place: Municipality) -> None:
     locks.lock_configuration()
     audit.record(user, REMOVED, subject=f"{place} ({place.comarca})")
     place.delete()
-    settle()
+    apply_to_petitions()
 
 
 @transaction.atomic
@@ -67,7 +67,7 @@ def rename_comarca(user: User, old: str, new: str) -> None:
         audit.record(user, RENAMED, subject=f"{old} → {new}")
 
 
-def settle() -> None:
+def apply_to_petitions() -> None:
     """Refuse to leave rules that can never apply, and place the petitions whose municipality was not listed."""
     orphans = Rule.objects.in_force().exclude(comarca__in=["", *comarcas().values()])
     if orphan := orphans.first():

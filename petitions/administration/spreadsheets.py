@@ -149,7 +149,7 @@ class MunicipalitySheet(Sheet):
         places.store_municipality(self.user, municipality, self._comarcas)
 
     def finish(self) -> None:
-        places.settle()
+        places.apply_to_petitions()
 
 
 class RuleSheet(Sheet):

@@ -11,7 +11,7 @@ from petitions.records.models.notes import MAX_NOTE
 from petitions.records.validators import MAX_CHARACTERS, validate_account
 
 
-class Moment(serializers.DateTimeField):
+class BoundedDateTimeField(serializers.DateTimeField):
     """The ends of the calendar overflow when they are moved between time zones."""
 
     def enforce_timezone(self, value: datetime) -> datetime:

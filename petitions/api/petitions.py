@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from petitions.api import feed, fields
 from petitions.api.guards import TokenRequest
 from petitions.api.models import Scope
-from petitions.api.records import NewPetitionSerializer, PetitionSerializer, give_out
+from petitions.api.records import NewPetitionSerializer, PetitionSerializer, serialize_and_audit
 from petitions.intake.registration import register
 from petitions.office import audit
 from petitions.records.filters import PetitionFilter
@@ -41,7 +41,7 @@ class NewestFirst(pagination.CursorPagination):
 
 class ChangesQuerySerializer(serializers.Serializer):
     cursor = serializers.IntegerField(default=0, min_value=0, max_value=2**53, help_text="From the last answer.")
-    since = fields.Moment(required=False, help_text="Leave out petitions last changed before this.")
+    since = fields.BoundedDateTimeField(required=False, help_text="Leave out petitions last changed before this.")
     limit = serializers.IntegerField(default=PAGE_SIZE, min_value=1, max_value=MAX_PAGE_SIZE)
 
 
@@ -79,11 +79,11 @@ class Petitions(viewsets.GenericViewSet):
     def list(self, request: TokenRequest) -> Response:
         """Search and filter, newest first. `q` takes words, a protocol, an external id, a name or a CPF."""
         page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
-        return self.get_paginated_response(give_out(request, page or [], FETCHED))
+        return self.get_paginated_response(serialize_and_audit(request, page or [], FETCHED))
 
     def retrieve(self, request: TokenRequest, pk: int) -> Response:
         """Read one petition."""
-        return Response(give_out(request, [self.get_object()], FETCHED)[0])
+        return Response(serialize_and_audit(request, [self.get_object()], FETCHED)[0])
 
     @extend_schema(request=NewPetitionSerializer, responses={201: RegisteredSerializer, 200: RegisteredSerializer})
     def create(self, request: TokenRequest) -> Response:
@@ -98,4 +98,4 @@ class Petitions(viewsets.GenericViewSet):
     def changes(self, request: TokenRequest) -> Response:
         """Petitions that are new or have changed since the cursor."""
         found = feed.changes_for(request.user, **fields.validated(ChangesQuerySerializer, request.query_params))
-        return Response(vars(found) | {"results": give_out(request, found.results, FETCHED)})
+        return Response(vars(found) | {"results": serialize_and_audit(request, found.results, FETCHED)})

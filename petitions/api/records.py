@@ -21,7 +21,7 @@ class NewPetitionSerializer(serializers.ModelSerializer):
     external_id = serializers.CharField(
         max_length=200, required=False, allow_null=True, help_text="Makes the request safe to repeat."
     )
-    received = fields.Moment(required=False, help_text="By default, now.")
+    received = fields.BoundedDateTimeField(required=False, help_text="By default, now.")
     unit = fields.unit(required=False, help_text="One of the account's units. By default, its first.")
     clerk_area = fields.area(required=False, allow_null=True, help_text="The area chosen at the desk.")
     priorities = serializers.ListField(
@@ -89,7 +89,7 @@ class PetitionSerializer(serializers.ModelSerializer):
         return {"id": suggestion.pk, "model": suggestion.version_id} | suggestion.prediction
 
 
-def give_out(request: TokenRequest, petitions: Sequence[Petition], action: str) -> list[dict[str, Any]]:
+def serialize_and_audit(request: TokenRequest, petitions: Sequence[Petition], action: str) -> list[dict[str, Any]]:
     """The one way in which content leaves by the API, so that every read is audited."""
     audit.record_each(request.user, action, [petition.pk for petition in petitions], token=request.auth.pk)
     suggestions = scoring.latest_by_petition(petitions) if Serving.is_enabled() else {}

@@ -34,7 +34,9 @@ def delete_old_files() -> None:
         serving = Serving.lock()
         previous = promotion.predecessor(serving)
         just_switched = AuditEntry.objects.filter(action__in=promotion.SWITCHES, created__gt=now - ROLLBACK_WINDOW)
-        for version in ModelVersion.objects.filter(has_erased_text=True, files_deleted=None).exclude(serving=serving):
+        for version in ModelVersion.objects.filter(has_erased_text=True, files_deleted=None).exclude(
+            serving=serving
+        ):
             if version != previous or not just_switched.exists():
                 ModelVersion.objects.filter(pk=version.pk).update(files_deleted=now)
                 audit.record(SYSTEM, promotion.FILES_DELETED, version=version.pk)

@@ -45,8 +45,8 @@ def conditions() -> dict[str, Q]:
 def corrected() -> Q:
     """The prosecutor's area is not the clerk's. Areas that have been merged count as one."""
     families: dict[str, list[str]] = {}
-    for code, heir in Area.objects.exclude(merged_into=None).values_list("code", "merged_into"):
-        families.setdefault(heir, [heir]).append(code)
+    for code, successor in Area.objects.exclude(merged_into=None).values_list("code", "merged_into"):
+        families.setdefault(successor, [successor]).append(code)
     same = Q(area=F("clerk_area"))
     for codes in families.values():
         same |= Q(area__in=codes, clerk_area__in=codes)

@@ -41,8 +41,8 @@ class Dimension(NamedTuple):
 
 def _areas() -> Names:
     areas = Area.objects.in_bulk()
-    heirs = {code: areas[area.merged_into_id or code] for code, area in areas.items()}
-    return {code: (heir.code, heir.name) for code, heir in heirs.items()}
+    successors = {code: areas[area.merged_into_id or code] for code, area in areas.items()}
+    return {code: (successor.code, successor.name) for code, successor in successors.items()}
 
 
 def _units() -> Names:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from petitions.inbox import receiving
-from petitions.learning import repair
+from petitions.learning.labels import repair
 from petitions.lib.errors import Refusal
 from petitions.office.models import Area, Unit, User
 from petitions.privacy import secrecy

@@ -23,7 +23,7 @@ from petitions.review import queue
 from petitions.screening import alerts
 from petitions.suggestions.models import Serving
 from petitions.web.guards import MANAGEMENT, READERS, StaffRequest, for_roles
-from petitions.web.listing import page_of, rough_count
+from petitions.web.listing import capped_count, page_of
 
 ALERTS_SHOWN = 20
 RECENT_SHOWN = 6
@@ -47,11 +47,11 @@ def home(request: StaffRequest) -> HttpResponse:
     if user.has_role(*READERS):
         context |= {
             "page": page_of(request, visible.order_by("-received", "-pk"), RECENT_SHOWN),
-            "waiting": rough_count(queue.waiting_for(user)),
-            "incoming": rough_count(receiving.incoming(user)),
-            "to_hand_off": rough_count(receiving.to_hand_off(user)),
+            "waiting": capped_count(queue.waiting_for(user)),
+            "incoming": capped_count(receiving.incoming(user)),
+            "to_hand_off": capped_count(receiving.to_hand_off(user)),
             "data_requests": data_requests.pending_for(user).count(),
-            "overdue": rough_count(visible.filter(conditions()["overdue"])),
+            "overdue": capped_count(visible.filter(conditions()["overdue"])),
         }
     return render(request, "home.html", context)
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.inbox import receiving
 from petitions.web.guards import READERS, StaffRequest, for_roles
-from petitions.web.listing import page_of, rough_count
+from petitions.web.listing import capped_count, page_of
 
 TABS = {
     "incoming": (_("To receive"), receiving.incoming),
@@ -22,7 +22,7 @@ def inbox(request: StaffRequest) -> HttpResponse:
     lists = {name: petitions_of(request.user) for name, (_, petitions_of) in TABS.items()}
     context = {
         "current": current,
-        "tabs": [(name, label, rough_count(lists[name])) for name, (label, _) in TABS.items()],
+        "tabs": [(name, label, capped_count(lists[name])) for name, (label, _) in TABS.items()],
         "page": page_of(request, lists[current].order_by("-urgent", "due", "pk")),
     }
     return render(request, "petitions/inbox.html", context)

@@ -55,7 +55,7 @@ def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE
     return Page(rows[:size], number, has_next=len(rows) > size)
 
 
-def rough_count(petitions: PetitionQuerySet) -> str:
+def capped_count(petitions: PetitionQuerySet) -> str:
     """Empty for none."""
     count = count_up_to(petitions.order_by(), MAX_COUNT + 1)
     return f"{thousands(MAX_COUNT)}+" if count > MAX_COUNT else str(count or "")

@@ -26,7 +26,7 @@ from petitions.web.actions import ACTIONS
 from petitions.web.forms import cleaned
 from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.highlights import Option
-from petitions.web.listing import rough_count
+from petitions.web.listing import capped_count
 
 
 class DecisionForm(forms.Form):
@@ -157,9 +157,9 @@ def _open(request: StaffRequest, petition: Petition, **context: Any) -> HttpResp
 
 def _screen(request: StaffRequest, petition: Petition | None, **context: Any) -> HttpResponse:
     user = request.user
-    context["waiting"] = rough_count(queue.waiting_for(user))
+    context["waiting"] = capped_count(queue.waiting_for(user))
     if petition is None:
-        context["skipped"] = rough_count(queue.skipped_by(user))
+        context["skipped"] = capped_count(queue.skipped_by(user))
     else:
         context |= _with_routes(reading.advice_on(user, petition))
         context["outcomes"] = Outcome.choices

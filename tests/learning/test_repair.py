@@ -2,7 +2,8 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from petitions.learning import labels, repair, runs
+from petitions.learning import labels, runs
+from petitions.learning.labels import repair
 from petitions.learning.models import LabelIssue, Run
 from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role

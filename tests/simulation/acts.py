@@ -13,7 +13,7 @@ from petitions.imports import undoing
 from petitions.inbox import receiving
 from petitions.intake import amendment, marks
 from petitions.intake.registration import register
-from petitions.learning import repair
+from petitions.learning.labels import repair
 from petitions.lib.errors import Refusal
 from petitions.office.models import Area
 from petitions.privacy import secrecy

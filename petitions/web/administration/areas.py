@@ -93,7 +93,9 @@ def merge(request: StaffRequest, code: str) -> HttpResponse:
             request, "administration/area_merge.html", {"area": area, "target": target, "affected": affected}
         )
     areas.merge(request.user, code, target.code)
-    messages.success(request, gettext("%(area)s was merged into %(heir)s.") % {"area": area, "heir": target})
+    messages.success(
+        request, gettext("%(area)s was merged into %(successor)s.") % {"area": area, "successor": target}
+    )
     return redirect("areas")
 
 

@@ -7,7 +7,8 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from petitions.learning import repair, runs
+from petitions.learning import runs
+from petitions.learning.labels import repair
 from petitions.learning.models import LabelIssue, Run
 from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role
