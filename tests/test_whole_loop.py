@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.classifier.samples import tiny_bert
 from tests.conftest import PASSWORD
 
 ACCOUNT = "Olá 😟\nO posto de saúde não entrega o remédio da minha avó,\ne a farmácia do SUS só manda esperar."
@@ -21,7 +22,11 @@ def highlighted(page):
     return {word.lower() for word in page.locator("mark").evaluate_all(visible)}
 
 
-def test_register_correct_retrain_restart_and_see_the_correction_learned(installation, open_page):
+def test_register_correct_retrain_restart_and_see_the_correction_learned(installation, open_page, tmp_path):
+    """The default blend, all four members of it. Only its encoder is tiny, to need no download."""
+    (checkpoint := tmp_path / "checkpoint").mkdir()
+    installation.environment |= {"TRIAGEM_ENCODER": str(tiny_bert(checkpoint)), "XDG_CACHE_HOME": str(tmp_path)}
+    installation.manage("fetch_encoder")
     # Six areas train in a third of the time that 18 take.
     retire = "Area.objects.exclude(code__in='HEA CON ELD EDU ENV LAB'.split()).update(retired=True)"
     installation.shell(f"{retire}; Office.objects.update(blind_percent=0)")
@@ -65,8 +70,10 @@ def test_register_correct_retrain_restart_and_see_the_correction_learned(install
     page.get_by_role("link", name="Modelos").click()
     page.get_by_role("button", name="Retreinar").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
-    live_model = page.locator("section", has=page.get_by_role("heading", name=re.compile(r"Modelo v\d")))
-    expect(live_model).not_to_contain_text("Modelo inicial", timeout=TRAINING)
+    expect(page.get_by_role("progressbar")).to_be_hidden(timeout=TRAINING)
+    members = installation.shell("print(*Report.objects.get(version=Serving.get().version).members)")
+    assert installation.shell("print(Serving.get().version.is_starter)") == "False"
+    assert set(members.split()) == {"linear", "lstm", "mfmi", "encoder"}
     expect(page.get_by_label("Qual rede responde")).to_contain_text(re.compile("LSTM.*MFMI", re.DOTALL))
 
     installation.restart()
