@@ -11,11 +11,13 @@ from petitions.records import history
 from petitions.records.models import Petition, PetitionQuerySet, Source, State
 from petitions.review import labelling
 from petitions.routing import forwarding
+from petitions.screening import alerts
 from petitions.suggestions import scoring
 
 RECEIVED = audit.action("petition.received", _("Acknowledged receipt"))
 RETURNED = audit.action("petition.returned", _("Returned it to the sender"))
 HANDED_OFF = audit.action("petition.handed_off", _("Recorded the hand-off"))
+HAND_OFF_UNDONE = audit.action("petition.hand_off_undone", _("Undid the hand-off"))
 
 
 def incoming(user: User) -> PetitionQuerySet:
@@ -76,9 +78,23 @@ def record_hand_off(user: User, petition_id: int, note: str = "") -> Petition:
         history.require_repeat(user, petition, HANDED_OFF, note=note)
         return petition
     _require_among(to_hand_off(user), petition)
+    unanswered = petition.escalate_at and not user.has_role(Role.PROSECUTOR)  # a clerk cannot answer an alert
     forwarding.mark_handed_off(petition)
     history.log(user, HANDED_OFF, petition, note, unit=petition.destination.name)
+    if unanswered:
+        alerts.open_alert(petition)
     return petition
+
+
+@transaction.atomic
+def undo_hand_off(user: User, petition_id: int, reason: str) -> None:
+    """It was recorded by mistake. The petition awaits delivery again, with the same deadline."""
+    petition = Petition.objects.visible_to(user).filter(unit__in=user.unit_ids).lock(petition_id)
+    if petition.state == State.REFERRED:
+        history.log_with_reason(user, HAND_OFF_UNDONE, petition, reason)
+        forwarding.undo_hand_off(petition)
+    else:
+        history.require_repeat(user, petition, HAND_OFF_UNDONE, note=reason)
 
 
 def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:

@@ -89,7 +89,6 @@ def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Pe
         raise Conflict(_("Nothing was saved: %(unit)s is already this petition's destination.") % {"unit": unit})
     if not Unit.objects.filter(pk=unit.pk, active=True).exists():
         raise Refusal(_("This unit is no longer in use."))
-    _require_unredacted(petition)
     forwarding.recall(petition)
     forwarding.send(user, petition, unit, note=reason)
     return petition
@@ -110,7 +109,6 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
     petition = (Petition.objects if named.filter(user=user).exists() else answerable).lock(petition_id)
     decision = undoable(petition)
     if decision and decision.pk == decision_id:
-        _require_unredacted(petition)
         forwarding.recall(petition)
         labelling.revoke(user, petition, decision)
         states.move(petition, State.WAITING)
@@ -148,8 +146,3 @@ def _refuse_outsider(user: User, petition: Petition, *, stale: bool) -> None:
         raise conflict_over(petition)
     Petition.objects.visible_to(user).lock(petition.pk)
     raise Refusal(_("Only the prosecutors of %(unit)s can decide this petition.") % {"unit": petition.unit})
-
-
-def _require_unredacted(petition: Petition) -> None:
-    if petition.redacted:
-        raise Refusal(_("This record was redacted, so it cannot go back into triage."))

@@ -20,6 +20,8 @@ from petitions.screening import alerts
 FORWARDED = audit.action("petition.forwarded", _("Forwarded"))
 KEPT = audit.action("petition.kept", _("Stayed with the unit"))
 
+Status = Forwarding.Status
+
 
 def route_of(petition: Petition) -> Route | None:
     if petition.area is None:
@@ -68,28 +70,36 @@ def send(
 
 def recall(petition: Petition) -> None:
     """End any forwarding under way. The caller makes the next move."""
-    _end(petition, Forwarding.Status.RECALLED)
+    _end(petition, Status.RECALLED)
     petition.change(destination=None)
 
 
 def mark_received(petition: Petition) -> None:
-    _end(petition, Forwarding.Status.RECEIVED)
+    _end(petition, Status.RECEIVED)
     now = timezone.now()
     states.move(petition, State.RECEIVED, unit=petition.destination, destination=None, acknowledged_at=now)
 
 
 def mark_handed_off(petition: Petition) -> None:
-    _end(petition, Forwarding.Status.HANDED_OFF)
+    _end(petition, Status.HANDED_OFF)
     states.move(petition, State.REFERRED, acknowledged_at=timezone.now())
 
 
+def undo_hand_off(petition: Petition) -> None:
+    """A receipt by an earlier unit still stands, unless the petition was returned after it."""
+    petition.forwardings.filter(status=Status.HANDED_OFF).update(status=Status.SENT, ended=None)
+    last = petition.forwardings.filter(status__in=[Status.RECEIVED, Status.RETURNED]).order_by("pk").last()
+    received = last.ended if last and last.status == Status.RECEIVED else None
+    states.move(petition, State.FORWARDED, acknowledged_at=received)
+
+
 def mark_returned(petition: Petition) -> None:
-    _end(petition, Forwarding.Status.RETURNED)
+    _end(petition, Status.RETURNED)
     states.move(petition, State.WAITING, destination=None, returns=petition.returns + 1, acknowledged_at=None)
     if petition.urgent:
         alerts.open_alert(petition)
 
 
-def _end(petition: Petition, status: Forwarding.Status) -> None:
-    petition.forwardings.filter(status=Forwarding.Status.SENT).update(status=status, ended=timezone.now())
+def _end(petition: Petition, status: Status) -> None:
+    petition.forwardings.filter(status=Status.SENT).update(status=status, ended=timezone.now())
     alerts.close_alert(petition)

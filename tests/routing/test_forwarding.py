@@ -116,6 +116,45 @@ def test_a_hand_off_outside_stops_the_clock_and_the_unit_stays_the_owner(rule, m
     assert petition.days_left is None
 
 
+def test_a_hand_off_recorded_by_mistake_is_undone(rule, make_petition, decide, clerk, prosecutor, receiver):
+    body, petition = rule("Defensoria", outside=True), make_petition()
+    decision = decide(petition)
+    receiving.record_hand_off(clerk, petition.pk)
+    with pytest.raises(Http404):
+        receiving.undo_hand_off(receiver, petition.pk, "Engano.")
+    with pytest.raises(Refusal, match="motivo"):
+        receiving.undo_hand_off(clerk, petition.pk, "")
+    for _attempt in range(2):
+        receiving.undo_hand_off(clerk, petition.pk, "Engano.")
+    with pytest.raises(Conflict):
+        receiving.undo_hand_off(prosecutor, petition.pk, "Engano.")
+
+    petition = receiving.to_hand_off(clerk).get()
+    assert (petition.destination, petition.days_left, forwardings(petition)) == (body, 30, ["sent"])
+    assert decisions.undo(prosecutor, petition.pk, decision.pk).state == State.WAITING
+
+
+def test_undoing_a_hand_off_keeps_an_earlier_receipt_and_a_redaction(forwarded, rule, receiver):
+    receiving.acknowledge(receiver, forwarded.pk)
+    decisions.forward_by_hand(receiver, forwarded.pk, rule("Defensoria", area="FAM", outside=True), "É de lá.")
+    receiving.record_hand_off(receiver, forwarded.pk)
+    receiving.undo_hand_off(receiver, forwarded.pk, "Engano.")
+    assert decisions.undoable(Petition.objects.get()) is None
+
+    receiving.record_hand_off(receiver, forwarded.pk).change(redacted=True)
+    with pytest.raises(Refusal, match="triagem"):
+        receiving.undo_hand_off(receiver, forwarded.pk, "Outro engano.")
+    assert forwardings(forwarded) == ["received", "handed_off"]
+
+
+def test_a_clerks_hand_off_does_not_silence_an_alert(rule, make_petition, decide, clerk, prosecutor):
+    rule("Defensoria", outside=True)
+    decide(petition := make_petition())
+    amendment.amend(clerk, petition.pk, petition.revision, text="Ele disse que vai me matar hoje.")
+    assert receiving.record_hand_off(clerk, petition.pk).escalate_at
+    assert [alert.user for alert in Alert.objects.filter(pending=True)] == [prosecutor]
+
+
 def test_forwarding_by_hand_recalls_the_first_forwarding(forwarded, prosecutor, rule):
     earlier_case = rule("Preventa", area="CRI")
     with pytest.raises(Refusal):
