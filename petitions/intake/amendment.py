@@ -47,17 +47,16 @@ def amend(
     """Store a correction form that was opened at `revision`. Its `text` may hold the marks of `marks.py`."""
     petition = Petition.objects.visible_to(actor).lock(petition_id)
     is_stale = petition.revision != revision
+    retyped = _hidden_fields_sent(actor, petition, fields, is_stale=is_stale)
     spans: list[Span] = []
     if "text" in fields:
-        # Typing a covered passage in place of its mark is an edit too, or the answer would confirm a guess.
-        fields["text_edited"] = fields["text"].splitlines() != marks.marked_text(petition).splitlines()
         fields["text"], spans = marks.expand(petition, fields["text"])
-    changed = correct(actor, petition, **fields)
+    changed = correct(actor, petition, retyped=retyped, **fields)
     changed |= attachments.add(actor, petition, attach) | attachments.remove(actor, petition, detach)
     if changed and is_stale:
         raise Conflict(gettext("Someone changed this petition while you were editing. Open it again."))
     if changed:
-        marks.keep_covered(petition, spans)
+        passages.cover_exposed(petition, {petition.text: spans})
     elif is_stale:
         history.require_repeat(actor, petition, AMENDED, note=fields.get("reason", ""))  # type: ignore[arg-type]
     else:
@@ -71,16 +70,15 @@ def correct(
     *,
     received_on: date | None = None,
     reason: str = "",
-    text_edited: bool = False,
+    retyped: Sequence[str] = (),
     **fields: Any,
 ) -> bool:
-    """Give a locked petition these values of `EDITABLE` fields. Return whether any of them is new."""
+    """Give a locked petition these values of `EDITABLE` fields. Return whether any is new or `retyped`."""
     if petition.redacted:
         raise Refusal(gettext("This record was redacted and cannot be edited."))
     before, after = copy.copy(petition), _edited(petition, received_on, fields)
     changes = {name: getattr(after, name) for name in _COMPARED if getattr(after, name) != getattr(before, name)}
-    if text_edited:
-        changes["text"] = after.text
+    changes |= {name: getattr(after, name) for name in retyped}
     if before.identity != Identity.IDENTIFIED:
         _check_hidden_identity(actor, before, after, reason, sent=fields)
     if not changes:
@@ -102,13 +100,23 @@ def correct(
     if Priority.DOMESTIC_VIOLENCE in set(petition.priorities) - set(before.priorities):
         secrecy.flag(actor, petition, Reason.PERSON)
     if "text" in changes:
-        secrecy.hold_until_screened(petition)
         risk.rescreen(actor, petition)
         scoring.rescore(petition)
         screen_and_score()
     if changes.keys() & {"text", "clerk_area"}:
         secrecy.flag_if_in_secret_area(petition)
     return True
+
+
+def _hidden_fields_sent(actor: Actor, petition: Petition, fields: dict[str, Any], *, is_stale: bool) -> list[str]:
+    """These count as changed even if they equal what is stored, or the answer would confirm a guess."""
+    sent = [name for name in IDENTIFYING if fields.get(name) and petition.identity == Identity.WITHHELD]
+    if "text" in fields and fields["text"].splitlines() != marks.marked_text(petition).splitlines():
+        sent.append("text")
+    last = history.events(petition).filter(action=AMENDED).last() if is_stale else None
+    if last and last.user == actor:  # a retry: they typed the stored name, CPF or contact themselves
+        return [name for name in sent if name == "text" or name not in last.details.get("fields", ())]
+    return sent
 
 
 def _edited(petition: Petition, received_on: date | None, fields: dict[str, Any]) -> Petition:

@@ -5,7 +5,6 @@ import re
 from django.utils.translation import gettext as _
 
 from petitions.lib.errors import Refusal
-from petitions.records import passages
 from petitions.records.covering import MARK, Span
 from petitions.records.models import Petition
 
@@ -33,21 +32,6 @@ def expand(petition: Petition, edited: str) -> tuple[str, list[Span]]:
         spans.append((len(text), len(text) + len(passage)))
         text += passage + following
     return text, spans
-
-
-def keep_covered(petition: Petition, spans: list[Span]) -> None:
-    """A mark may have been moved to where nothing else would cover its passage."""
-    text, shown, exposed = petition.text, petition.readable_text, []
-    for start, end in spans:
-        if any(map(str.isalnum, shown[start:end])):
-            # A passage is matched as whole words.
-            while start and text[start - 1].isalnum():
-                start -= 1
-            while text[end : end + 1].isalnum():
-                end += 1
-            exposed.append(text[start:end].strip())
-    if exposed:
-        passages.store(petition, list(dict.fromkeys([*petition.covered, *exposed])))
 
 
 def _covered(petition: Petition) -> list[Span]:

@@ -148,7 +148,10 @@ def record_answer(user: User, record: RequestedRecord, answer: str, action: str,
 def rectify(user: User, record_id: int, revision: int, reason: str, **fields: Any) -> None:
     record = lock(user, record_id)
     require_own(record)
-    record.petition = amendment.amend(user, record.petition_id, revision, **fields)
+    stored = vars(record.petition)
+    # This form shows what is covered, so `amend` would take every value in it for a correction.
+    edited = {name: new for name, new in fields.items() if new.splitlines() != stored[name].splitlines()}
+    record.petition = amendment.amend(user, record.petition_id, revision, **edited)
     record_answer(user, record, Answer.RECTIFIED, RECTIFIED, reason)
 
 

@@ -32,12 +32,26 @@ def keep_covered(before: Petition, petition: Petition) -> None:
 
     places = {text: covered_before(text) for text in texts_of(petition)[1:]}
     places[petition.text] = _follow(covered_before(before.text), before.text, petition.text)
+    cover_exposed(petition, places)
+
+
+def cover_exposed(petition: Petition, spans_by_text: dict[str, list[Span]]) -> None:
+    """Store as passages those spans that nothing else covers."""
     exposed = []
-    for text, spans in places.items():
+    for text, spans in spans_by_text.items():
         shown = petition.readable(text)
-        exposed += [text[start:end].strip() for start, end in spans if any(map(str.isalnum, shown[start:end]))]
+        exposed += [_whole_words(text, *span) for span in spans if any(map(str.isalnum, shown[slice(*span)]))]
     if exposed:
-        petition.change(covered=list(dict.fromkeys([*petition.covered, *exposed])))
+        store(petition, list(dict.fromkeys([*petition.covered, *exposed])))
+
+
+def _whole_words(text: str, start: int, end: int) -> str:
+    """A passage matches only whole words, so a span that starts or ends inside one is widened."""
+    while start and text[start - 1 : start + 1].isalnum():
+        start -= 1
+    while end < len(text) and text[end - 1 : end + 1].isalnum():
+        end += 1
+    return text[start:end].strip()
 
 
 def _follow(spans: list[Span], old: str, new: str) -> list[Span]:

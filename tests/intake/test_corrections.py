@@ -132,6 +132,18 @@ def test_a_right_guess_at_a_covered_passage_is_not_confirmed(withheld, correct, 
     assert "Registro corrigido" in page and "Zuleica" not in page
 
 
+@pytest.mark.parametrize("field", ["name", "cpf"])
+def test_a_prosecutors_right_guess_at_a_withheld_identity_is_not_confirmed(withheld, correct, prosecutor, field):
+    right, wrong = getattr(withheld, field), {"name": "Outro Nome", "cpf": "111.444.777-35"}[field]
+    correct(withheld, by=prosecutor, channel="letter")
+    for guess in (wrong, right):  # from a stale page, which stores nothing
+        assert "Alguém alterou" in correct(withheld, by=prosecutor, revision=0, channel="letter", **{field: guess})
+
+    for _attempt in range(2):
+        assert "Registro corrigido" in correct(withheld, by=prosecutor, revision=1, **{field: right})
+    assert withheld.earlier_texts.filter(field=field).count() == 1
+
+
 def test_only_a_prosecutor_with_a_reason_makes_a_hidden_identity_visible(withheld, correct, colleague, prosecutor):
     for guess in ("Outro Nome", "Zuleica Prado"):
         assert "substitui um nome" in correct(withheld, by=colleague, name=guess)

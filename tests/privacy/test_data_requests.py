@@ -175,6 +175,14 @@ def test_rectifying_changes_the_record_and_the_index_and_needs_a_reason(hers, as
     assert not data_requests.pending_for(prosecutor).exists()
 
 
+def test_rectifying_a_withheld_petition_changes_only_what_was_edited(make_petition, ask, prosecutor):
+    petition = make_petition(f"Eu, {NAME}, estou sem remédio.", name=NAME, cpf=CPF, identity="withheld")
+    shown = {"name": NAME, "cpf": CPF, "text": petition.text}
+    data_requests.rectify(prosecutor, ask(petition).pk, 0, REASON, **shown, contact="41 99999-0000")
+    assert [row.field for row in petition.earlier_texts.all()] == ["contact"]
+    assert Petition.objects.get().screened
+
+
 def test_closing_does_not_drop_a_record_that_still_awaits_its_prosecutor(
     make_petition, ask, admin, submit, prosecutor
 ):
