@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from petitions.api import fields
-from petitions.api.guards import TokenRequest
+from petitions.api.auth import TokenRequest
 from petitions.api.models import Scope
 from petitions.inbox import receiving
 from petitions.records.models import Outcome, Petition, State
@@ -89,10 +89,10 @@ class Decisions(viewsets.ViewSet):
     @step(DecideSerializer)
     def decide(self, request: TokenRequest, pk: int) -> Response:
         """Validate an area, which also forwards by the rules, or close with an outcome. Safe to repeat."""
-        asked = fields.validated(DecideSerializer, request.data)
-        choice = labelling.Choice(asked["area"], asked.get("secondary_areas"), asked["outcome"])
+        data = fields.validated(DecideSerializer, request.data)
+        choice = labelling.Choice(data["area"], data.get("secondary_areas"), data["outcome"])
         decision = decisions.decide(
-            request.user, pk, asked["revision"], choice, suggestion_id=asked["suggestion"], note=asked["note"]
+            request.user, pk, data["revision"], choice, suggestion_id=data["suggestion"], note=data["note"]
         )
         return _progress(decision.petition)
 
@@ -111,14 +111,14 @@ class Decisions(viewsets.ViewSet):
     @step(ForwardSerializer)
     def forward(self, request: TokenRequest, pk: int) -> Response:
         """Send a validated petition to a unit of your choice, whatever the rules say."""
-        asked = fields.validated(ForwardSerializer, request.data)
-        return _progress(decisions.forward_by_hand(request.user, pk, **asked))
+        data = fields.validated(ForwardSerializer, request.data)
+        return _progress(decisions.forward_by_hand(request.user, pk, **data))
 
     @step(AcknowledgeSerializer)
     def acknowledge(self, request: TokenRequest, pk: int) -> Response:
         """As the destination, take the petition over."""
-        asked = fields.validated(AcknowledgeSerializer, request.data)
-        return _progress(receiving.acknowledge(request.user, pk, **asked))
+        data = fields.validated(AcknowledgeSerializer, request.data)
+        return _progress(receiving.acknowledge(request.user, pk, **data))
 
     @step(ReturnSerializer, url_path="return")
     def return_to_sender(self, request: TokenRequest, pk: int) -> Response:
@@ -130,8 +130,8 @@ class Decisions(viewsets.ViewSet):
     @step(HandOffSerializer, url_path="hand-off")
     def hand_off(self, request: TokenRequest, pk: int) -> Response:
         """Record that the petition was delivered to an outside body."""
-        asked = fields.validated(HandOffSerializer, request.data)
-        return _progress(receiving.record_hand_off(request.user, pk, **asked))
+        data = fields.validated(HandOffSerializer, request.data)
+        return _progress(receiving.record_hand_off(request.user, pk, **data))
 
 
 def _progress(petition: Petition) -> Response:

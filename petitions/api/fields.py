@@ -38,7 +38,7 @@ class Code(serializers.CharField):
         return code
 
 
-def account(**options: Any) -> serializers.CharField:
+def petition_text(**options: Any) -> serializers.CharField:
     """Untrimmed, because keywords are offsets into the text as it came."""
     return serializers.CharField(
         trim_whitespace=False, max_length=MAX_CHARACTERS, validators=[validate_account], **options

@@ -6,7 +6,7 @@ from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from petitions.api.guards import TokenRequest
+from petitions.api.auth import TokenRequest
 from petitions.api.models import Scope
 from petitions.api.petitions import NewestFirst
 from petitions.learning import runs

@@ -12,9 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from petitions.api import feed, fields
-from petitions.api.guards import TokenRequest
+from petitions.api.auth import TokenRequest
 from petitions.api.models import Scope
-from petitions.api.records import NewPetitionSerializer, PetitionSerializer, serialize_and_audit
+from petitions.api.serializers import NewPetitionSerializer, PetitionSerializer, serialize_and_audit
 from petitions.intake.registration import register
 from petitions.office import audit
 from petitions.records.filters import PetitionFilter

@@ -6,8 +6,8 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
 
+from petitions.api.auth import scope_of
 from petitions.api.errors import ErrorSerializer
-from petitions.api.guards import scope_of
 
 ERRORS = {
     "400": "The request is malformed, or some values are wrong.",
@@ -41,7 +41,7 @@ class Schema(AutoSchema):
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "petitions.api.guards.BearerToken"
+    target_class = "petitions.api.auth.BearerToken"
     name = "token"
 
     def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:

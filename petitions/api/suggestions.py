@@ -6,8 +6,8 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from petitions.api import fields
+from petitions.api.auth import TokenRequest
 from petitions.api.errors import ErrorSerializer
-from petitions.api.guards import TokenRequest
 from petitions.api.models import Scope
 from petitions.suggestions.live import suggest_now
 from petitions.suggestions.models import Serving
@@ -37,12 +37,12 @@ class PredictionSerializer(serializers.Serializer):
 
 
 class TextSerializer(serializers.Serializer):
-    text = fields.account()
+    text = fields.petition_text()
     explain = serializers.BooleanField(default=True, help_text="Whether to find keywords.")
 
 
 class BatchSerializer(serializers.Serializer):
-    texts = serializers.ListField(child=fields.account(), min_length=1, max_length=MAX_BATCH)
+    texts = serializers.ListField(child=fields.petition_text(), min_length=1, max_length=MAX_BATCH)
     explain = serializers.BooleanField(default=False, help_text="Whether to find keywords.")
 
 

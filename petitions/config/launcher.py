@@ -12,7 +12,7 @@ from django.core.management import execute_from_command_line
 from django.db import Error
 
 from petitions.accounts import first_run
-from petitions.config.supervisor import Child, supervise
+from petitions.config.supervisor import ManagedProcess, supervise
 from petitions.jobs import heartbeats
 from petitions.jobs.queues import QUEUES
 from petitions.lib.errors import Refusal
@@ -24,12 +24,12 @@ def launch(host: str, port: int, *, demo: bool) -> None:
         if demo:
             execute_from_command_line(["triagem", "load_demo"])  # exits if the folder holds real data
         heartbeats.forget_this_machine()
-        web = Child("web", f"--socket={listener.fileno()}", descriptors=(listener.fileno(),))
+        web = ManagedProcess("web", f"--socket={listener.fileno()}", descriptors=(listener.fileno(),))
         print("Starting…", file=sys.stderr)
         print_first_run_link()
         try:
             supervise(
-                [web, *(Child("worker", queue) for queue in QUEUES), Child("beat")],
+                [web, *(ManagedProcess("worker", queue) for queue in QUEUES), ManagedProcess("beat")],
                 is_up=_workers_are_up,
                 when_up=_announce,
             )

@@ -14,7 +14,7 @@ OWN_CODE = (str(PACKAGE), str(PACKAGE.parent / "classifier"))
 QUOTING_LIBRARIES = ("celery", "kombu", "gunicorn")
 
 
-class DiscreetFormatter(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     """Says what failed and where, and leaves out the values."""
 
     def format(self, record: logging.LogRecord) -> str:
@@ -23,9 +23,9 @@ class DiscreetFormatter(logging.Formatter):
         if isinstance(record.msg, BaseException):
             record.msg = describe(record.msg)
         if isinstance(record.args, Mapping):
-            record.args = {k: v if k == "name" else _discreet(v, record) for k, v in record.args.items()}
+            record.args = {k: v if k == "name" else _redact(v, record) for k, v in record.args.items()}
         elif record.args:
-            record.args = tuple(_discreet(value, record) for value in record.args)
+            record.args = tuple(_redact(value, record) for value in record.args)
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:
@@ -53,7 +53,7 @@ def _where(error: BaseException) -> str:
     return "".join(traceback.format_list(own + frames[-1:]))
 
 
-def _discreet(value: object, record: logging.LogRecord) -> object:
+def _redact(value: object, record: logging.LogRecord) -> object:
     if isinstance(value, BaseException):
         return describe(value)
     if record.name.startswith(QUOTING_LIBRARIES) and not isinstance(value, int | float):

@@ -17,7 +17,7 @@ STEADY_SECONDS = 10  # a process that lasted this long is restarted at once
 logger = logging.getLogger(__name__)
 
 
-class Child:
+class ManagedProcess:
     """A `triagem` command, in a process group of its own so that what it starts can be stopped with it."""
 
     def __init__(self, *arguments: str, descriptors: tuple[int, ...] = ()) -> None:
@@ -57,7 +57,7 @@ class Child:
             self.process = None
 
 
-def supervise(children: list[Child], *, is_up: Callable[[], bool], when_up: Callable[[], None]) -> None:
+def supervise(children: list[ManagedProcess], *, is_up: Callable[[], bool], when_up: Callable[[], None]) -> None:
     """Return after Ctrl-C or SIGTERM, once every child has stopped."""
     stop_signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

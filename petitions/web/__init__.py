@@ -1,1 +1,1 @@
-"""Pages, a module per screen."""
+"""The pages: a folder for each group of screens, and beside the folders what they share."""

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from petitions.lib.errors import Refusal
-from petitions.web.guards import StaffRequest
+from petitions.web.permissions import StaffRequest
 
 
 class Middleware:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.office.models import Role, User
 from petitions.screening import alerts
-from petitions.web.guards import MANAGEMENT, OVERSEERS, READERS
+from petitions.web.permissions import MANAGEMENT, OVERSEERS, READERS
 
 THEMES = {"auto": _("Automatic theme"), "light": _("Light theme"), "dark": _("Dark theme")}
 

@@ -11,14 +11,31 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
+from petitions.jobs.models import Heartbeat
+from petitions.jobs.queues import SHORT
 from petitions.office import audit
+from petitions.office.models import User
 from petitions.records.models import Petition
 from petitions.records.models.petition import DUE_SOON
+from petitions.screening import alerts
 
 register = template.Library()
 
 register.filter("action_label", audit.label)
 register.filter("readable", Petition.readable)
+register.filter(alerts.may_answer)
+
+
+@register.simple_tag
+def screening_is_up() -> bool:
+    return Heartbeat.is_up(SHORT)
+
+
+@register.simple_tag(takes_context=True)
+def whom_to_call(context: template.RequestContext, unit_id: int | None) -> list[User]:
+    """With no unit given, for the person's only unit. With several, it names just whoever is on duty."""
+    own = context["request"].user.unit_ids
+    return alerts.whom_to_call(unit_id or (own[0] if len(own) == 1 else 0))
 
 
 @register.simple_tag

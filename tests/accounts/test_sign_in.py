@@ -96,7 +96,7 @@ def test_a_password_link_works_once_and_lifts_a_lockout(clerk, administrator):
 
 def test_a_forgotten_password_is_reset_by_mail(client, clerk, settings, mailoutbox, monkeypatch):
     settings.MAIL_IS_SET_UP = True
-    monkeypatch.setattr("petitions.web.sign_in.enqueue", lambda task, pk: mail_password_link(pk))
+    monkeypatch.setattr("petitions.web.accounts.sign_in.enqueue", lambda task, pk: mail_password_link(pk))
     names = ["ninguem", *[clerk.email.upper()] * 5]
 
     pages = [client.post("/senha/", {"login": name}, follow=True) for name in names]

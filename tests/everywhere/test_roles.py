@@ -22,8 +22,7 @@ ALLOWED = {
         mfa_deactivate_totp mfa_view_recovery_codes""",
     (CLERK, PROSECUTOR): """
         intake intake_suggestions intake_warnings registered inbox petitions petition_count petition correct act
-        more_filters cover
-        lookup export read_document attachment""",
+        more_filters cover petition_urgency to_call lookup export read_document attachment""",
     (PROSECUTOR,): """
         answer_alert queue unskip review decide confirm_destination skip undo take_over late_advice similar reveal
         uncover requested_record_cover requested_record_redact

@@ -21,8 +21,8 @@ from petitions.records.models import Petition
 from petitions.review import decisions
 from petitions.review.labelling import Choice
 from petitions.screening import urgency
-from petitions.web.administration import details
-from petitions.web.administration.trail import PAGE_SIZE
+from petitions.web.administration import audit_details
+from petitions.web.administration.audit_trail import PAGE_SIZE
 
 
 def actions(client, **filters):
@@ -94,7 +94,7 @@ def test_every_detail_that_the_trail_can_show_has_a_label():
     ]
     keys = {keyword.arg for call in calls for keyword in call.keywords} - {None, "subject"}
     assert len(keys) > 15
-    assert keys - details.LABELS.keys() == set()
+    assert keys - audit_details.LABELS.keys() == set()
 
 
 def test_every_action_and_every_field_that_an_entry_names_is_in_portuguese():

@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from petitions.config.logs import DiscreetFormatter
+from petitions.config.logs import RedactingFormatter
 from petitions.jobs.queues import SHORT, job
 
 SECRET = "ele me ameaçou"
@@ -19,7 +19,7 @@ def read_aloud(text):
 
 @pytest.fixture
 def log(caplog):
-    caplog.handler.setFormatter(DiscreetFormatter("%(name)s %(message)s"))
+    caplog.handler.setFormatter(RedactingFormatter("%(name)s %(message)s"))
     return caplog
 
 

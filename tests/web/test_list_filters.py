@@ -1,8 +1,8 @@
 from django.urls import reverse
 
 from petitions.office.models import Unit
-from petitions.web import petition_list
-from petitions.web.listing import PAGE_SIZE
+from petitions.web.pagination import PAGE_SIZE
+from petitions.web.petitions import search
 
 
 def test_the_folded_filters_load_when_opened_and_one_in_use_stays_in_view(page_for, clerk, make_petition):
@@ -22,7 +22,7 @@ def test_the_folded_filters_load_when_opened_and_one_in_use_stays_in_view(page_f
 
 
 def test_a_long_list_is_counted_to_its_end_on_request(client_for, clerk, make_petition, monkeypatch):
-    monkeypatch.setattr(petition_list, "MAX_TOTAL", 2)
+    monkeypatch.setattr(search, "MAX_TOTAL", 2)
     client, url = client_for(clerk), reverse("petition_count")
     for channel in ("phone", "phone", "letter"):
         make_petition(channel=channel)

@@ -5,9 +5,9 @@ from petitions.config.settings.environment import env
 API_RATE_LIMIT = env.int("API_RATE_LIMIT", default=1200)  # requests a minute, for each token
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["petitions.api.guards.BearerToken"],
-    "DEFAULT_PERMISSION_CLASSES": ["petitions.api.guards.HasScope"],
-    "DEFAULT_THROTTLE_CLASSES": ["petitions.api.guards.RateLimit"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["petitions.api.auth.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["petitions.api.auth.HasScope"],
+    "DEFAULT_THROTTLE_CLASSES": ["petitions.api.auth.RateLimit"],
     "DEFAULT_PARSER_CLASSES": ["petitions.api.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "petitions.api.schema.Schema",

@@ -44,7 +44,7 @@ LOGGING = {
         "line": {
             "class": "logging.Formatter"
             if env.bool("TRIAGEM_LOG_DETAILS", default=False)
-            else "petitions.config.logs.DiscreetFormatter",
+            else "petitions.config.logs.RedactingFormatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },

@@ -15,7 +15,7 @@ from petitions.office.models import Area, Role
 from petitions.suggestions.models import Serving
 from petitions.web.administration.editing import edit
 from petitions.web.forms import cleaned, lines, posted
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 
 class AreaForm(forms.ModelForm):
@@ -50,7 +50,7 @@ class MergeForm(forms.Form):
         self.fields["into"].queryset = Area.objects.active().exclude(pk=area and area.pk)  # type: ignore[attr-defined]
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def listing(request: StaffRequest) -> HttpResponse:
     version = Serving.get().version
     context = {
@@ -60,7 +60,7 @@ def listing(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/areas.html", context)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def add(request: StaffRequest) -> HttpResponse:
     form = NewAreaForm(posted(request))
     return edit(
@@ -68,7 +68,7 @@ def add(request: StaffRequest) -> HttpResponse:
     )
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def change(request: StaffRequest, code: str) -> HttpResponse:
     area = get_object_or_404(Area, pk=code)
     form = AreaForm(posted(request), instance=area)
@@ -85,7 +85,7 @@ def change(request: StaffRequest, code: str) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def merge(request: StaffRequest, code: str) -> HttpResponse:
     area, target = get_object_or_404(Area, pk=code), cleaned(MergeForm, request.POST)["into"]
     if (affected := areas.made_secret_by_merge(area, target)) and "confirmed" not in request.POST:
@@ -100,7 +100,7 @@ def merge(request: StaffRequest, code: str) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def retire(request: StaffRequest, code: str) -> HttpResponse:
     area = get_object_or_404(Area, pk=code)
     areas.retire(request.user, code)
@@ -109,7 +109,7 @@ def retire(request: StaffRequest, code: str) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def restore(request: StaffRequest, code: str) -> HttpResponse:
     area = get_object_or_404(Area, pk=code)
     areas.restore(request.user, code)

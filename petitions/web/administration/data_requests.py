@@ -21,7 +21,7 @@ from petitions.records.models import Petition
 from petitions.records.models.notes import MAX_NOTE
 from petitions.records.validators import validate_account, validate_cpf
 from petitions.web.forms import DateInput, cleaned, lines, posted, refusal_on
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 PAGE_SIZE = 50
 FILERS = (Role.ADMINISTRATOR, Role.PROSECUTOR)
@@ -73,7 +73,7 @@ class RectifyForm(ReasonForm):
         super().__init__(data, initial={name: getattr(petition, name) for name in fields})
 
 
-@for_roles(*FILERS)
+@roles_required(*FILERS)
 def listing(request: StaffRequest) -> HttpResponse:
     user = request.user
     by_date = DataRequest.objects.order_by("received", "pk")
@@ -85,7 +85,7 @@ def listing(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/data_requests.html", context)
 
 
-@for_roles(*FILERS)
+@roles_required(*FILERS)
 def file(request: StaffRequest) -> HttpResponse:
     form = RequestForm(posted(request))
     if form.is_valid():
@@ -94,7 +94,7 @@ def file(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/data_request_new.html", {"form": form})
 
 
-@for_roles(*FILERS)
+@roles_required(*FILERS)
 def show(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     mine = list(data_requests.answerable_by(user).filter(request=pk).prefetch_related("erasures"))
@@ -107,14 +107,14 @@ def show(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@for_roles(*FILERS)
+@roles_required(*FILERS)
 def close(request: StaffRequest, pk: int) -> HttpResponse:
     data_requests.close(request.user, pk)
     messages.success(request, gettext("The request was closed."))
     return redirect("data_requests")
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def show_record(request: StaffRequest, pk: int) -> HttpResponse:
     record = _record(request, pk)
     data_requests.log_showing(request.user, [record], history.OPENED)
@@ -130,7 +130,7 @@ def show_record(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def answer(request: StaffRequest, pk: int) -> HttpResponseBase:
     record, typed = _record(request, pk), cleaned(AnswerForm, request.POST)
     if typed["answer"] == "export":
@@ -140,7 +140,7 @@ def answer(request: StaffRequest, pk: int) -> HttpResponseBase:
     return _answered(request, record, gettext("Your answer was recorded."))
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
     """Preview a covering or a redaction, and confirm it."""
     user, record, data = request.user, _record(request, pk), request.POST
@@ -170,7 +170,7 @@ def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
     return render(request, "administration/erasure.html", context)
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def rectify(request: StaffRequest, pk: int) -> HttpResponse:
     record = _record(request, pk)
     data_requests.require_own(record)

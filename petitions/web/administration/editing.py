@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from petitions.web.forms import refusal_on
-from petitions.web.guards import StaffRequest
+from petitions.web.permissions import StaffRequest
 
 
 def edit(

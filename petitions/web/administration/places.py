@@ -16,7 +16,7 @@ from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
 from petitions.web.administration.editing import edit
 from petitions.web.forms import Datalist, posted
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 
 class UnitForm(forms.ModelForm):
@@ -41,14 +41,14 @@ class ComarcaForm(forms.Form):
     )
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def unit_list(request: StaffRequest) -> HttpResponse:
     prosecutors = Count("members", filter=Q(members__in=User.objects.prosecutors()))
     listed = Unit.objects.annotate(prosecutors=prosecutors).order_by("-active", "outside", Folded("name"))
     return render(request, "administration/units.html", {"units": listed})
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def unit_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     unit = Unit() if pk is None else get_object_or_404(Unit, pk=pk)
     form = UnitForm(posted(request), instance=unit)
@@ -56,7 +56,7 @@ def unit_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     return edit(request, form, lambda: units.save_unit(request.user, unit), back="units", title=title)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def municipality_list(request: StaffRequest) -> HttpResponse:
     by_comarca: dict[str, list[Municipality]] = {name: [] for name in comarcas().values()}
     for place in Municipality.objects.all():
@@ -64,7 +64,7 @@ def municipality_list(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/municipalities.html", {"comarcas": by_comarca.items()})
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def municipality_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     place = Municipality() if pk is None else get_object_or_404(Municipality, pk=pk)
     return edit(
@@ -79,14 +79,14 @@ def municipality_form(request: StaffRequest, pk: int | None = None) -> HttpRespo
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def remove_municipality(request: StaffRequest, pk: int) -> HttpResponse:
     places.remove_municipality(request.user, get_object_or_404(Municipality, pk=pk))
     messages.success(request, gettext("Removed."))
     return redirect("municipalities")
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def rename_comarca(request: StaffRequest, pk: int) -> HttpResponse:
     """A comarca has no row of its own, so it is reached through any of its municipalities."""
     old = get_object_or_404(Municipality, pk=pk).comarca

@@ -12,7 +12,7 @@ from petitions.office import roster
 from petitions.office.models import Role, Shift, User
 from petitions.web.administration.editing import edit
 from petitions.web.forms import posted
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 _MOMENT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
 
@@ -34,7 +34,7 @@ class ShiftForm(forms.ModelForm):
         widgets = {"starts": _MOMENT, "ends": _MOMENT}
 
 
-@for_roles(Role.MANAGER, Role.ADMINISTRATOR)
+@roles_required(Role.MANAGER, Role.ADMINISTRATOR)
 def listing(request: StaffRequest) -> HttpResponse:
     now, gaps = timezone.now(), roster.uncovered()
     starts = gaps[0][0] if gaps else now
@@ -53,7 +53,7 @@ def listing(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.MANAGER, Role.ADMINISTRATOR)
+@roles_required(Role.MANAGER, Role.ADMINISTRATOR)
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     roster.remove_shift(request.user, get_object_or_404(Shift, pk=pk))
     messages.success(request, gettext("Removed."))

@@ -22,7 +22,7 @@ from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook
 from petitions.web.administration.editing import edit
 from petitions.web.forms import Checkboxes, posted
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 PAGE_SIZE = 100
 
@@ -58,7 +58,7 @@ class RouteTestForm(forms.Form):
     area = forms.ModelChoiceField(Area.objects.active(), label=_("area"), empty_label=None)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def listing(request: StaffRequest) -> HttpResponse:
     rules = list(Rule.objects.in_force().select_related("area", "unit").order_by(Folded("unit__name")))
     trial = RouteTestForm(request.GET if "area" in request.GET else None)
@@ -84,7 +84,7 @@ def listing(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/rules.html", context)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def add(request: StaffRequest) -> HttpResponse:
     form = RuleForm(posted(request), initial=request.GET.dict())
 
@@ -97,7 +97,7 @@ def add(request: StaffRequest) -> HttpResponse:
     return edit(request, form, save, back="rules", title=_("New rule"))
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def change(request: StaffRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
     units = Unit.objects.filter(rules__in=Rule.objects.filter(comarca=rule.comarca, area=rule.area))
@@ -115,7 +115,7 @@ def change(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
     rules.set_destinations(request.user, {(rule.comarca, rule.area): []})
@@ -123,7 +123,7 @@ def remove(request: StaffRequest, pk: int) -> HttpResponse:
     return redirect("rules")
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def uncovered(request: StaffRequest) -> HttpResponse:
     context = {"gaps": coverage.gaps(), "routing": Rule.objects.in_force().exists()}
     return render(request, "administration/uncovered.html", context)

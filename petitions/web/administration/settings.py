@@ -15,7 +15,7 @@ from petitions.records.validators import MAX_CHARACTERS
 from petitions.screening.phrases import find_phrase
 from petitions.web.administration.editing import edit
 from petitions.web.forms import cleaned, lines, posted
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 
 class SettingsForm(forms.ModelForm):
@@ -43,7 +43,7 @@ class PhraseTestForm(PhrasesForm):
     text = forms.CharField(label=_("Text to try"), max_length=MAX_CHARACTERS, required=False, widget=lines(3))
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def general(request: StaffRequest) -> HttpResponse:
     form = SettingsForm(posted(request), instance=Office.get())
     return edit(
@@ -57,7 +57,7 @@ def general(request: StaffRequest) -> HttpResponse:
     )
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def phrases(request: StaffRequest) -> HttpResponse:
     form = PhrasesForm(posted(request), instance=Office.get())
     return edit(
@@ -71,7 +71,7 @@ def phrases(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def try_phrases(request: StaffRequest) -> HttpResponse:
     """Uses the lists as they stand on the page, saved or not. The text is not stored."""
     typed = cleaned(PhraseTestForm, request.POST)
@@ -84,7 +84,7 @@ def try_phrases(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def send_test_mail(request: StaffRequest) -> HttpResponse:
     configuration.send_test_mail(request.user)
     messages.success(request, gettext("A test message was sent to %(address)s.") % {"address": request.user.email})

@@ -15,7 +15,7 @@ from petitions.office.models import Area, Office, Role
 from petitions.routing.models import Rule
 from petitions.suggestions.models import Serving
 from petitions.web.forms import cleaned
-from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
+from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
 
 USUAL_TARGET = 95
 
@@ -32,7 +32,7 @@ class AreaForm(forms.Form):
     area = forms.ModelChoiceField(Area.objects.all())
 
 
-@for_roles(*OVERSEERS)
+@roles_required(*OVERSEERS)
 def auto_forwarding(request: StaffRequest) -> HttpResponse:
     form = TargetForm(request.GET or {"target": USUAL_TARGET})
     target = form.cleaned_data["target"] if form.is_valid() else USUAL_TARGET
@@ -60,7 +60,7 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def turn_on(request: StaffRequest) -> HttpResponse:
     area, target = cleaned(AreaForm, request.POST)["area"], cleaned(TargetForm, request.POST)["target"]
     rules.turn_on(request.user, area, target / 100)
@@ -69,7 +69,7 @@ def turn_on(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def turn_off(request: StaffRequest) -> HttpResponse:
     area = cleaned(AreaForm, request.POST)["area"]
     rules.turn_off(request.user, area)

@@ -15,20 +15,20 @@ from petitions.office.models import Area, Role
 from petitions.records.models import Outcome
 from petitions.review import labelling, queue
 from petitions.web.forms import cleaned
-from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.learning.overview import run_context
-from petitions.web.queue import DecisionForm
+from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.queue.validation import DecisionForm
 
 RECENT = 10
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def label_review(request: StaffRequest) -> HttpResponse:
     return _screen(request)
 
 
 @require_POST
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
     choice = labelling.Choice(values["area"], outcome=values["outcome"])
@@ -39,20 +39,20 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def skip(request: StaffRequest, pk: int) -> HttpResponse:
     queue.skip(request.user, pk)
     return _screen(request)
 
 
 @require_POST
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
     return _screen(request, repair.undo(request.user, pk, decision_id), undone=True)
 
 
 @require_POST
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def check(request: StaffRequest) -> HttpResponse:
     runs.start(request.user, Run.Kind.LABEL_CHECK)
     return redirect("label_review")

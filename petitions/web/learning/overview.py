@@ -20,7 +20,7 @@ from petitions.learning.runs import scheduling
 from petitions.office.models import Area, Office, Role
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web.forms import cleaned
-from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
+from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
 
 PAGE = 15
 MOST_CHANGES = 10_000  # that are counted
@@ -45,7 +45,7 @@ class RollbackForm(forms.Form):
     live = forms.IntegerField()
 
 
-@for_roles(*OVERSEERS)
+@roles_required(*OVERSEERS)
 def overview(request: StaffRequest) -> HttpResponse:
     return _page(request, ScheduleForm(instance=Schedule.get()))
 
@@ -92,7 +92,7 @@ def _last_run() -> dict[str, object]:
     return {"last_run": run, "last_report": report, "objections": objections}
 
 
-@for_roles(*OVERSEERS)
+@roles_required(*OVERSEERS)
 def progress(request: StaffRequest, pk: int) -> HttpResponse:
     context = run_context()
     if context["run"] != get_object_or_404(Run, pk=pk):
@@ -101,21 +101,21 @@ def progress(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def retrain(request: StaffRequest) -> HttpResponse:
     runs.start(request.user)
     return redirect("models")
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def cancel(request: StaffRequest, pk: int) -> HttpResponse:
     runs.cancel(request.user, get_object_or_404(Run, pk=pk))
     return redirect("models")
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def reschedule(request: StaffRequest) -> HttpResponse:
     form = ScheduleForm(request.POST, instance=Schedule.get())
     if not form.is_valid():
@@ -126,14 +126,14 @@ def reschedule(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def roll_back(request: StaffRequest) -> HttpResponse:
     promotion.roll_back(request.user, cleaned(RollbackForm, request.POST)["live"])
     return _announce_live(request)
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def make_live(request: StaffRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(ModelVersion, pk=pk, report__isnull=False)
     promotion.make_live(request.user, version, request.POST.get("reason", "").replace("\x00", ""))
@@ -147,14 +147,14 @@ def _announce_live(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def choose_member(request: StaffRequest) -> HttpResponse:
     promotion.choose_member(request.user, request.POST.get("member", ""))
     return _announce_live(request)
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def switch(request: StaffRequest) -> HttpResponse:
     promotion.switch_suggestions(request.user, on="on" in request.POST)
     return redirect("models")

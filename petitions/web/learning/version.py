@@ -21,7 +21,7 @@ from petitions.records import history
 from petitions.records.models import Petition, Source
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web import charts
-from petitions.web.guards import OVERSEERS, StaffRequest, for_roles
+from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
 from petitions.web.tags import percent
 
 MATRIX_AREAS = 40  # beyond which the matrix keeps the largest
@@ -31,7 +31,7 @@ FEWEST_IN_A_BIN = 5
 PAGE = 30
 
 
-@for_roles(*OVERSEERS)
+@roles_required(*OVERSEERS)
 def version(request: StaffRequest, pk: int) -> HttpResponse:
     report = summaries.report_of(get_object_or_404(ModelVersion, pk=pk))
     metrics = report.details.get("metrics")
@@ -145,7 +145,7 @@ def _curves(report: Report) -> dict[str, Any]:
     return {"curves": curves, "curves_chart": chart}
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def confusion(request: StaffRequest, pk: int) -> HttpResponse:
     report = get_object_or_404(Report.objects.only("version"), pk=pk)
     label, answer = (

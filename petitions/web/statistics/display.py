@@ -13,7 +13,7 @@ from petitions.reports.measures import MEASURES, Column, Tally
 from petitions.reports.reports import Row, days, report
 from petitions.reports.selection import Selection
 from petitions.web import charts
-from petitions.web.guards import READERS, StaffRequest
+from petitions.web.permissions import READERS, StaffRequest
 from petitions.web.tags import percent, thousands
 
 OVERVIEW_ROWS = 8

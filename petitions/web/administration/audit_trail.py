@@ -20,9 +20,9 @@ from petitions.records import history, secrecy
 from petitions.records.filters import local
 from petitions.records.models import Identity, Petition
 from petitions.records.search import by_number
-from petitions.web.administration.details import describe
+from petitions.web.administration.audit_details import describe
 from petitions.web.forms import DateInput
-from petitions.web.guards import MANAGEMENT, OVERSEERS, StaffRequest, for_roles
+from petitions.web.permissions import MANAGEMENT, OVERSEERS, StaffRequest, roles_required
 
 TRACED = audit.action("trail.traced", _("Checked who saw it"))
 
@@ -76,7 +76,7 @@ class TrailFilter(forms.Form):
         return entries
 
 
-@for_roles(*MANAGEMENT)
+@roles_required(*MANAGEMENT)
 def listing(request: StaffRequest) -> HttpResponse:
     form = TrailFilter(request.GET)
     entries, older = _page(request, form.entries())
@@ -93,7 +93,7 @@ def listing(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/trail.html", {"form": form, "lines": lines, "older": older})
 
 
-@for_roles(*MANAGEMENT)
+@roles_required(*MANAGEMENT)
 def find(request: StaffRequest) -> HttpResponse:
     number = request.GET.get("protocol", "").replace("\x00", "")
     if pk := Petition.objects.filter(by_number(number)).values_list("pk", flat=True).first():
@@ -102,7 +102,7 @@ def find(request: StaffRequest) -> HttpResponse:
     return redirect("audit")
 
 
-@for_roles(*OVERSEERS)
+@roles_required(*OVERSEERS)
 def readers(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     readable = Petition.objects.visible_to(user)

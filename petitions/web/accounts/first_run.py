@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from petitions.accounts import first_run
 from petitions.accounts.forms import SimpleFieldsMixin
 from petitions.office.models import User
+from petitions.web.accounts.forms import ROLE_FIELDS, ROLE_HELP
 from petitions.web.forms import posted
-from petitions.web.user_forms import ROLE_FIELDS, ROLE_HELP
 
 
 class FirstUserForm(SimpleFieldsMixin, BaseUserCreationForm):

@@ -21,7 +21,7 @@ from petitions.office import mail
 from petitions.office.models import Role
 from petitions.records.models import Petition
 from petitions.suggestions.models import Serving
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 LITTLE_DISK = 2**30
 
@@ -49,7 +49,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse(text, content_type="text/plain", status=503 if missing else 200)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def status(request: StaffRequest) -> HttpResponse:
     runs.notice_killed()
     backlogs = _backlogs()

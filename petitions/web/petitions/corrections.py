@@ -12,11 +12,11 @@ from petitions.office import audit
 from petitions.records import history
 from petitions.records.models import Petition
 from petitions.web.forms import posted, refusal_on
-from petitions.web.guards import READERS, StaffRequest, for_roles
-from petitions.web.petition_forms import CorrectionForm
+from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.petitions.forms import CorrectionForm
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def correct(request: StaffRequest, pk: int) -> HttpResponse:
     visible = Petition.objects.visible_to(request.user)
     petition = get_object_or_404(visible, pk=pk)

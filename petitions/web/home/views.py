@@ -22,14 +22,14 @@ from petitions.records.models import Petition
 from petitions.review import queue
 from petitions.screening import alerts
 from petitions.suggestions.models import Serving
-from petitions.web.guards import MANAGEMENT, READERS, StaffRequest, for_roles
-from petitions.web.listing import capped_count, page_of
+from petitions.web.pagination import capped_count, page_of
+from petitions.web.permissions import MANAGEMENT, READERS, StaffRequest, roles_required
 
 ALERTS_SHOWN = 20
 RECENT_SHOWN = 6
 
 
-@for_roles(*Role)
+@roles_required(*Role)
 def home(request: StaffRequest) -> HttpResponse:
     user = request.user
     visible = Petition.objects.visible_to(user)
@@ -76,12 +76,12 @@ def _problems(user: User) -> Iterator[readiness.Problem]:
             yield readiness.Problem(f"{text} {rule.get_stopped_display()}".strip(), "auto_forwarding")
 
 
-@for_roles(*Role)
+@roles_required(*Role)
 def alert_banner(request: StaffRequest) -> HttpResponse:
     return render(request, "components/alerts.html")
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def answer_alert(request: StaffRequest, pk: int) -> HttpResponse:
     alerts.answer(request.user, pk)

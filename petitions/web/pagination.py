@@ -10,7 +10,7 @@ from petitions.lib.counting import count_up_to
 from petitions.office import audit
 from petitions.records import history
 from petitions.records.models import Petition, PetitionQuerySet
-from petitions.web.guards import StaffRequest
+from petitions.web.permissions import StaffRequest
 from petitions.web.tags import thousands
 
 PAGE_SIZE = 25

@@ -8,10 +8,10 @@ from petitions.records import history
 from petitions.records.models import Petition
 from petitions.records.search import by_number, likeness
 from petitions.records.search.people import Person
-from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def lookup(request: StaffRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\x00", "").strip()[:200]
     found, by_name = [], False

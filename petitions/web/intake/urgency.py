@@ -5,17 +5,17 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from petitions.records.models import Petition
-from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def urgency(request: StaffRequest, pk: int) -> HttpResponse:
     """A page asks for this again until its petition has been screened."""
     petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
     return render(request, "components/urgency.html#state", {"petition": petition})
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def to_call(request: StaffRequest) -> HttpResponse:
     """For the unit chosen in the intake form."""
     chosen = {str(pk): pk for pk in request.user.unit_ids}.get(request.GET.get("unit", ""))

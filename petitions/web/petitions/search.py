@@ -9,14 +9,14 @@ from django.urls import path
 from petitions.lib.counting import count_up_to
 from petitions.records.filters import PetitionFilter
 from petitions.records.models import Petition
-from petitions.web.guards import READERS, StaffRequest, for_roles
-from petitions.web.listing import page_of
+from petitions.web.pagination import page_of
+from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 MAIN_FILTERS = ("q", "state", "area", "only")  # with any that are in use; the others load when they are asked for
 MAX_TOTAL = 1000
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def petition_list(request: StaffRequest) -> HttpResponse:
     filterset = _filterset(request, [*MAIN_FILTERS, *request.GET])
     form = filterset.form
@@ -30,7 +30,7 @@ def petition_list(request: StaffRequest) -> HttpResponse:
     return render(request, "petitions/list.html", context)
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def count(request: StaffRequest) -> HttpResponse:
     """Asked for after the page has appeared. A long list is counted to its end only on request."""
     filterset = _filterset(request, request.GET)
@@ -44,7 +44,7 @@ def count(request: StaffRequest) -> HttpResponse:
     )
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def more_filters(request: StaffRequest) -> HttpResponse:
     fields = [field for field in _filterset(request).form if not field.data and field.name not in MAIN_FILTERS]
     return render(request, "petitions/list.html#more", {"fields": fields})

@@ -24,7 +24,7 @@ from petitions.records.models.notes import MAX_NOTE
 from petitions.review import decisions
 from petitions.screening import urgency
 from petitions.web.forms import DateInput, cleaned, lines
-from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 
 @dataclass
@@ -149,7 +149,7 @@ def _extension_range(petition: Petition) -> tuple[date, date] | None:
         return None
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 @require_POST
 def act(request: StaffRequest, pk: int, name: str) -> HttpResponse:
     if (action := ACTIONS.get(name)) is None:

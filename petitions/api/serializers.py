@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from petitions.api import fields
-from petitions.api.guards import TokenRequest
+from petitions.api.auth import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
 from petitions.office import audit
 from petitions.records.models import Outcome, Petition, Priority, Source
@@ -17,7 +17,7 @@ from petitions.suggestions.models import Serving
 
 
 class NewPetitionSerializer(serializers.ModelSerializer):
-    text = fields.account()
+    text = fields.petition_text()
     external_id = serializers.CharField(
         max_length=200, required=False, allow_null=True, help_text="Makes the request safe to repeat."
     )

@@ -6,8 +6,8 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from petitions.inbox import receiving
-from petitions.web.guards import READERS, StaffRequest, for_roles
-from petitions.web.listing import capped_count, page_of
+from petitions.web.pagination import capped_count, page_of
+from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 TABS = {
     "incoming": (_("To receive"), receiving.incoming),
@@ -16,7 +16,7 @@ TABS = {
 }
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def inbox(request: StaffRequest) -> HttpResponse:
     current = request.GET["tab"] if request.GET.get("tab") in TABS else "incoming"
     lists = {name: petitions_of(request.user) for name, (_, petitions_of) in TABS.items()}

@@ -17,14 +17,14 @@ from petitions.api import tokens
 from petitions.ml.text import fold
 from petitions.office.models import Role, User
 from petitions.office.models.ordering import Folded
+from petitions.web.accounts.forms import UserForm
 from petitions.web.forms import posted, refusal_on
-from petitions.web.guards import StaffRequest, for_roles
-from petitions.web.user_forms import UserForm
+from petitions.web.permissions import StaffRequest, roles_required
 
 PAGE_SIZE = 50
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def list_users(request: StaffRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\x00", "").strip()[:200]
     found = User.objects.alias(folded_name=Folded("name"), folded_username=Folded("username"))
@@ -42,7 +42,7 @@ def list_users(request: StaffRequest) -> HttpResponse:
     return render(request, "users/list.html", context)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def add_user(request: StaffRequest) -> HttpResponse:
     form = UserForm(posted(request), initial={"is_system": "system" in request.GET})
     if form.is_valid():
@@ -55,7 +55,7 @@ def add_user(request: StaffRequest) -> HttpResponse:
     return render(request, "users/form.html", {"form": form})
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
     form = UserForm(posted(request), instance=get_object_or_404(User, pk=pk))
     if form.is_valid():
@@ -75,7 +75,7 @@ def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "users/form.html", context)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 @require_POST
 def set_active(request: StaffRequest, pk: int, active: bool) -> HttpResponse:
     with transaction.atomic():
@@ -85,7 +85,7 @@ def set_active(request: StaffRequest, pk: int, active: bool) -> HttpResponse:
     return redirect("users")
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 @require_POST
 def reset_password(request: StaffRequest, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
@@ -93,7 +93,7 @@ def reset_password(request: StaffRequest, pk: int) -> HttpResponse:
     return _show_link(request, person, link)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 @require_POST
 def remove_totp(request: StaffRequest, pk: int) -> HttpResponse:
     passwords.remove_totp(request.user, pk)

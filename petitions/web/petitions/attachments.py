@@ -7,11 +7,11 @@ from django.views.decorators.http import require_GET, require_POST
 from petitions.intake import attachments
 from petitions.lib.errors import Refusal
 from petitions.web.files import uploaded
-from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 
 @require_POST
-@for_roles(*READERS)
+@roles_required(*READERS)
 def read_document(request: StaffRequest) -> JsonResponse:
     try:
         stored, found = attachments.upload(request.user, uploaded(request))
@@ -21,7 +21,7 @@ def read_document(request: StaffRequest) -> JsonResponse:
 
 
 @require_GET
-@for_roles(*READERS)
+@roles_required(*READERS)
 def attachment(request: StaffRequest, pk: int) -> FileResponse:
     """Always a download, so that nothing in the file runs on our pages' origin."""
     stored = attachments.fetch(request.user, pk)

@@ -15,7 +15,7 @@ from petitions.api import tokens
 from petitions.api.models import Scope, Token
 from petitions.office.models import Role, User
 from petitions.web.forms import DateInput, posted, refusal_on
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 
 class TokenForm(forms.Form):
@@ -39,7 +39,7 @@ class TokenForm(forms.Form):
         account.queryset = tokens.accounts_for(actor).order_by("-is_system", "-pk")
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def list_tokens(request: StaffRequest) -> HttpResponse:
     form, secret = TokenForm(request.user, posted(request)), None
     if form.is_valid():
@@ -50,7 +50,7 @@ def list_tokens(request: StaffRequest) -> HttpResponse:
     return render(request, "api/tokens.html", {"form": form, "secret": secret, "tokens": listed})
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 @require_POST
 def revoke(request: StaffRequest, pk: int) -> HttpResponse:
     tokens.revoke(request.user, pk)

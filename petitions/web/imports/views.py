@@ -24,15 +24,15 @@ from petitions.lib.errors import Conflict, Refusal
 from petitions.office.models import Role
 from petitions.records.models import Petition
 from petitions.web.files import download, uploaded
-from petitions.web.guards import StaffRequest, for_roles
-from petitions.web.import_choices import ChoicesForm, LabelsForm
+from petitions.web.imports.forms import ChoicesForm, LabelsForm
+from petitions.web.permissions import StaffRequest, roles_required
 
 STEPS = (_("Send the file"), _("Check it"), _("Import"), _("Train and see the result"))
 PAGE = 20
 REJECTIONS_SHOWN = 10
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def imports(request: StaffRequest) -> HttpResponse:
     error = None
     if request.method == "POST":
@@ -47,7 +47,7 @@ def imports(request: StaffRequest) -> HttpResponse:
     return render(request, "imports/list.html", context)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def import_detail(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     if batch.state == Import.State.DRAFT:
@@ -98,7 +98,7 @@ def _progress(batch: Import) -> dict[str, Any]:
     return {"batch": batch, "steps": STEPS, "is_stalled": batch.is_busy and not Heartbeat.is_up(LONG)}
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def progress(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     if not batch.is_busy:
@@ -106,13 +106,13 @@ def progress(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "imports/import.html#progress", _progress(batch))
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def rejected(request: StaffRequest, pk: int) -> StreamingHttpResponse:
     return download(rejected_rows(_own(request, pk)), f"linhas-recusadas-{pk}", "csv")
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def undo(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     undoing.request_undo(request.user, batch)
@@ -121,7 +121,7 @@ def undo(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def discard(request: StaffRequest, pk: int) -> HttpResponse:
     for batch in Import.objects.filter(pk=pk, user=request.user):
         uploads.discard_draft(batch)

@@ -21,7 +21,7 @@ class StaffRequest(HttpRequest):
     htmx: HtmxDetails
 
 
-def for_roles(*roles: Role) -> Callable[[View], View]:
+def roles_required(*roles: Role) -> Callable[[View], View]:
     def guard(view: View) -> View:
         @wraps(view)
         def guarded(request: StaffRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:

@@ -22,9 +22,9 @@ from petitions.screening import phrases
 from petitions.suggestions.live import Unavailable, suggest_now
 from petitions.suggestions.models import Serving
 from petitions.web.forms import posted
-from petitions.web.guards import READERS, StaffRequest, for_roles
 from petitions.web.highlights import advise
-from petitions.web.petition_forms import IntakeForm
+from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.petitions.forms import IntakeForm
 
 ALREADY_REGISTERED = _(
     "This account was already registered, so any changes were saved as a correction. "
@@ -32,7 +32,7 @@ ALREADY_REGISTERED = _(
 )
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def intake(request: StaffRequest) -> HttpResponse:
     user = request.user
     form = IntakeForm(user, posted(request))
@@ -48,7 +48,7 @@ def intake(request: StaffRequest) -> HttpResponse:
     return render(request, "intake/form.html#form" if request.htmx else "intake/form.html", context)
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 @require_POST
 def suggestions(request: StaffRequest) -> HttpResponse:
     text = request.POST.get("text", "")
@@ -67,7 +67,7 @@ def suggestions(request: StaffRequest) -> HttpResponse:
     return render(request, "intake/form.html#suggestions", context)
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 @require_POST
 def warnings(request: StaffRequest) -> HttpResponse:
     text, name, cpf = (request.POST.get(field, "")[:MAX_CHARACTERS] for field in ("text", "name", "cpf"))
@@ -87,7 +87,7 @@ def warnings(request: StaffRequest) -> HttpResponse:
     return render(request, "intake/checks.html", context)
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def registered(request: StaffRequest, pk: int) -> HttpResponse:
     petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
     return render(request, "intake/receipt.html", {"petition": petition, "office": Office.get()})

@@ -18,12 +18,12 @@ from django.utils.translation import gettext as _
 from petitions.accounts import staff
 from petitions.lib.errors import Refusal
 from petitions.office.models import Role, User
+from petitions.web.accounts.forms import AbsenceForm
 from petitions.web.forms import posted
-from petitions.web.guards import StaffRequest, View, for_roles
-from petitions.web.user_forms import AbsenceForm
+from petitions.web.permissions import StaffRequest, View, roles_required
 
 
-@for_roles(*Role)
+@roles_required(*Role)
 def profile(request: StaffRequest) -> HttpResponse:
     form = AbsenceForm(posted(request), instance=User.objects.get(pk=request.user.pk))
     if form.is_valid():
@@ -40,7 +40,7 @@ def profile(request: StaffRequest) -> HttpResponse:
 
 
 def for_local_accounts(view: View) -> View:
-    @for_roles(*Role)
+    @roles_required(*Role)
     @wraps(view)
     def guarded(request: StaffRequest, **arguments: Any) -> HttpResponseBase:
         if not request.user.has_usable_password():

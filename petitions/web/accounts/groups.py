@@ -14,7 +14,7 @@ from petitions.accounts import groups, single_sign_on
 from petitions.accounts.models import GroupGrant
 from petitions.office.models import Role, Unit
 from petitions.web.forms import posted, refusal_on
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 
 class GrantForm(forms.ModelForm):
@@ -29,7 +29,7 @@ class GrantForm(forms.ModelForm):
         help_texts = {"group": _("As the provider sends it: /promotores, or its object ID in Entra ID.")}
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def list_groups(request: StaffRequest) -> HttpResponse:
     form = GrantForm(posted(request))
     if form.is_valid():
@@ -46,7 +46,7 @@ def list_groups(request: StaffRequest) -> HttpResponse:
     return render(request, "users/groups.html", context)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 @require_POST
 def withdraw(request: StaffRequest, pk: int) -> HttpResponse:
     groups.withdraw(request.user, pk)

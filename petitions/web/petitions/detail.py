@@ -13,19 +13,20 @@ from petitions.privacy import secrecy, withholding
 from petitions.records import history
 from petitions.records.models import Petition
 from petitions.review import decisions
-from petitions.web import actions, reading
-from petitions.web.events import describe
-from petitions.web.guards import READERS, StaffRequest, for_roles
+from petitions.web.advice import advice_on
+from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.petitions import actions
+from petitions.web.petitions.events import describe
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 def detail(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     petition = get_object_or_404(Petition.objects.visible_to(user), pk=pk)
     answers_for_it = Petition.objects.answered_for_by(user).filter(pk=pk).exists()
     areas = Area.objects.in_bulk()
     audit.record(user, history.OPENED, pk)
-    context = reading.advice_on(user, petition) | {
+    context = advice_on(user, petition) | {
         "answers_for_it": answers_for_it,
         "actions": actions.offered(user, petition, answers_for_it=answers_for_it),
         "undoable": decisions.undoable(petition) if answers_for_it else None,
@@ -36,7 +37,7 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "petitions/detail.html", context)
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def reveal(request: StaffRequest, pk: int) -> HttpResponse:
     petition = secrecy.reveal_identity(request.user, pk, request.POST.get("reason", ""))
@@ -44,7 +45,7 @@ def reveal(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "petitions/covering.html#revealed", {"petition": petition, "notes": notes})
 
 
-@for_roles(*READERS)
+@roles_required(*READERS)
 @require_POST
 def cover(request: StaffRequest, pk: int) -> HttpResponse:
     withholding.cover(request.user, pk, request.POST.get("passage", ""))
@@ -52,7 +53,7 @@ def cover(request: StaffRequest, pk: int) -> HttpResponse:
     return redirect("petition", pk)
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def uncover(request: StaffRequest, pk: int) -> HttpResponse:
     withholding.uncover(request.user, pk, request.POST.get("key", ""), request.POST.get("reason", ""))

@@ -15,7 +15,7 @@ from petitions.lib.errors import Refusal
 from petitions.office.models import Role
 from petitions.tables.writing import write_xlsx
 from petitions.web.forms import posted
-from petitions.web.guards import StaffRequest, for_roles
+from petitions.web.permissions import StaffRequest, roles_required
 
 PROBLEMS_SHOWN = 100
 
@@ -24,7 +24,7 @@ class UploadForm(forms.Form):
     file = forms.FileField(label=_("Spreadsheet"), help_text=_("Excel, LibreOffice or CSV."))
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def load(request: StaffRequest, kind: str) -> HttpResponse:
     sheet = SHEETS[kind](request.user)
     form, problems = UploadForm(posted(request), request.FILES or None), []
@@ -48,7 +48,7 @@ def load(request: StaffRequest, kind: str) -> HttpResponse:
     return render(request, "administration/sheet.html", context)
 
 
-@for_roles(Role.ADMINISTRATOR)
+@roles_required(Role.ADMINISTRATOR)
 def download(request: StaffRequest, kind: str) -> FileResponse:
     sheet = SHEETS[kind](request.user)
     file = BytesIO(b"".join(write_xlsx([spellings[0] for spellings in sheet.columns.values()], sheet.rows())))

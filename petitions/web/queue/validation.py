@@ -21,12 +21,12 @@ from petitions.records.states import TO_REVIEW
 from petitions.review import claims, decisions, labelling, queue
 from petitions.routing import forwarding
 from petitions.routing.rules import routes_for
-from petitions.web import reading
-from petitions.web.actions import ACTIONS
+from petitions.web.advice import advice_on
 from petitions.web.forms import cleaned
-from petitions.web.guards import StaffRequest, for_roles
 from petitions.web.highlights import Option
-from petitions.web.listing import capped_count
+from petitions.web.pagination import capped_count
+from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.petitions.actions import ACTIONS
 
 
 class DecisionForm(forms.Form):
@@ -45,12 +45,12 @@ class ConfirmForm(forms.Form):
 ForwardForm = ACTIONS["forward"].form_class
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def next_petition(request: StaffRequest) -> HttpResponse:
     return _next(request)
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def review(request: StaffRequest, pk: int) -> HttpResponse:
     """One petition out of turn."""
     petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
@@ -62,7 +62,7 @@ def review(request: StaffRequest, pk: int) -> HttpResponse:
     return _open(request, petition, rival=claims.holder(petition))
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
@@ -79,7 +79,7 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
     return trigger_client_event(response, "answered") if decision.petition.urgent else response
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def confirm(request: StaffRequest, pk: int) -> HttpResponse:
     """Accept the destination that the rules give or, with a `unit`, choose another."""
@@ -94,7 +94,7 @@ def confirm(request: StaffRequest, pk: int) -> HttpResponse:
     return _next(request, last=labelling.current_decision(petition))
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def skip(request: StaffRequest, pk: int) -> HttpResponse:
     if note := request.POST.get("note", "").strip():
@@ -103,14 +103,14 @@ def skip(request: StaffRequest, pk: int) -> HttpResponse:
     return _next(request)
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def unskip(request: StaffRequest) -> HttpResponse:
     queue.unskip(request.user)
     return redirect("queue")
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
     petition = decisions.undo(request.user, pk, decision_id)
@@ -118,25 +118,25 @@ def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
     return _open(request, petition, undone=True) if request.htmx else redirect("review", pk)
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 @require_POST
 def take_over(request: StaffRequest, pk: int) -> HttpResponse:
     claims.take_over(request.user, pk)
     return redirect("review", pk)
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
     """For a petition that was opened before a worker had read it."""
     petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
-    context = reading.advice_on(request.user, petition)
+    context = advice_on(request.user, petition)
     if context["suggestion"] is None:
         return HttpResponse(status=204)
     audit.record(request.user, history.OPENED, pk)
     return render(request, "queue/choices.html#late", _with_routes(context))
 
 
-@for_roles(Role.PROSECUTOR)
+@roles_required(Role.PROSECUTOR)
 def similar(request: StaffRequest, pk: int) -> HttpResponse:
     visible = Petition.objects.visible_to(request.user)
     petition = get_object_or_404(visible, pk=pk)
@@ -161,7 +161,7 @@ def _screen(request: StaffRequest, petition: Petition | None, **context: Any) ->
     if petition is None:
         context["skipped"] = capped_count(queue.skipped_by(user))
     else:
-        context |= _with_routes(reading.advice_on(user, petition))
+        context |= _with_routes(advice_on(user, petition))
         context["outcomes"] = Outcome.choices
         context["notes"] = petition.notes.prefetch_related("entry__user").order_by("pk")
         if petition.state == State.CONFIRMING:

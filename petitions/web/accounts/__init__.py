@@ -1,0 +1,1 @@
+"""Signing in, profiles, and the administration of accounts and tokens."""

@@ -1,0 +1,1 @@
+"""Registering a petition at the counter."""

@@ -1,0 +1,1 @@
+"""Finding a petition, reading it and acting on it."""

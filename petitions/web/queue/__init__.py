@@ -1,0 +1,1 @@
+"""What waits for a unit: petitions to validate, and petitions to receive."""
