@@ -4,11 +4,11 @@ from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib import locks
+from petitions.administration.configuration import lock_as_administrator
 from petitions.lib.errors import Conflict, Refusal
 from petitions.lib.names import key_of
 from petitions.office import audit
-from petitions.office.models import Area, Role, User
+from petitions.office.models import Area, User
 from petitions.records import secrecy
 from petitions.records.models import Petition, State
 from petitions.routing.models import Rule
@@ -91,8 +91,7 @@ def restore(user: User, code: str) -> None:
 
 
 def _lock_areas(user: User) -> dict[str, Area]:
-    user.require(Role.ADMINISTRATOR)
-    locks.lock_configuration()
+    lock_as_administrator(user)
     return Area.objects.in_bulk()
 
 

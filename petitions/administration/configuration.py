@@ -3,11 +3,18 @@ from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib import locks
 from petitions.lib.errors import Refusal
 from petitions.office import audit, mail
 from petitions.office.models import Office, Role, User
 
 CHANGED = audit.action("office.changed", _("Changed the office's settings"))
+
+
+def lock_as_administrator(user: User) -> None:
+    """The first step of each change to areas, units, places or rules."""
+    user.require(Role.ADMINISTRATOR)
+    locks.lock_configuration()
 
 
 @transaction.atomic

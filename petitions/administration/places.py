@@ -1,21 +1,16 @@
 """Municipalities and comarcas. A comarca is only a name that municipalities share, in one spelling."""
 
-from collections import defaultdict
-from itertools import chain
-
 from django.db import transaction
-from django.db.models import Case, Value, When
-from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib import locks
+from petitions.administration.configuration import lock_as_administrator
+from petitions.intake import amendment
 from petitions.lib.errors import Refusal
-from petitions.lib.names import find_place, key_of
+from petitions.lib.names import key_of
 from petitions.office import audit
-from petitions.office.models import Municipality, Role, User
+from petitions.office.models import Municipality, User
 from petitions.office.places import comarcas
-from petitions.records.models import Petition
 from petitions.routing.models import Rule
 
 ADDED = audit.action("municipality.added", _("Added a municipality"))
@@ -26,10 +21,9 @@ RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
 
 @transaction.atomic
 def save_municipality(user: User, place: Municipality) -> None:
-    user.require(Role.ADMINISTRATOR)
-    locks.lock_configuration()
-    if twin := Municipality.objects.filter(key=key_of(place.name)).exclude(pk=place.pk).first():
-        raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": twin})
+    lock_as_administrator(user)
+    if duplicate := Municipality.objects.filter(key=key_of(place.name)).exclude(pk=place.pk).first():
+        raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": duplicate})
     store_municipality(user, place, comarcas())
     apply_to_petitions()
 
@@ -45,8 +39,7 @@ def store_municipality(user: User, place: Municipality, known: dict[str, str]) -
 
 @transaction.atomic
 def remove_municipality(user: User, place: Municipality) -> None:
-    user.require(Role.ADMINISTRATOR)
-    locks.lock_configuration()
+    lock_as_administrator(user)
     audit.record(user, REMOVED, subject=f"{place} ({place.comarca})")
     place.delete()
     apply_to_petitions()
@@ -54,16 +47,15 @@ def remove_municipality(user: User, place: Municipality) -> None:
 
 @transaction.atomic
 def rename_comarca(user: User, old: str, new: str) -> None:
-    user.require(Role.ADMINISTRATOR)
-    locks.lock_configuration()
+    lock_as_administrator(user)
     if not key_of(new):
         raise Refusal(gettext("Give the comarca's name."))
     if comarcas().get(key_of(new), old) != old:
         raise Refusal(gettext("There is already a comarca called %(name)s.") % {"name": new})
     if new != old:
-        for model in (Municipality, Rule):
-            model.objects.filter(comarca=old).update(comarca=new)
-        Petition.objects.filter(comarca=old).update(comarca=new, updated=timezone.now())
+        Municipality.objects.filter(comarca=old).update(comarca=new)
+        Rule.objects.filter(comarca=old).update(comarca=new)
+        amendment.rename_comarca(old, new)
         audit.record(user, RENAMED, subject=f"{old} → {new}")
 
 
@@ -76,19 +68,4 @@ def apply_to_petitions() -> None:
             "Remove its rules first, or rename it."
         )
         raise Refusal(message % {"name": orphan.comarca})
-
-    listed = {place.key: place for place in Municipality.objects.all()}
-    unplaced = Petition.objects.filter(comarca="")
-    spellings = defaultdict(list)
-    for name in unplaced.values_list("municipality", flat=True).distinct():
-        if place := find_place(name, listed):
-            spellings[place].append(name)
-
-    def listed_as(field: str) -> Case:
-        whens = (When(municipality__in=names, then=Value(getattr(at, field))) for at, names in spellings.items())
-        return Case(*whens)
-
-    if spellings:
-        unplaced.filter(municipality__in=list(chain(*spellings.values()))).update(
-            municipality=listed_as("name"), comarca=listed_as("comarca"), updated=timezone.now()
-        )
+    amendment.fill_in_comarcas()

@@ -6,10 +6,10 @@ from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib import locks
+from petitions.administration.configuration import lock_as_administrator
 from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.models import Area, AuditEntry, Role, Unit, User
+from petitions.office.models import Area, AuditEntry, Unit, User
 from petitions.office.places import comarcas
 from petitions.routing.models import Rule
 
@@ -20,15 +20,13 @@ REMOVED = audit.action("rule.removed", _("Removed a routing rule"))
 @transaction.atomic
 def set_destinations(user: User, destinations: Mapping[tuple[str, Area | None], Collection[Unit]]) -> None:
     """Replace the destinations of each comarca and area. Several share by draw; none removes the rule."""
-    user.require(Role.ADMINISTRATOR)
-    locks.lock_configuration()
+    lock_as_administrator(user)
     known = {"", *comarcas().values()}
-    areas, active = set(Area.objects.active()), set(Unit.objects.filter(active=True))
-    for (comarca, area), units in destinations.items():
+    active = set(Unit.objects.filter(active=True))
+    Area.objects.require_active({area.code for _comarca, area in destinations if area})
+    for (comarca, _area), units in destinations.items():
         if units and comarca not in known:
             raise Refusal(gettext("No municipality belongs to the comarca %(name)s.") % {"name": comarca})
-        if area and area not in areas:
-            raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": area})
         for unit in units:
             if unit not in active:
                 raise Refusal(gettext("%(unit)s is no longer in use.") % {"unit": unit})

@@ -1,8 +1,7 @@
 """Units, municipalities and rules as spreadsheets. A file is loaded whole or not at all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import IO, Any, ClassVar
 
 from django.db import transaction
@@ -22,7 +21,7 @@ from petitions.tables.reading import read_isolated, read_small_table
 
 _ANY = {"", "*", "-", "qualquer", "todas", "todos", "any"}
 
-Values = dict[str, str]
+type Values = dict[str, str]
 
 
 class BadRows(Refusal):
@@ -41,7 +40,6 @@ class Sheet:
     def __init__(self, user: User) -> None:
         user.require(Role.ADMINISTRATOR)
         self.user = user
-        self._problems: list[str] = []
         self._seen: dict[str, tuple[str, list[str]]] = {}
 
     def rows(self) -> list[list[str]]:
@@ -51,7 +49,7 @@ class Sheet:
     def prepare(self) -> None:
         """Load what the rows are checked against, now that nobody else can change it."""
 
-    def take(self, values: Values, place: str) -> None:
+    def add_row(self, values: Values, row: str) -> None:
         raise NotImplementedError
 
     def finish(self) -> None:
@@ -64,32 +62,28 @@ class Sheet:
         required = [heading for heading, field in fields.items() if field in self.required]
         columns = {heading: self.columns[field] for heading, field in fields.items()}
         table = read_isolated(read_small_table, file, columns, required, self.max_rows)
+        problems = []
         with transaction.atomic():
             locks.lock_configuration()
             self.prepare()
             for row in table.rows:
-                with self._noting(row.place):
+                try:
                     if row.problem:
                         raise Refusal(row.problem)
                     cells = table.values(row).items()
-                    self.take({fields[heading]: " ".join(cell.split()) for heading, cell in cells}, row.place)
-            if self._problems:
-                raise BadRows(self._problems)
+                    self.add_row({fields[heading]: " ".join(cell.split()) for heading, cell in cells}, row.place)
+                except Refusal as error:
+                    problems.append(gettext("Row %(row)s: %(problem)s") % {"row": row.place, "problem": error})
+            if problems:
+                raise BadRows(problems)
             self.finish()
         return len(table.rows), table.notes
 
-    @contextmanager
-    def _noting(self, place: str) -> Iterator[None]:
-        try:
-            yield
-        except Refusal as error:
-            self._problems.append(gettext("Row %(row)s: %(problem)s") % {"row": place, "problem": error})
-
-    def _require_consistent(self, values: Values, place: str) -> None:
+    def _require_consistent(self, values: Values, row: str) -> None:
         """A name may repeat, as long as its rows agree."""
-        said = [key_of(value) for value in values.values()]
-        first, said_first = self._seen.setdefault(key_of(values["name"]), (place, said))
-        if values["name"] and said != said_first:
+        keys = [key_of(value) for value in values.values()]
+        first, first_keys = self._seen.setdefault(key_of(values["name"]), (row, keys))
+        if values["name"] and keys != first_keys:
             message = gettext("%(name)s is also in row %(row)s, with other details.")
             raise Refusal(message % {"name": values["name"], "row": first})
 
@@ -115,9 +109,9 @@ class UnitSheet(Sheet):
             for unit in Unit.objects.all()
         ]
 
-    def take(self, values: Values, place: str) -> None:
+    def add_row(self, values: Values, row: str) -> None:
         """A blank cell leaves what is stored."""
-        self._require_consistent(values, place)
+        self._require_consistent(values, row)
         key = key_of(values["name"])
         if not key:
             raise Refusal(gettext("The unit has no name."))
@@ -141,8 +135,8 @@ class MunicipalitySheet(Sheet):
     def rows(self) -> list[list[str]]:
         return [[place.name, place.comarca] for place in Municipality.objects.all()]
 
-    def take(self, values: Values, place: str) -> None:
-        self._require_consistent(values, place)
+    def add_row(self, values: Values, row: str) -> None:
+        self._require_consistent(values, row)
         stored = Municipality.objects.filter(key=key_of(values["name"])).first()
         municipality = stored or Municipality(name=values["name"])
         municipality.comarca = values["comarca"]
@@ -174,7 +168,7 @@ class RuleSheet(Sheet):
         rules = Rule.objects.in_force().values_list("comarca", "area__name", "unit__name")
         return sorted([comarca, area or "", unit] for comarca, area, unit in rules)
 
-    def take(self, values: Values, place: str) -> None:
+    def add_row(self, values: Values, row: str) -> None:
         comarca = _look_up(
             values["comarca"],
             lambda name: find_place(name, self._comarcas),

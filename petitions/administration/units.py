@@ -5,11 +5,11 @@ from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib import locks
+from petitions.administration.configuration import lock_as_administrator
 from petitions.lib.errors import Refusal
 from petitions.lib.names import key_of
 from petitions.office import audit
-from petitions.office.models import Role, Unit, User
+from petitions.office.models import Unit, User
 from petitions.records.models import Petition
 from petitions.routing.models import Forwarding, Rule
 
@@ -19,8 +19,7 @@ CHANGED = audit.action("unit.changed", _("Changed a unit"))
 
 @transaction.atomic
 def save_unit(user: User, unit: Unit) -> None:
-    user.require(Role.ADMINISTRATOR)
-    locks.lock_configuration()
+    lock_as_administrator(user)
     for name in Unit.objects.exclude(pk=unit.pk).values_list("name", flat=True):
         if key_of(name) == key_of(unit.name):
             raise Refusal(gettext("There is already a unit called %(name)s.") % {"name": name})

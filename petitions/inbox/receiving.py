@@ -1,4 +1,4 @@
-"""The far end of a forwarding: a unit receives or returns it, or staff record a hand-off outside."""
+"""Ending a forwarding: the destination receives or returns it, or staff hand it to an outside body."""
 
 from django.db import transaction
 from django.utils.translation import gettext
@@ -41,7 +41,7 @@ def acknowledge(user: User, petition_id: int, area: Area | None = None) -> Petit
         history.require_repeat(user, petition, RECEIVED)
         return petition
     _require_among(incoming(user), petition)
-    _correct(user, petition, area)
+    _relabel(user, petition, area)
     forwarding.mark_received(petition)
     history.log(user, RECEIVED, petition, unit=petition.unit.name)
     return petition
@@ -54,7 +54,7 @@ def correct_area(user: User, petition_id: int, area: Area) -> None:
     petition = Petition.objects.answered_for_by(user).filter(state=State.RECEIVED).lock(petition_id)
     if area == petition.area:
         history.require_repeat(user, petition, labelling.DECIDED)
-    _correct(user, petition, area)
+    _relabel(user, petition, area)
 
 
 @transaction.atomic
@@ -64,7 +64,7 @@ def return_to_sender(user: User, petition_id: int, reason: str, area: Area | Non
     petition = Petition.objects.visible_to(user).lock(petition_id)
     _require_among(incoming(user), petition)
     history.log_with_reason(user, RETURNED, petition, reason, unit=petition.destination.name)
-    _correct(user, petition, area)
+    _relabel(user, petition, area)
     forwarding.mark_returned(petition)
     scoring.rescore(petition)
     return petition
@@ -102,6 +102,6 @@ def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:
         raise Conflict(gettext("This petition is not waiting for you. It may have been recalled or received."))
 
 
-def _correct(user: User, petition: Petition, area: Area | None) -> None:
+def _relabel(user: User, petition: Petition, area: Area | None) -> None:
     if area and area.code != petition.area_id:
         labelling.record(user, petition, labelling.Choice(area), Source.RECEIVER)

@@ -7,26 +7,28 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Case, Value, When
 from django.utils import timezone, translation
-from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import attachments, marks
-from petitions.intake.registration import Registrar, check_clerk_area, time_of_receipt
+from petitions.intake.registration import Registrar, time_of_receipt
+from petitions.lib.dates import format_date
 from petitions.lib.errors import Conflict, Refusal
+from petitions.lib.names import find_place
 from petitions.office import audit
 from petitions.office.actors import Actor, account_of
-from petitions.office.models import Role
+from petitions.office.models import Area, Municipality, Role
 from petitions.records import deadlines, history, passages, search, secrecy, states
 from petitions.records.covering import Span
 from petitions.records.models import EarlierText, Identity, Petition, Priority, Reason
+from petitions.records.models.petition import IDENTIFYING
 from petitions.screening import risk
 from petitions.suggestions import scoring
 from petitions.suggestions.tasks import screen_and_score
 
 AMENDED = audit.action("petition.amended", _("Corrected the record"))
-IDENTIFYING = ("name", "cpf", "contact")
 EDITABLE = (
     "text", "channel", "municipality", "clerk_area", "external_id", "priorities", "identity", *IDENTIFYING,
     "unsafe_to_contact",
@@ -86,11 +88,11 @@ def correct(
     if changes.get("external_id") and Petition.objects.filter(external_id=after.external_id).exists():
         raise Conflict(gettext("Another petition already has this number in the official system."))
     if "clerk_area" in changes:
-        check_clerk_area(after)
+        Area.objects.require_active([after.clerk_area_id])
 
     states.revise(petition, **changes, comarca=after.comarca, priority=after.priority)
     EarlierText.objects.bulk_create(
-        EarlierText(petition=petition, field=name, text=_in_words(before, name)) for name in changes
+        EarlierText(petition=petition, field=name, text=_display_value(before, name)) for name in changes
     )
     history.log(actor, AMENDED, petition, reason, fields=list(changes))
     passages.keep_covered(before, petition)
@@ -106,6 +108,23 @@ def correct(
     if changes.keys() & {"text", "clerk_area"}:
         secrecy.flag_if_in_secret_area(petition)
     return True
+
+
+def rename_comarca(old: str, new: str) -> None:
+    Petition.objects.filter(comarca=old).update(comarca=new, updated=timezone.now())
+
+
+def fill_in_comarcas() -> None:
+    """For the petitions whose municipality has since been listed. It also takes the listed spelling."""
+    listed = Municipality.objects.in_bulk(field_name="key")
+    unplaced = Petition.objects.filter(comarca="")
+    typed = unplaced.values_list("municipality", flat=True).distinct()
+    if places := {name: place for name in typed if (place := find_place(name, listed))}:
+        unplaced.filter(municipality__in=places).update(
+            municipality=Case(*(When(municipality=name, then=Value(at.name)) for name, at in places.items())),
+            comarca=Case(*(When(municipality=name, then=Value(at.comarca)) for name, at in places.items())),
+            updated=timezone.now(),
+        )
 
 
 def _hidden_fields_sent(actor: Actor, petition: Petition, fields: dict[str, Any], *, is_stale: bool) -> list[str]:
@@ -131,7 +150,7 @@ def _edited(petition: Petition, received_on: date | None, fields: dict[str, Any]
         edited.received = time_of_receipt(received_on, petition.created)
     if edited.municipality != petition.municipality:
         edited.comarca = ""
-    Registrar().tidy(edited)
+    Registrar().normalise(edited)
     return edited
 
 
@@ -149,7 +168,7 @@ def _check_hidden_identity(
         )
 
 
-def _in_words(petition: Petition, name: str) -> str:
+def _display_value(petition: Petition, name: str) -> str:
     value = getattr(petition, name)
     with translation.override(settings.LANGUAGE_CODE):
         match name:
@@ -158,7 +177,7 @@ def _in_words(petition: Petition, name: str) -> str:
             case "priorities":
                 return ", ".join(petition.priority_labels)
             case "received":
-                return date_format(timezone.localdate(value), "SHORT_DATE_FORMAT")
+                return format_date(timezone.localdate(value))
             case "unsafe_to_contact":
                 return gettext("Yes") if value else gettext("No")
     return str(value or "")

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -16,7 +16,7 @@ from petitions.lib import limits
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.actors import Actor, account_of
-from petitions.office.models import AuditEntry, Role, User
+from petitions.office.models import Role, User
 from petitions.records import history, secrecy
 from petitions.records.models import Attachment, Identity, Petition
 
@@ -60,12 +60,10 @@ def remove(actor: Actor, petition: Petition, ids: Sequence[int]) -> bool:
 
 def fetch(user: User, attachment_id: int) -> Attachment:
     """For a download, which is audited. A document names its author, so it is guarded like the identity."""
-    attachment = Attachment.objects.filter(pk=attachment_id).first()
-    if attachment and attachment.petition_id is None and attachment.uploaded_by_id == user.pk:
+    attachment = get_object_or_404(Attachment, pk=attachment_id)
+    if attachment.petition_id is None and attachment.uploaded_by_id == user.pk:
         return attachment
-    petition = attachment and Petition.objects.visible_to(user).filter(pk=attachment.petition_id or 0).first()
-    if not attachment or not petition:
-        raise Http404
+    petition = get_object_or_404(Petition.objects.visible_to(user), pk=attachment.petition_id or 0)
     if petition.identity == Identity.WITHHELD and not _has_revealed(user, petition):
         raise Refusal(gettext("The document may name the petitioner. A prosecutor must first reveal who it is."))
     if petition.has_covered_text and not user.has_role(Role.PROSECUTOR):
@@ -89,5 +87,5 @@ def _log(actor: Actor, action: str, petition: Petition, count: int) -> bool:
 
 
 def _has_revealed(user: User, petition: Petition) -> bool:
-    lately = AuditEntry.objects.filter(created__gte=timezone.now() - REVEALED_FOR)
-    return lately.filter(petition_id=petition.pk, user=user, action=secrecy.REVEALED).exists()
+    entries = audit.entries_by(user, [petition.pk], secrecy.REVEALED)
+    return entries.filter(created__gte=timezone.now() - REVEALED_FOR).exists()

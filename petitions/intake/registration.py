@@ -20,12 +20,12 @@ from petitions.office import audit
 from petitions.office.actors import Actor, account_of
 from petitions.office.models import Area, Municipality, Office, Role, Unit, User
 from petitions.records import history, search, secrecy
-from petitions.records.models import Identity, Petition, Priority, Reason, SearchEntry, Source, State
+from petitions.records.models import Identity, Petition, Priority, Reason, SearchEntry, State
 from petitions.screening import alerts, phrases
 from petitions.suggestions.tasks import screen_and_score
 
 REGISTERED = audit.action("petition.registered", _("Registered the petition"))
-OLDEST_YEARS = 10  # an earlier date of receipt is taken for a slip
+OLDEST_YEARS = 10  # an earlier date of receipt is taken for a typing error
 
 lottery: random.Random = random.SystemRandom()
 
@@ -50,12 +50,11 @@ class Registrar:
         """Fill in what follows from an unsaved petition's fields. This is the slow part, and writes nothing."""
         if petition.state != State.HISTORY and not petition.comarca:
             petition.municipality = petition.municipality or self._unit(petition.unit_id).municipality
-        self.tidy(petition)
+        self.normalise(petition)
         if not petition.external_id:  # then this is how an export of it is recognised when imported
             petition.key = petition.key or uuid.uuid4()
         if petition.imported_area_id:
-            petition.area_id = petition.imported_area_id
-            petition.source = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
+            petition.area_id, petition.source = petition.imported_area_id, petition.imported_source
         is_history = petition.state == State.HISTORY  # which the workers screen later
         listed = phrases.Matches("", "") if is_history else phrases.match(self.office, petition.text)
         petition.secret, petition.secret_reason = True, self._secret_reason(petition, listed.secret)
@@ -71,7 +70,7 @@ class Registrar:
             petition.blind = drawn and not petition.urgent and not petition.area_id
         return Entry(petition, search.terms_of(petition))
 
-    def tidy(self, petition: Petition) -> None:
+    def normalise(self, petition: Petition) -> None:
         if petition.identity == Identity.ANONYMOUS:
             petition.name = petition.cpf = petition.contact = ""
         if petition.cpf and cpf.is_valid(petition.cpf):
@@ -84,7 +83,7 @@ class Registrar:
     def _secret_reason(self, petition: Petition, phrase: str) -> Reason:
         if petition.secret or Priority.DOMESTIC_VIOLENCE in petition.priorities:
             return Reason.PERSON
-        if {petition.clerk_area_id, petition.area_id, *petition.secondary_areas} & self.secret_areas:
+        if petition.area_codes & self.secret_areas:
             return Reason.AREA
         return Reason.PHRASE if phrase else Reason.UNSCREENED
 
@@ -102,12 +101,12 @@ def register(actor: Actor, petition: Petition, attachment_ids: Sequence[int] = (
     try:
         with transaction.atomic():
             locks.share_configuration()
-            check_clerk_area(petition)
             petition.save()
             SearchEntry.objects.create(petition=petition, terms=terms)
             history.log(actor, REGISTERED, petition)
             attachments.link(actor, petition, attachment_ids)
-            if petition.clerk_area_id:  # which may have become secret since `Registrar` read it
+            if petition.clerk_area_id:  # which may have been retired or made secret since it was read
+                Area.objects.require_active([petition.clerk_area_id])
                 secrecy.flag_if_in_secret_area(petition)
             _alert_if_urgent(petition)
             screen_and_score()
@@ -141,12 +140,6 @@ def time_of_receipt(day: date | None, registered: datetime) -> datetime:
     if day.year < last.year - OLDEST_YEARS:
         raise Refusal(gettext("Check the year of this date."))
     return timezone.make_aware(datetime.combine(day, time(12)))
-
-
-def check_clerk_area(petition: Petition) -> None:
-    """Call it under the configuration lock: a form read its areas before."""
-    if petition.clerk_area_id and not Area.objects.active().filter(pk=petition.clerk_area_id).exists():
-        raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": petition.clerk_area})
 
 
 def _unit_for(actor: Actor, chosen: int | None) -> int:

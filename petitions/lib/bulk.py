@@ -9,16 +9,16 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.models.base import ModelState
 
-_VALUES = 4000  # in one statement
-_STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField, models.TextField)
+_PARAMETERS = 4000  # in one statement
+_NEED_NO_CONVERSION = (models.BooleanField, models.CharField, models.IntegerField, models.TextField)
 
 
 def instance[M: models.Model](model: type[M], attributes: dict[str, Any]) -> M:
-    """An object that takes this dictionary as its own, several times faster than from the constructor."""
-    made = model.__new__(model)
-    made.__dict__ = attributes
-    made._state = ModelState()
-    return made
+    """An instance with this dictionary as its `__dict__`. It is several times faster than the constructor."""
+    row = model.__new__(model)
+    row.__dict__ = attributes
+    row._state = ModelState()
+    return row
 
 
 def create(objects: Sequence[models.Model]) -> None:
@@ -40,10 +40,10 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
     adapted = [
         (n, field)
         for n, field in enumerate(fields)
-        if not isinstance(field.target_field if field.is_relation else field, _STORED_AS_THEY_ARE)
+        if not isinstance(field.target_field if field.is_relation else field, _NEED_NO_CONVERSION)
     ]
-
-    last: list[tuple[Any, Any]] = [(None, None)] * len(fields)  # most rows repeat the one before
+    # Each column's last value and its conversion, because most rows repeat the one before.
+    last: list[tuple[Any, Any]] = [(None, None)] * len(fields)
 
     def prepare(row: Sequence[Any]) -> list[Any]:
         values = list(row)
@@ -59,12 +59,14 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             # Many rows a statement, because the full-text index is written out after each one.
-            size = 8 if any(isinstance(field, models.BinaryField) for field in fields) else _VALUES // len(fields)
-            marks, prepared = f"({', '.join(['%s'] * len(fields))})", map(prepare, rows)
+            size = (
+                8 if any(isinstance(field, models.BinaryField) for field in fields) else _PARAMETERS // len(fields)
+            )
+            placeholders, prepared = f"({', '.join(['%s'] * len(fields))})", map(prepare, rows)
             with transaction.atomic(savepoint=False):
-                while some := list(islice(prepared, size)):
-                    statement = f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}"
-                    cursor.execute(statement, list(chain.from_iterable(some)))
+                while batch := list(islice(prepared, size)):
+                    statement = f"INSERT INTO {target} VALUES {', '.join([placeholders] * len(batch))}"
+                    cursor.execute(statement, list(chain.from_iterable(batch)))
             return
         with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:

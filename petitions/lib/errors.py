@@ -3,4 +3,4 @@ class Refusal(Exception):
 
 
 class Conflict(Refusal):
-    """Someone else got there first."""
+    """The action was based on a state that someone else has since changed."""

@@ -54,13 +54,13 @@ def run_isolated[T](function: Callable[..., T], *arguments: Any, seconds: int, m
     return result
 
 
-def _serve(seconds: int, megabytes: int) -> None:
+def _run_child(seconds: int, megabytes: int) -> None:
     signal.alarm(seconds)  # ends the process even inside C code, and even if the parent is gone
     os.nice(5)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":  # macOS enforces no limit on memory
         resource.setrlimit(resource.RLIMIT_DATA, (megabytes * MEGABYTE,) * 2)
-    answer, sys.stdout = sys.stdout.buffer, sys.stderr  # some libraries print their warnings
+    output, sys.stdout = sys.stdout.buffer, sys.stderr  # some libraries print their warnings
     settings.configure(**pickle.load(sys.stdin.buffer))
     apps.populate([])
     try:
@@ -72,8 +72,8 @@ def _serve(seconds: int, megabytes: int) -> None:
         os._exit(OUT_OF_MEMORY)
     except Exception as error:  # only the type, because a message may quote the file
         sys.exit(f"Reading a file failed with {type(error).__name__}.")
-    answer.write(result)
+    output.write(result)
 
 
 if __name__ == "__main__":
-    _serve(*map(int, sys.argv[1:]))
+    _run_child(*map(int, sys.argv[1:]))

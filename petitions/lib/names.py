@@ -1,3 +1,5 @@
+"""Matching the names of places and units, however they are spelled."""
+
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -11,7 +13,7 @@ _WITH_STATE = re.compile(rf"(.*\w)\W+({'|'.join(_STATES)})\W*")
 
 
 def key_of(name: str) -> str:
-    """What every spelling of a name has in common."""
+    """The name without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, fold(name)))
 
 

@@ -5,34 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classifier import encoder, starter
-from classifier.data import BLEND, SUGGESTIONS, Example, Prediction
+from classifier.data import BLEND, Example, Prediction
 from classifier.errors import ClassifierError
 from classifier.files import sha256
-from classifier.progress import Step, part, silent
-from classifier.screening.examples import cases
+from classifier.progress import Step, part
 
 if TYPE_CHECKING:
     from classifier import model
     from classifier.encoder import runtime
-    from classifier.screening import risk
 
-__all__ = [
-    "BLEND",
-    "SUGGESTIONS",
-    "ClassifierError",
-    "Example",
-    "Prediction",
-    "Step",
-    "encoder",
-    "part",
-    "sha256",
-    "silent",
-    "starter",
-]
+__all__ = ["BLEND", "ClassifierError", "Example", "Prediction", "Step", "encoder", "part", "sha256", "starter"]
 
 type Classifier = model.Classifier
 type Encoder = runtime.Encoder
-type RiskModel = risk.RiskModel
 
 
 def load_classifier(folder: Path) -> Classifier:
@@ -45,9 +30,3 @@ def train_classifier(examples: Sequence[Example], **options: Any) -> Classifier:
     from classifier import training
 
     return training.train(examples, **options)
-
-
-def train_risk_model(pretrained: Encoder | None) -> RiskModel:
-    from classifier.screening import risk
-
-    return risk.RiskModel(cases(), pretrained)

@@ -3,7 +3,7 @@
 from classifier.data import MAX_CHARACTERS
 from classifier.screening import phrases
 from classifier.screening.phrases import PhraseList
-from classifier.text.folding import fold, original_spans, origins
+from classifier.text.folding import fold, original_spans
 from classifier.text.masking import find_author, find_identifiers, find_person, mask
 
 __all__ = [
@@ -15,6 +15,5 @@ __all__ = [
     "fold",
     "mask",
     "original_spans",
-    "origins",
     "phrases",
 ]

@@ -23,7 +23,7 @@ def can_be_area(label: str) -> bool:
 
 
 class AreaFinder:
-    """Matches codes, names and synonyms whole. It never settles for the nearest."""
+    """Matches whole codes, names and synonyms. There is no fuzzy matching."""
 
     def __init__(self, new_names: Sequence[str] = ()) -> None:
         areas = [*Area.objects.all(), *(Area(code=name, name=name) for name in new_names)]

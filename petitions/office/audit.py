@@ -57,8 +57,7 @@ def record_each(actor: Actor, action: str, petition_ids: Iterable[int], **detail
 
 def entries_by(user: User, petition_ids: Iterable[int], action: str = "") -> models.QuerySet[AuditEntry]:
     """What one person did with those petitions."""
-    # The sum and the concatenation keep SQLite on the index by petition. It would read all of a person's entries,
-    # or all of an action's.
+    # Expressions, so that SQLite uses the index on the petition, and not those on the user or the action.
     entries = AuditEntry.objects.alias(who=F("user") + 0, what=Concat("action", Value("")))
     entries = entries.filter(petition_id__in=petition_ids, who=user.pk)
     return entries.filter(what=action) if action else entries
@@ -74,9 +73,9 @@ def save(actor: Actor, action: str, row: models.Model) -> None:
     changes = {}
     for field in row._meta.concrete_fields:
         old, new = getattr(stored, field.name, None), getattr(row, field.name)
-        if field.editable and not field.auto_created and old != new and (stored or new):
-            changes[field.name] = _difference(old, new)
-    changes = {name: [old, new] for name, (old, new) in changes.items() if old != new}
+        before, after = _difference(old, new)
+        if field.editable and not field.auto_created and before != after and (stored or new):
+            changes[field.name] = [before, after]
     row.save()
     if changes:
         record(actor, action, subject=str(row), model=row._meta.label, changes=changes)

@@ -33,17 +33,17 @@ def warnings() -> list[Problem]:
     prosecutors = User.objects.prosecutors()
     if settings.MAIL_IS_SET_UP and (people := list(prosecutors.filter(email=""))):
         text = _("These prosecutors have no e-mail address for alerts: %(names)s.")
-        problems.append(Problem(text % {"names": _some(people)}, "users"))
+        problems.append(Problem(text % {"names": _list_names(people)}, "users"))
     if units := list(Unit.objects.filter(active=True, outside=False).exclude(members__in=prosecutors)):
         text = _("These units have no prosecutor to review their petitions: %(names)s.")
-        problems.append(Problem(text % {"names": _some(units)}, "users"))
+        problems.append(Problem(text % {"names": _list_names(units)}, "users"))
     absent = prosecutors.filter(absent_until__gte=timezone.localdate()).select_related("substitute")
     if people := [person for person in absent if person.is_uncovered]:
         text = _("These prosecutors are away, and no substitute at work gets their alerts: %(names)s.")
-        problems.append(Problem(text % {"names": _some(people)}, "users"))
+        problems.append(Problem(text % {"names": _list_names(people)}, "users"))
     return problems
 
 
-def _some(rows: list[User] | list[Unit]) -> str:
+def _list_names(rows: list[User] | list[Unit]) -> str:
     names = ", ".join(map(str, rows[:NAMES_SHOWN]))
     return f"{names} (+{len(rows) - NAMES_SHOWN})" if len(rows) > NAMES_SHOWN else names

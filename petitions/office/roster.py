@@ -5,10 +5,10 @@ from itertools import chain, pairwise
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.dates import format_datetime
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.models import Role, Shift, User
@@ -17,7 +17,6 @@ ADDED = audit.action("shift.added", _("Added a duty shift"))
 REMOVED = audit.action("shift.removed", _("Removed a duty shift"))
 ENDED = audit.action("shift.ended", _("Ended a duty shift early"))
 
-_FORMAT = "SHORT_DATETIME_FORMAT"
 WEEK = timedelta(days=7)
 FURTHEST = timedelta(days=5 * 366)
 
@@ -37,9 +36,9 @@ def add_shifts(user: User, shift: Shift, weeks: int = 1) -> None:
     for week in range(weeks):
         # Added in local time, so that the hour holds where clocks change.
         starts, ends = (timezone.localtime(moment) + week * WEEK for moment in (shift.starts, shift.ends))
-        turn, is_new = Shift.objects.get_or_create(user=shift.user, starts=starts, ends=ends, rank=shift.rank)
+        saved, is_new = Shift.objects.get_or_create(user=shift.user, starts=starts, ends=ends, rank=shift.rank)
         if is_new:
-            audit.record(user, ADDED, subject=_describe(turn))
+            audit.record(user, ADDED, subject=_describe(saved))
 
 
 @transaction.atomic
@@ -74,5 +73,4 @@ def uncovered() -> list[tuple[datetime, datetime]]:
 
 
 def _describe(shift: Shift) -> str:
-    starts, ends = (timezone.localtime(moment) for moment in (shift.starts, shift.ends))
-    return f"{shift.user}, {date_format(starts, _FORMAT)} – {date_format(ends, _FORMAT)}"
+    return f"{shift.user}, {format_datetime(shift.starts)} – {format_datetime(shift.ends)}"

@@ -59,7 +59,7 @@ def search_again(request: DataRequest) -> None:
 
 def add_aliases(request: DataRequest, aliases: list[list[str]]) -> None:
     request.refresh_from_db(from_queryset=DataRequest.objects.select_for_update())
-    if request.person:  # or it has been forgotten meanwhile
+    if request.person:  # or `forget_if_done` has run meanwhile
         request.aliases = sorted(map(list, {*map(tuple, request.aliases + aliases)}))
         request.save(update_fields=["aliases"])
 

@@ -3,17 +3,15 @@
 import json
 import shutil
 import zipfile
-from datetime import datetime
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from django.db import transaction
-from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.text import capfirst, get_valid_filename
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.dates import format_datetime
 from petitions.office import audit
 from petitions.office.models import Area, User
 from petitions.privacy import data_requests
@@ -54,7 +52,7 @@ def _contents(petition: Petition) -> dict[str, Any]:
     """Staff's notes are left out, like removed attachments: they may be about other people."""
     contents: dict[str, Any] = {
         gettext("Protocol"): petition.protocol,
-        gettext("Received on"): _when(petition.received),
+        gettext("Received on"): format_datetime(petition.received),
     }
     for field in Petition._meta.concrete_fields:
         if field.name in _FIELDS and (value := getattr(petition, field.name)):
@@ -65,10 +63,12 @@ def _contents(petition: Petition) -> dict[str, Any]:
         gettext("Legal priority"): petition.priority_labels,
         gettext("Area"): str(petition.area or petition.get_outcome_display()),
         gettext("Account"): petition.text,
-        gettext("Earlier versions"): [f"{_when(row.replaced)}, {row.label}: {row.text}" for row in earlier],
+        gettext("Earlier versions"): [
+            f"{format_datetime(row.replaced)}, {row.label}: {row.text}" for row in earlier
+        ],
         gettext("Decisions"): [_describe(decision) for decision in decisions],
         gettext("History"): [
-            f"{_when(entry.created)}: {audit.label(entry.action)}" for entry in history.events(petition)
+            f"{format_datetime(entry.created)}: {audit.label(entry.action)}" for entry in history.events(petition)
         ],
     }
     return {label: value for label, value in contents.items() if value}
@@ -76,7 +76,7 @@ def _contents(petition: Petition) -> dict[str, Any]:
 
 def _describe(decision: Decision) -> str:
     """Who decided, and what a model had suggested to them (LGPD, art. 20)."""
-    line = f"{_when(decision.created)}: {decision.choice} ({decision.get_source_display()})"
+    line = f"{format_datetime(decision.created)}: {decision.choice} ({decision.get_source_display()})"
     if (shown := decision.shown_suggestion) and shown.best:
         area = Area.objects.filter(pk=shown.best["label"]).first() or shown.best["label"]
         suggested = gettext("model %(model)s suggested %(area)s") % {"model": shown.version, "area": area}
@@ -89,7 +89,3 @@ def _as_text(contents: dict[str, Any]) -> str:
         f"{label}:\n" + "\n".join(value if isinstance(value, list) else [value]) + "\n\n"
         for label, value in contents.items()
     )
-
-
-def _when(moment: datetime) -> str:
-    return date_format(timezone.localtime(moment), "SHORT_DATETIME_FORMAT")

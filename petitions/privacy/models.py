@@ -17,9 +17,8 @@ class DataRequest(models.Model):
 
     name = models.CharField(_("full name"), max_length=200, blank=True)
     cpf = models.CharField(_("CPF"), max_length=14, blank=True, validators=[validate_cpf])
-    aliases = models.JSONField(
-        default=list
-    )  # see `subjects`; never shown, as they may come from a secret petition
+    # See `Subject`. They are never shown, as they may come from a secret petition.
+    aliases = models.JSONField(default=list)
     received = models.DateField(_("date of the request"), default=timezone.localdate)
     reason = models.TextField(_("what was asked, and how the person's identity was checked"), max_length=1000)
     filed_by = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -46,7 +45,7 @@ class DataRequest(models.Model):
 
 
 class RequestedRecord(models.Model):
-    """A petition that a request found. A prosecutor of the unit that owns it answers for it."""
+    """A petition that a request found. A prosecutor of the unit that owns it gives the answer."""
 
     class Answer(models.TextChoices):
         EXPORTED = "exported", _("Copy made")

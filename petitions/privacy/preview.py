@@ -18,7 +18,7 @@ CONTEXT = 60  # characters shown on each side of a passage
 
 
 @dataclass(eq=False)
-class Place:
+class TextColumn:
     """One text column of the petition, or of a row that belongs to it."""
 
     label: str
@@ -32,7 +32,7 @@ class Place:
 
 class Passage(NamedTuple):
     key: str  # its checkbox's value, which stays the same when other passages are added
-    place: Place
+    place: TextColumn
     span: Span
     before: str
     text: str
@@ -55,9 +55,9 @@ class Preview:
         ]
         self.places = [
             *(each for each in self.fields if each.column not in ("cpf", "priorities")),
-            *(Place(f"{_('Earlier version')} ({row.label})", row, "text") for row in self.earlier),
-            *(Place(_("Note"), row, "text") for row in self.notes),
-            *(Place(_("Attachment's name"), row, "filename") for row in self.attachments),
+            *(TextColumn(f"{_('Earlier version')} ({row.label})", row, "text") for row in self.earlier),
+            *(TextColumn(_("Note"), row, "text") for row in self.notes),
+            *(TextColumn(_("Attachment's name"), row, "filename") for row in self.attachments),
         ]
         typed = [line for line in also.splitlines() if sum(map(str.isalnum, line)) > 1]
         self.passages = [each for place in self.places for each in _passages(petition, place, subject, typed)]
@@ -73,12 +73,12 @@ class Preview:
         return hashlib.sha256(ascii([texts, self.keys]).encode()).hexdigest()
 
 
-def _filled(petition: Petition, *columns: str) -> list[Place]:
+def _filled(petition: Petition, *columns: str) -> list[TextColumn]:
     labels = {column.name: str(capfirst(column.verbose_name)) for column in Petition._meta.concrete_fields}
-    return [Place(labels[column], petition, column) for column in columns if getattr(petition, column)]
+    return [TextColumn(labels[column], petition, column) for column in columns if getattr(petition, column)]
 
 
-def _passages(petition: Petition, place: Place, subject: Subject, typed: list[str]) -> list[Passage]:
+def _passages(petition: Petition, place: TextColumn, subject: Subject, typed: list[str]) -> list[Passage]:
     text = place.text
     spans = covering.find_passages(text, typed)
     is_petitioners_name = getattr(place.row, "field", place.column) == "name"
@@ -90,16 +90,16 @@ def _passages(petition: Petition, place: Place, subject: Subject, typed: list[st
     where = f"{place.row._meta.model_name}.{place.row.pk}.{place.column}"
     return [
         Passage(f"{where}.{a}.{b}", place, (a, b), shown[:a][-CONTEXT:], text[a:b], shown[b : b + CONTEXT])
-        for a, b in _joined(text, spans)
+        for a, b in _merge_spans(text, spans)
     ]
 
 
-def _joined(text: str, spans: list[Span]) -> list[Span]:
+def _merge_spans(text: str, spans: list[Span]) -> list[Span]:
     """Spans that overlap, or have only spaces between them, are one passage."""
-    joined: list[Span] = []
+    merged: list[Span] = []
     for start, end in sorted(spans):
-        if joined and not text[joined[-1][1] : start].strip(" "):
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        if merged and not text[merged[-1][1] : start].strip(" "):
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
-            joined.append((start, end))
-    return joined
+            merged.append((start, end))
+    return merged

@@ -6,12 +6,12 @@ from itertools import product
 
 from django.db.models import QuerySet
 
-from petitions.intake.amendment import IDENTIFYING
 from petitions.ml.text import find_person, fold, original_spans
 from petitions.privacy.models import DataRequest
 from petitions.records import search
 from petitions.records.covering import Span
 from petitions.records.models import Attachment, EarlierText, Identity, Note, Petition, PetitionQuerySet
+from petitions.records.models.petition import IDENTIFYING
 from petitions.records.search.people import PARTICLES, Person
 from petitions.records.search.terms import terms_in
 

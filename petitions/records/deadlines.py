@@ -5,10 +5,10 @@ from typing import cast
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.dates import format_date
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.models import Office, Role, User
@@ -34,7 +34,7 @@ def extension_range(petition: Petition) -> tuple[date, date]:
     last = petition.due + timedelta(days=Office.get().extension_days)
     if last < first:
         message = gettext("Even the longest extension would have ended on %(date)s.")
-        raise Refusal(message % {"date": _written(last)})
+        raise Refusal(message % {"date": format_date(last)})
     return first, last
 
 
@@ -53,8 +53,4 @@ def extend(user: User, petition_id: int, until: date, reason: str) -> None:
 
 def describe_range(first: date, last: date) -> str:
     message = gettext("Choose a date from %(first)s to %(last)s. The deadline can be extended only once.")
-    return message % {"first": _written(first), "last": _written(last)}
-
-
-def _written(day: date) -> str:
-    return date_format(day, "SHORT_DATE_FORMAT")
+    return message % {"first": format_date(first), "last": format_date(last)}

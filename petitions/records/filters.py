@@ -15,7 +15,7 @@ from petitions.records.models import Channel, Petition, PetitionQuerySet, Source
 from petitions.records.models.choices import OPEN
 from petitions.records.search import search
 
-# Areas that a prosecutor stands behind.
+# The sources of an area that a prosecutor has validated.
 VALIDATED_SOURCES = (Source.SEEN, Source.BLIND, Source.RECEIVER, Source.IMPORTED_REVIEWED)
 VALIDATED = Q(source__in=VALIDATED_SOURCES)
 # A clerk chose an area, and then a prosecutor did.

@@ -1,15 +1,15 @@
 """A petition's history: its audit entries, with the notes that people wrote beside them."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.dates import format_datetime
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.actors import Actor
@@ -30,7 +30,7 @@ def log(actor: Actor, action: str, petition: Petition, note: str = "", **details
     if len(note) > MAX_NOTE:
         raise Refusal(gettext("A note can have up to %(limit)s characters.") % {"limit": MAX_NOTE})
     entry = audit.record(actor, action, petition.pk, **details)
-    if note := _tidy(note):
+    if note := _clean(note):
         Note.objects.create(petition=petition, entry=entry, text=note)
 
 
@@ -54,24 +54,20 @@ def require_repeat(user: User, petition: Petition, *actions: str, note: str = ""
         message = gettext(
             "Nothing was saved: %(who)s had already acted on %(protocol)s, on %(when)s (%(action)s)."
         )
-        done = {"who": entry.actor, "when": when(entry.created), "action": audit.label(entry.action)}
+        done = {"who": entry.actor, "when": format_datetime(entry.created), "action": audit.label(entry.action)}
         raise Conflict(message % {"protocol": petition, **done})
     raise Conflict(gettext("Nothing was saved: %(protocol)s was already as you asked.") % {"protocol": petition})
 
 
 def has_note(user: User, petition: Petition, text: str) -> bool:
     """Whether this person's note is stored. A blank one needs no storing."""
-    return not _tidy(text) or petition.notes.filter(entry__user=user, text=_tidy(text)).exists()
-
-
-def when(moment: datetime) -> str:
-    return date_format(timezone.localtime(moment), "SHORT_DATETIME_FORMAT")
+    return not _clean(text) or petition.notes.filter(entry__user=user, text=_clean(text)).exists()
 
 
 @transaction.atomic
 def add_note(user: User, petition_id: int, text: str) -> None:
     petition = Petition.objects.visible_to(user).lock(petition_id)
-    if not (text := _tidy(text)):
+    if not (text := _clean(text)):
         raise Refusal(gettext("Write the note first."))
     recent = petition.notes.filter(entry__created__gte=timezone.now() - RESENT_WITHIN)
     if not recent.filter(entry__user=user, entry__action=NOTED, text=text).exists():
@@ -79,7 +75,7 @@ def add_note(user: User, petition_id: int, text: str) -> None:
 
 
 def note_located(user: User, petitions: list[Petition]) -> None:
-    """The form asks again at every pause in typing, and that counts as one look."""
+    """The form searches at every pause in typing, so repeats within `RESENT_WITHIN` are logged once."""
     ids = {petition.pk for petition in petitions}
     recent = audit.entries_by(user, ids, LOCATED).filter(created__gte=timezone.now() - RESENT_WITHIN)
     audit.record_each(user, LOCATED, sorted(ids - set(recent.values_list("petition_id", flat=True))))
@@ -90,5 +86,5 @@ def events(petition: Petition) -> QuerySet[AuditEntry]:
     return entries.select_related("user", "note").order_by("pk")
 
 
-def _tidy(note: str) -> str:
+def _clean(note: str) -> str:
     return note.replace("\x00", "").strip()

@@ -30,9 +30,9 @@ def keep_covered(before: Petition, petition: Petition) -> None:
             return covering.find_passages(text, before.covered)
         return covering.find_covered(before, text)
 
-    places = {text: covered_before(text) for text in texts_of(petition)[1:]}
-    places[petition.text] = _follow(covered_before(before.text), before.text, petition.text)
-    cover_exposed(petition, places)
+    spans_by_text = {text: covered_before(text) for text in texts_of(petition)[1:]}
+    spans_by_text[petition.text] = _map_spans(covered_before(before.text), before.text, petition.text)
+    cover_exposed(petition, spans_by_text)
 
 
 def cover_exposed(petition: Petition, spans_by_text: dict[str, list[Span]]) -> None:
@@ -54,7 +54,7 @@ def _whole_words(text: str, start: int, end: int) -> str:
     return text[start:end].strip()
 
 
-def _follow(spans: list[Span], old: str, new: str) -> list[Span]:
+def _map_spans(spans: list[Span], old: str, new: str) -> list[Span]:
     """Where spans of the old text lie in the new one, by a diff of words. Rewritten words count as the span's."""
     if not spans or old == new:
         return spans
@@ -64,7 +64,7 @@ def _follow(spans: list[Span], old: str, new: str) -> list[Span]:
         (tag == "equal", old_at[a], old_at[b], new_at[c], new_at[d])
         for tag, a, b, c, d in SequenceMatcher(None, old_words, new_words).get_opcodes()
     ]
-    followed = []
+    mapped = []
     for start, end in spans:
         parts = [
             (max(start, a) - a + c, min(end, b) - a + c) if equal else (c, d)
@@ -72,5 +72,5 @@ def _follow(spans: list[Span], old: str, new: str) -> list[Span]:
             if a < end and start < b and c < d
         ]
         if parts:
-            followed.append((parts[0][0], parts[-1][1]))
-    return followed
+            mapped.append((parts[0][0], parts[-1][1]))
+    return mapped

@@ -82,5 +82,4 @@ def lift(user: User, petition: Petition, reason: str) -> None:
 
 
 def _is_in_secret_area(petition: Petition) -> bool:
-    areas = {petition.area_id, petition.clerk_area_id, petition.imported_area_id, *petition.secondary_areas}
-    return bool(areas & Area.objects.always_secret())
+    return bool(petition.area_codes & Area.objects.always_secret())

@@ -29,12 +29,12 @@ def holder(petition: Petition) -> User | None:
 
 
 def require_free(user: User, petition: Petition) -> None:
-    if petition.claimed_by_id != user.pk and (rival := holder(petition)):
-        raise Conflict(gettext("%(who)s is reviewing %(protocol)s now.") % {"who": rival, "protocol": petition})
+    if petition.claimed_by_id != user.pk and (other := holder(petition)):
+        raise Conflict(gettext("%(who)s is reviewing %(protocol)s now.") % {"who": other, "protocol": petition})
 
 
 def claim(user: User, petition: Petition) -> bool:
-    """Take or renew the claim in one conditional UPDATE, so that of two rivals exactly one wins."""
+    """Take or renew the claim in one conditional UPDATE, so that of two reviewers exactly one gets it."""
     until = timezone.now() + timedelta(minutes=Office.objects.values_list("claim_minutes", flat=True).get())
     unchanged = Petition.objects.filter(pk=petition.pk, revision=petition.revision)
     if not unchanged.filter(free_for(user)).update(claimed_by=user, claimed_until=until):
@@ -44,7 +44,7 @@ def claim(user: User, petition: Petition) -> bool:
 
 
 def claim_next(user: User, first_free: Callable[[], Petition | None]) -> Petition | None:
-    """Hand a person the head of a queue, asking again if a rival wins it. That counts as opening the petition."""
+    """Claim the head of a queue, retrying if another claims it first. It is audited as opened."""
     while petition := first_free():
         with transaction.atomic():
             if not claim(user, petition):
@@ -69,8 +69,8 @@ def release(user: User, *, keep: int | None = None) -> None:
 @transaction.atomic
 def take_over(user: User, petition_id: int) -> None:
     petition = Petition.objects.answered_for_by(user).lock(petition_id)
-    rival = holder(petition)
-    if rival and rival != user and petition.state in TO_REVIEW:
-        history.log(user, TAKEN_OVER, petition, people=[str(rival)])
+    other = holder(petition)
+    if other and other != user and petition.state in TO_REVIEW:
+        history.log(user, TAKEN_OVER, petition, people=[str(other)])
         clear(petition)
         claim(user, petition)

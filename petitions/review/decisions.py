@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from petitions.lib.dates import format_datetime
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import Role, Unit, User
@@ -67,8 +68,7 @@ def confirm_destination(user: User, petition_id: int, decision_id: int | None = 
     if not decision or decision_id not in (None, decision.pk) or petition.state in (State.WAITING, State.CLOSED):
         raise conflict_over(petition)
     if petition.state == State.CONFIRMING:
-        route = forwarding.route_of(petition) or Route(petition.unit)
-        forwarding.follow(user, petition, route)
+        forwarding.follow(user, petition, forwarding.route_of(petition) or Route(petition.unit))
     else:
         history.require_repeat(user, petition, labelling.DECIDED, forwarding.FORWARDED, forwarding.KEPT)
     return petition
@@ -83,7 +83,7 @@ def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Pe
         raise Refusal(_("Give a reason."))
     if petition.state not in states.FORWARDABLE:
         raise Refusal(_("Only a petition with a validated area can be forwarded."))
-    if unit.pk == forwarding.present_destination(petition):
+    if unit.pk == forwarding.current_destination(petition):
         if history.is_repeat(user, petition, forwarding.FORWARDED, forwarding.KEPT, note=reason):
             return petition
         raise Conflict(_("Nothing was saved: %(unit)s is already this petition's destination.") % {"unit": unit})
@@ -120,24 +120,18 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
         history.require_repeat(user, petition, labelling.UNDONE)
     else:
         raise conflict_over(answerable.lock(petition_id))
-    # Only now: someone on duty regains the petition by the undo itself, and someone who left the unit does not.
+    # Access is checked last: the undo gives it back to someone on duty, but not to someone who left the unit.
     return answerable.lock(petition_id)
 
 
 def conflict_over(petition: Petition) -> Conflict:
-    """Why a page that was opened earlier no longer holds."""
+    """The error for a stale page, which says what has changed."""
     decision = None if petition.state == State.WAITING else labelling.current_decision(petition)
     if decision is None:
         return Conflict(_("%(protocol)s changed after you opened it. Read it again.") % {"protocol": petition})
-    return Conflict(
-        _("%(who)s already decided %(protocol)s on %(when)s: %(choice)s.")
-        % {
-            "who": decision.user or _("Automatic forwarding"),
-            "protocol": petition,
-            "when": history.when(decision.created),
-            "choice": decision.choice,
-        }
-    )
+    who, when = decision.user or _("Automatic forwarding"), format_datetime(decision.created)
+    message = _("%(who)s already decided %(protocol)s on %(when)s: %(choice)s.")
+    return Conflict(message % {"who": who, "protocol": petition, "when": when, "choice": decision.choice})
 
 
 def _refuse_outsider(user: User, petition: Petition, *, stale: bool) -> None:

@@ -85,10 +85,8 @@ def record(
         shown_suggestion=shown,
         shown_clerk_area_id=petition.clerk_area_id if source == Source.SEEN else None,
     )
-    # The areas in `choice` were loaded before the lock, and an administrator may have changed them since.
     added = set(decision.secondary_areas) - set(petition.secondary_areas)
-    if retired := Area.objects.filter(pk__in=[decision.area_id, *added], retired=True).first():
-        raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": retired})
+    Area.objects.require_active([decision.area_id, *added])
     decision.save()
     if petition.blind:
         petition.change(blind=False)
@@ -105,9 +103,8 @@ def revoke(user: User, petition: Petition, decision: Decision) -> None:
     """Go back to the decision before this one, or else to the label that the petition was imported with."""
     Undo.objects.create(decision=decision, user=user)
     remaining = list(_not_undone(petition))
-    imported = Decision(area_id=petition.imported_area_id, secondary_areas=decision.earlier_secondary_areas)
-    if petition.imported_area_id:
-        imported.source = Source.IMPORTED_REVIEWED if petition.imported_reviewed else Source.IMPORTED
+    imported = Decision(area_id=petition.imported_area_id, source=petition.imported_source)
+    imported.secondary_areas = decision.earlier_secondary_areas
     # After a return, the decision that first sent the petition still counts as its validation.
     validations = [earlier.created for earlier in remaining if earlier.source != Source.RECEIVER]
     _relabel(petition, [imported, *remaining][-1], petition.validated_at and max(validations, default=None))

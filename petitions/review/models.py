@@ -6,7 +6,7 @@ from petitions.suggestions.models import Suggestion
 
 
 class Decision(AppendOnly):
-    """An area or an outcome, given to a petition. It holds until an `Undo` points at it."""
+    """An area or an outcome, given to a petition. It applies until an `Undo` refers to it."""
 
     petition = models.ForeignKey(Petition, models.PROTECT, related_name="decisions")
     revision = models.PositiveIntegerField()  # of the petition, as the decider saw it
@@ -38,7 +38,7 @@ class Undo(AppendOnly):
 
 
 class Skip(models.Model):
-    """A petition that one reviewer has put off. It stays in everyone else's queue."""
+    """A petition that one reviewer has skipped. It stays in everyone else's queue."""
 
     petition = models.ForeignKey(Petition, models.CASCADE, related_name="+")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")

@@ -35,10 +35,10 @@ def _first(user: User) -> Petition | None:
     heads = free.values_list("pk", "revision", "state", "urgent", "due", named=True)
     head = heads.filter(state=State.WAITING).order_by("-urgent", "-priority", "received", "pk").first()
     if not (head and head.urgent):
-        pressing = heads.filter(state__in=TO_REVIEW).order_by("state", "due", "pk").first()  # "confirming" leads
+        due_first = heads.filter(state__in=TO_REVIEW).order_by("state", "due", "pk").first()  # "confirming" leads
         soon = timezone.localdate() + DUE_SOON
-        if pressing and (pressing.state == State.CONFIRMING or (pressing.due and pressing.due <= soon)):
-            head = pressing
+        if due_first and (due_first.state == State.CONFIRMING or (due_first.due and due_first.due <= soon)):
+            head = due_first
     if head is None:
         return None
     unchanged = Petition.objects.filter(pk=head.pk, revision=head.revision).select_related("clerk_area")
@@ -46,7 +46,7 @@ def _first(user: User) -> Petition | None:
 
 
 def skips(user: User) -> list[int]:
-    """The ids of the petitions that a person has put off. An alert since then brings one back."""
+    """The ids of the petitions that a person has skipped. An alert since then brings one back."""
     until = dict(Skip.objects.filter(user=user, until__gt=timezone.now()).values_list("petition", "until"))
     if not until:
         return []

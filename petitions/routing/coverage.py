@@ -21,8 +21,7 @@ def gaps() -> list[Gap]:
     if not rules:
         return []
     book, areas = RuleBook(rules), list(Area.objects.active())
-    staffed = User.objects.people().filter(is_prosecutor=True)
-    vacant = set(Unit.objects.filter(outside=False).exclude(members__in=staffed))
+    vacant = set(Unit.objects.filter(outside=False).exclude(members__in=User.objects.prosecutors()))
     found = []
     for comarca in [*comarcas().values(), ""]:
         gap = Gap(comarca)

@@ -30,7 +30,7 @@ def route_of(petition: Petition) -> Route | None:
     return routes_for(petition, [code])[code]
 
 
-def present_destination(petition: Petition) -> int | None:
+def current_destination(petition: Petition) -> int | None:
     """The unit that a decided petition is going to, or has stayed with. None while that is still to be chosen."""
     return petition.destination_id or (None if petition.is_open else petition.unit_id)
 

@@ -35,10 +35,7 @@ class Route:
         if self.returned_by:
             reason = _("%(rule)s, since %(unit)s returned it") % {"rule": reason, "unit": self.returned_by}
         if self.drawn_among:
-            return _("%(rule)s, drawn among %(count)s units") % {
-                "rule": reason,
-                "count": len(self.drawn_among),
-            }
+            reason = _("%(rule)s, drawn among %(count)s units") % {"rule": reason, "count": len(self.drawn_among)}
         return reason
 
 
@@ -65,7 +62,8 @@ def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | No
     """Where the petition would go under each area. It never goes back to a unit that returned it."""
     comarca = _comarca_of(petition)
     book = RuleBook(Rule.objects.filter(comarca__in=[comarca, ""]).select_related("unit"))
-    avoid = _units_that_returned(petition) if petition.returns else set()
+    returned = petition.forwardings.filter(status=Forwarding.Status.RETURNED)
+    avoid = set(returned.values_list("destination", flat=True)) if petition.returns else set()
 
     def route_for(area: str) -> Route | None:
         usual = book.route(comarca, area, seed=petition.lot)
@@ -79,11 +77,6 @@ def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | No
         return Route(petition.unit, returned_by=usual.unit, dead_end=True)
 
     return {area: route_for(area) for area in areas}
-
-
-def _units_that_returned(petition: Petition) -> set[int]:
-    returned = Forwarding.objects.filter(petition=petition, status=Forwarding.Status.RETURNED)
-    return set(returned.values_list("destination", flat=True))
 
 
 def _comarca_of(petition: Petition) -> str:

@@ -8,8 +8,8 @@ from django.db import transaction
 
 from petitions.jobs import heartbeats
 from petitions.lib import locks
-from petitions.ml.models import Encoder, RiskModel, encoder
-from petitions.ml.risk import examples_are_encoded, train_risk_model
+from petitions.ml.models import Encoder, encoder
+from petitions.ml.risk import RiskModel, examples_are_encoded, train_risk_model
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Office
 from petitions.records import secrecy
@@ -45,7 +45,7 @@ def rescreen(actor: Actor, petition: Petition) -> None:
     urgency.reconsider(actor, petition)
     listed = phrases.match(Office.get(), petition.text)
     if listed.urgent:
-        urgency.flag(SYSTEM, petition, Reason.PHRASE, urgent_phrase=listed.urgent)
+        urgency.flag(SYSTEM, petition, Reason.PHRASE, listed.urgent)
     if listed.secret:
         secrecy.flag(SYSTEM, petition, Reason.PHRASE)
 
@@ -71,8 +71,7 @@ def screen(petitions: list[Petition], model: RiskModel | None = None) -> None:
                 continue
             # A reason without its flag means that a person has already overruled it.
             if found.urgent and not petition.urgent_reason:
-                evidence = {"urgent_phrase": found.phrase, "urgent_passage": found.passage}
-                urgency.flag(SYSTEM, petition, found.urgent, **evidence)
+                urgency.flag(SYSTEM, petition, found.urgent, found.phrase, found.passage)
             if found.secret:
                 secrecy.flag(SYSTEM, petition, found.secret)
             done.append(petition.pk)

@@ -1,7 +1,5 @@
 """Software or anyone may raise urgency. Only a prosecutor lowers it, with a reason."""
 
-from typing import Any
-
 from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +9,7 @@ from petitions.office import audit
 from petitions.office.actors import Actor, account_of
 from petitions.office.models import Role, User
 from petitions.records import history
+from petitions.records.covering import Span
 from petitions.records.models import Petition, Reason, State
 from petitions.screening import alerts
 
@@ -18,11 +17,13 @@ RAISED = audit.action("petition.urgency_raised", _("Marked as urgent"))
 LOWERED = audit.action("petition.urgency_lowered", _("Removed the urgency"))
 
 
-def flag(actor: Actor, petition: Petition, reason: Reason, **evidence: Any) -> None:
+def flag(actor: Actor, petition: Petition, reason: Reason, phrase: str = "", passage: Span | None = None) -> None:
     """Also after triage, when a correction or a late screening finds what no prosecutor has read."""
     if petition.urgent or petition.state == State.HISTORY:
         return
-    petition.change(urgent=True, urgent_reason=reason, blind=False, **evidence)
+    petition.change(urgent=True, urgent_reason=reason, urgent_phrase=phrase, urgent_passage=passage)
+    if petition.blind:  # an urgent one is never reviewed blind; scoring it again fills in its suggested area
+        petition.change(blind=False, scored=False)
     history.log(actor, RAISED, petition, reason=reason)
     alerts.open_alert(petition)
 

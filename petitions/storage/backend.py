@@ -6,14 +6,12 @@ from django.core.files import File
 from django.core.files.storage import Storage
 from django.db.models import Sum
 from django.db.models.functions import Length
-from django.utils.deconstruct import deconstructible
 
 from petitions.storage.models import FileChunk
 
 CHUNK_BYTES = 2**20
 
 
-@deconstructible
 class DatabaseStorage(Storage):
     def _save(self, name: str, content: File) -> str:
         # Chunks commit one by one, so that a large file holds no other writer up. The first goes in

@@ -1,4 +1,4 @@
-"""Asking the models. This runs in workers and commands, never in the web process."""
+"""Running the served model. This runs in workers and commands, never in the web process."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -9,6 +9,6 @@ from petitions.suggestions.models import ModelVersion, Serving
 
 @transaction.atomic
 def serve(version: ModelVersion | None, *, member: str = "", enabled: bool = True) -> None:
-    """The sweeper then scores the waiting petitions again."""
+    """A worker then scores the waiting petitions again."""
     Serving(pk=1, version=version, member=member, enabled=enabled).save()
     scoring.rescore(Petition.objects.filter(state=State.WAITING))

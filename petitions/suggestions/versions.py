@@ -30,17 +30,15 @@ def load(version: ModelVersion) -> Classifier:
     _delete_local_copies(keep=version)
     for name, digest in version.files.items():
         path = folder / name
-        if not path.exists() or sha256(path) != digest:
-            if not default_storage.exists(f"models/{digest}"):
-                raise ClassifierError(f"The stored copy of {name} in model {version} is missing.")
-            with (
-                default_storage.open(f"models/{digest}") as stored,
-                NamedTemporaryFile(dir=folder.parent, delete=False) as copy,
-            ):
-                shutil.copyfileobj(stored, copy)
-            Path(copy.name).replace(path)
-            if sha256(path) != digest:
-                raise ClassifierError(f"The stored copy of {name} in model {version} is damaged.")
+        if path.exists() and sha256(path) == digest:
+            continue
+        if not default_storage.exists(key := f"models/{digest}"):
+            raise ClassifierError(f"The stored copy of {name} in model {version} is missing.")
+        with default_storage.open(key) as stored, NamedTemporaryFile(dir=folder.parent, delete=False) as copy:
+            shutil.copyfileobj(stored, copy)
+        Path(copy.name).replace(path)
+        if sha256(path) != digest:
+            raise ClassifierError(f"The stored copy of {name} in model {version} is damaged.")
     return load_classifier(folder)
 
 

@@ -6,6 +6,7 @@ from classifier.errors import ClassifierError
 from petitions.intake.amendment import amend
 from petitions.office.models import Area
 from petitions.records.models import Reason
+from petitions.screening import urgency
 from petitions.screening.tasks import screen_petitions
 from petitions.storage.models import FileChunk
 from petitions.suggestions import predicting, scoring, tasks, versions
@@ -56,6 +57,12 @@ def test_without_a_model_it_is_screened_now_and_scored_later(version, make_petit
 def test_a_blind_petition_is_scored_but_shows_nothing(version, make_petition, prosecutor):
     petition = read(make_petition("A escola está sem professor.", blind=True))
     assert scoring.latest(petition) and not petition.suggested_area and not scoring.may_show(prosecutor, petition)
+
+
+def test_a_blind_petition_that_turns_urgent_gets_its_suggested_area(version, make_petition, clerk):
+    petition = read(make_petition("A escola está sem professor.", blind=True))
+    urgency.raise_urgency(clerk, petition.pk)
+    assert (read(petition).blind, petition.suggested_area_id) == (False, "EDU")
 
 
 def test_nothing_is_shown_while_suggestions_are_off(version, make_petition, prosecutor):

@@ -1,6 +1,10 @@
+from collections.abc import Iterable
+
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.errors import Refusal
 from petitions.office.models.ordering import Folded
 
 
@@ -12,6 +16,11 @@ class AreaQuerySet(models.QuerySet["Area"]):
         """The codes of the secret areas, and of those merged into one."""
         secret = models.Q(secret=True) | models.Q(merged_into__secret=True)
         return set(self.filter(secret).values_list("code", flat=True))
+
+    def require_active(self, codes: Iterable[str | None]) -> None:
+        """Call it under the configuration lock: an area may have been retired since a form listed it."""
+        if retired := self.filter(pk__in=codes, retired=True).first():
+            raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": retired})
 
     def successors(self) -> dict[str, Area]:
         """Each code's area today: itself, or the one it was merged into. Other retired codes are absent."""

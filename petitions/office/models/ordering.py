@@ -21,6 +21,6 @@ class Folded(Func):
 
 
 @receiver(connection_created)
-def _teach_sqlite(connection: Any, **details: Any) -> None:
+def _add_fold_function(connection: Any, **details: Any) -> None:
     if connection.vendor == "sqlite":
         connection.connection.create_function("fold", 1, lambda name: name and fold(name), deterministic=True)

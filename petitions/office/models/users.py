@@ -107,8 +107,8 @@ class User(AbstractBaseUser):
 
     @cached_property
     def unit_ids(self) -> list[int]:
-        """The person's own units, and those of the absent prosecutors whom they stand in for, at any remove."""
-        # In SQL because every request asks, and the ORM takes three times as long to build it as to run it.
+        """The person's own units, and those of the absent prosecutors whom they replace, even indirectly."""
+        # In SQL because every request runs it, and the ORM takes three times as long to build it as to run it.
         with connection.cursor() as cursor:
             cursor.execute(
                 "WITH RECURSIVE covered (id) AS (SELECT id FROM office_user WHERE id = %s UNION"
@@ -121,14 +121,14 @@ class User(AbstractBaseUser):
 
     @classmethod
     def prosecutors_of(cls, unit_id: int) -> models.QuerySet[User]:
-        """Those who answer for a unit today: its prosecutors, or their substitutes while they are away."""
+        """Those responsible for a unit today: its prosecutors, or their substitutes while they are away."""
         own = cls.objects.prosecutors().filter(units=unit_id).select_related("substitute")
         acting = (person.acting_on(timezone.localdate()) for person in own)
         return cls.objects.filter(pk__in=[person.pk for person in acting if person])
 
 
 class Shift(models.Model):
-    """A turn on the duty roster. Overlapping turns are called one after another, by rank."""
+    """A period on the duty roster. Overlapping shifts are called one after another, by rank."""
 
     user = models.ForeignKey(User, models.CASCADE, verbose_name=_("prosecutor"))
     starts = models.DateTimeField(_("starts"))
@@ -140,7 +140,7 @@ class Shift(models.Model):
 
     @classmethod
     def on_duty(cls, moment: datetime | None = None) -> list[User]:
-        """In calling order. An absent prosecutor's turn goes to their substitute."""
+        """In calling order. An absent prosecutor's shift goes to their substitute."""
         moment = moment or timezone.now()
         day = timezone.localdate(moment)
         shifts = cls.objects.filter(starts__lte=moment, ends__gt=moment).order_by("rank", "pk")

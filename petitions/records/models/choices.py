@@ -39,7 +39,7 @@ class State(TextChoices):
     HISTORY = "history", _("Imported history")
 
 
-# The states in which the clock runs.
+# The states in which the triage deadline runs.
 OPEN = (State.WAITING, State.CONFIRMING, State.FORWARDED)
 
 
@@ -52,7 +52,7 @@ class Outcome(TextChoices):
 
 
 class Source(TextChoices):
-    """Who gave a petition its area, and seeing what."""
+    """Who gave a petition its area, and whether they saw the suggestion."""
 
     IMPORTED = "imported", _("Imported, not reviewed")
     IMPORTED_REVIEWED = "imported_reviewed", _("Imported, reviewed")

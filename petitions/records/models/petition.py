@@ -18,9 +18,10 @@ from petitions.records.validators import validate_account, validate_cpf
 
 DUE_SOON = timedelta(days=3)
 EXCERPT = 220
+IDENTIFYING = ("name", "cpf", "contact")
 AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
 # What scopes, filters and statistics read. One index holds it all in date order, so that they never touch a text.
-_SIFTED = (
+_FILTERED = (
     "state", "unit", "destination", "registered_by", "secret", "urgent", "priority", "returns", "area",
     "suggested_area", "clerk_area", "source", "outcome", "channel", "comarca", "municipality", "validated_at",
     "acknowledged_at",
@@ -31,8 +32,8 @@ def draw_lot() -> int:
     return secrets.randbits(31)
 
 
-def _link(model: type[models.Model], label: Any = None) -> Any:
-    """An optional reference with no index of its own."""
+def _optional_key(model: type[models.Model], label: Any = None) -> Any:
+    """A nullable foreign key with no index of its own."""
     return models.ForeignKey(
         model, models.PROTECT, verbose_name=label, null=True, blank=True, related_name="+", db_index=False
     )
@@ -47,13 +48,13 @@ class Petition(models.Model):
     unit = models.ForeignKey(
         Unit, models.PROTECT, verbose_name=_("unit"), related_name="petitions", db_index=False
     )
-    destination = _link(Unit)
-    registered_by = _link(User)
-    lot = models.PositiveIntegerField(default=draw_lot)  # settles every draw among units
+    destination = _optional_key(Unit)
+    registered_by = _optional_key(User)
+    lot = models.PositiveIntegerField(default=draw_lot)  # the random seed for draws among units
 
     created = models.DateTimeField(default=timezone.now)
     updated = models.DateTimeField(default=timezone.now)
-    # Its place in the API's feed of changes, and the value of `updated` that earned it.
+    # Its position in the API's feed of changes, and the value of `updated` when it was given that position.
     feed_position = models.BigIntegerField(default=0)
     feed_updated = models.DateTimeField(default=datetime(1970, 1, 1, tzinfo=UTC))
     received = models.DateTimeField(_("received on"), default=timezone.now)
@@ -70,27 +71,27 @@ class Petition(models.Model):
     urgent_passage = models.JSONField(null=True, blank=True)  # [start, end]
     escalate_at = models.DateTimeField(null=True, blank=True)  # set while nobody has answered the alert
     secret = models.BooleanField(_("secret"), default=False)
-    secret_reason = models.CharField(max_length=20, choices=Reason, blank=True)  # stays likewise
+    secret_reason = models.CharField(max_length=20, choices=Reason, blank=True)  # also stays when lifted
     priorities = models.JSONField(_("legal priority"), default=list, blank=True)
     priority = models.PositiveSmallIntegerField(default=0)  # 2 for 80 or older, 1 for any other
 
-    area = _link(Area, _("area"))
+    area = _optional_key(Area, _("area"))
     source = models.CharField(max_length=20, choices=Source, blank=True)
     secondary_areas = models.JSONField(default=list, blank=True)
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
-    clerk_area = _link(Area, _("area at the counter"))
-    imported_area = _link(Area)
+    clerk_area = _optional_key(Area, _("area at the counter"))
+    imported_area = _optional_key(Area)
     imported_reviewed = models.BooleanField(default=False)
-    suggested_area = _link(Area)  # empty while blind, so that no filter or count gives it away
+    suggested_area = _optional_key(Area)  # empty while blind, so that no filter or count gives it away
     blind = models.BooleanField(default=False)  # until the first decision
 
-    claimed_by = _link(User)
+    claimed_by = _optional_key(User)
     claimed_until = models.DateTimeField(null=True, blank=True)
     screened = models.BooleanField(default=False)  # by the risk model
     scored = models.BooleanField(default=False)  # by the model now serving
     redacted = models.BooleanField(default=False)
 
-    key = models.UUIDField(null=True, blank=True, unique=True)  # makes a repeated submission harmless
+    key = models.UUIDField(null=True, blank=True, unique=True)  # idempotency key
     external_id = models.CharField(
         _("number in the official system"), max_length=200, null=True, blank=True, unique=True
     )
@@ -114,7 +115,7 @@ class Petition(models.Model):
             models.Index(fields=["state", "-urgent", "-priority", "received", "id"], name="queue_order"),
             models.Index(fields=["state", "due", "id"], name="queue_deadlines"),
             models.Index(fields=["state", "received", "id"], name="by_state"),
-            models.Index(fields=["received", "id", *_SIFTED], name="by_date"),
+            models.Index(fields=["received", "id", *_FILTERED], name="by_date"),
             models.Index(fields=["feed_position"], name="in_feed"),
             models.Index(fields=["id"], name="to_feed", condition=AWAITS_FEED),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),
@@ -171,6 +172,17 @@ class Petition(models.Model):
         return [str(priority.label) for priority in Priority if priority in self.priorities]
 
     @property
+    def area_codes(self) -> set[str | None]:
+        """Every area under which someone has filed it."""
+        return {self.area_id, self.clerk_area_id, self.imported_area_id, *self.secondary_areas}
+
+    @property
+    def imported_source(self) -> str:
+        if not self.imported_area_id:
+            return ""
+        return Source.IMPORTED_REVIEWED if self.imported_reviewed else Source.IMPORTED
+
+    @property
     def secret_until_screened(self) -> bool:
         return self.secret_reason == Reason.UNSCREENED
 
@@ -202,7 +214,7 @@ class Petition(models.Model):
     @property
     def readable_identity(self) -> dict[str, str]:
         shown = self.identity == Identity.IDENTIFIED
-        return {field: getattr(self, field) if shown else "" for field in ("name", "cpf", "contact")}
+        return {field: getattr(self, field) if shown else "" for field in IDENTIFYING}
 
     def is_blind_for(self, actor: Actor) -> bool:
         """Whether to hide every hint of the area. Whoever registered the petition has already seen them."""

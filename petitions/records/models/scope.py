@@ -28,10 +28,10 @@ class PetitionQuerySet(QuerySet["Petition"]):
         return self.filter(Q(secret=False) | _readable(user))
 
     def answered_for_by(self, user: User) -> Self:
-        """What a prosecutor may decide: their units' petitions, and urgent ones that they were called to."""
+        """What a prosecutor may decide: their units' petitions, and urgent ones alerted to them on duty."""
         if not user.has_role(Role.PROSECUTOR):
             return self.none()
-        return self.filter(Q(unit__in=user.unit_ids) | _called_to(user))
+        return self.filter(Q(unit__in=user.unit_ids) | _alerted(user))
 
     def open(self) -> Self:
         return self.filter(state__in=OPEN)
@@ -60,14 +60,14 @@ def _readable(user: User) -> Q:
         return Q(pk__in=[])
     in_units = Q(unit__in=user.unit_ids) | Q(destination__in=user.unit_ids, state=State.FORWARDED)
     if user.is_prosecutor:
-        return in_units | Q(registered_by=user) | _called_to(user)
+        return in_units | Q(registered_by=user) | _alerted(user)
     return (in_units & Q(secret=False)) | Q(registered_by=user)
 
 
-def _called_to(user: User) -> Q:
+def _alerted(user: User) -> Q:
     # In SQL because nearly every query carries it, and the ORM takes longer to build it than to run the rest.
-    alerted = "SELECT petition_id FROM intake_alert WHERE user_id = %s"
-    in_triage = RawSQL(f"{alerted} AND gives_access", [user.pk])
+    select = "SELECT petition_id FROM intake_alert WHERE user_id = %s"
+    in_triage = RawSQL(f"{select} AND gives_access", [user.pk])
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    after_triage = RawSQL(f"{alerted} AND access_until > %s", [user.pk, now])
+    after_triage = RawSQL(f"{select} AND access_until > %s", [user.pk, now])
     return Q(urgent=True) & (Q(pk__in=in_triage, state__in=OPEN) | Q(pk__in=after_triage))

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from petitions.records.models.petition import Petition
+from petitions.records.models.petition import IDENTIFYING, Petition
 
 
 class EarlierText(models.Model):
@@ -18,4 +18,4 @@ class EarlierText(models.Model):
 
     @property
     def identifies(self) -> bool:
-        return self.field in ("name", "cpf", "contact")
+        return self.field in IDENTIFYING

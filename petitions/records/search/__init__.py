@@ -9,7 +9,7 @@ from petitions.ml.text import fold
 from petitions.records.models import Petition, PetitionQuerySet, SearchEntry
 from petitions.records.models.search import Reindexing
 from petitions.records.search import sql
-from petitions.records.search.terms import number_aliases, readings_of, terms_in
+from petitions.records.search.terms import number_aliases, query_variants, terms_in
 
 MAX_QUERY_TERMS = 32
 _PROTOCOL = re.compile(r"(2\d{3})(?:\s*[-/.\u2010-\u2015]\s*|\s*(?=\d{6}))(\d{1,12})", re.ASCII)
@@ -54,8 +54,8 @@ def search(petitions: PetitionQuerySet, query: str) -> PetitionQuerySet:
     """Those with the query as their number or, failing that, with all of its words."""
     if any(map(str.isdigit, query)) and (numbered := petitions.filter(by_number(query))).exists():
         return numbered
-    readings = [terms[:MAX_QUERY_TERMS] for terms in readings_of(query)]
-    return petitions.filter(pk__in=sql.ids_matching(readings)) if readings else petitions.none()
+    variants = [terms[:MAX_QUERY_TERMS] for terms in query_variants(query)]
+    return petitions.filter(pk__in=sql.ids_matching(variants)) if variants else petitions.none()
 
 
 def _official_term(number: str) -> str:

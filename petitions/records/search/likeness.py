@@ -75,16 +75,20 @@ def _words(stored: str) -> list[str]:
 
 
 def _closest(
-    petitions: PetitionQuerySet, recent: _Recent, terms: list[str], groups: Sequence[Sequence[str]], least: float
+    petitions: PetitionQuerySet,
+    recent: _Recent,
+    terms: list[str],
+    groups: Sequence[Sequence[str]],
+    threshold: float,
 ) -> list[Petition]:
     if not groups:
         return []
     candidates = petitions.filter(pk__in=sql.ids_matching(groups, among=recent.ids)).order_by("-pk")
     entries = SearchEntry.objects.filter(pk__in=candidates.values("pk")[:CANDIDATES]).order_by("-pk")
-    mine, scores = set(terms), {}
-    my_weight = recent.weight(mine)
+    query, scores = set(terms), {}
+    query_weight = recent.weight(query)
     for pk, stored in entries.values_list("pk", "terms"):
-        theirs = set(_words(stored))
-        scores[pk] = recent.weight(mine & theirs) / math.sqrt(my_weight * recent.weight(theirs))
-    best = sorted((pk for pk in scores if scores[pk] >= least), key=lambda pk: -scores[pk])[:SHOWN]
+        found = set(_words(stored))
+        scores[pk] = recent.weight(query & found) / math.sqrt(query_weight * recent.weight(found))
+    best = sorted((pk for pk in scores if scores[pk] >= threshold), key=lambda pk: -scores[pk])[:SHOWN]
     return sorted(petitions.filter(pk__in=best), key=lambda petition: best.index(petition.pk)) if best else []

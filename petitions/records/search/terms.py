@@ -41,7 +41,7 @@ def number_aliases(text: str) -> list[str]:
     return aliases
 
 
-def readings_of(query: str) -> list[list[str]]:
+def query_variants(query: str) -> list[list[str]]:
     """The query's terms as typed, and with each kind of number as `number_aliases` indexes it."""
     spellings = [
         query,
