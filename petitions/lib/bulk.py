@@ -59,9 +59,8 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             # Many rows a statement, because the full-text index is written out after each one.
-            size = (
-                8 if any(isinstance(field, models.BinaryField) for field in fields) else _PARAMETERS // len(fields)
-            )
+            has_files = any(isinstance(field, models.BinaryField) for field in fields)
+            size = 8 if has_files else _PARAMETERS // len(fields)
             placeholders, prepared = f"({', '.join(['%s'] * len(fields))})", map(prepare, rows)
             with transaction.atomic(savepoint=False):
                 while batch := list(islice(prepared, size)):

@@ -35,7 +35,7 @@ class Forwarding(models.Model):
         RETURNED = "returned"
         RECALLED = "recalled"
 
-    petition = models.ForeignKey(Petition, models.PROTECT, related_name="forwardings")
+    petition = models.ForeignKey(Petition, models.PROTECT, related_name="forwardings", db_index=False)
     origin = models.ForeignKey(Unit, models.PROTECT, related_name="+")
     destination = models.ForeignKey(Unit, models.PROTECT, related_name="+")
     drawn_among = models.JSONField(default=list)  # unit ids; empty when there was no draw
@@ -45,6 +45,13 @@ class Forwarding(models.Model):
     ended = models.DateTimeField(null=True)
 
     class Meta:
+        # It covers the statistics of receipts and returns, and replaces the foreign key's own index.
+        indexes = [
+            models.Index(
+                fields=["petition", "status", "destination", "origin", "ended", "sent"],
+                name="forwardings_by_petition",
+            )
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["petition"], condition=models.Q(status="sent"), name="one_trip_at_a_time"

@@ -116,6 +116,9 @@ class Petition(models.Model):
             models.Index(fields=["state", "due", "id"], name="queue_deadlines"),
             models.Index(fields=["state", "received", "id"], name="by_state"),
             models.Index(fields=["received", "id", *_FILTERED], name="by_date"),
+            models.Index(
+                fields=["received", "id", *_FILTERED], name="secret_by_date", condition=models.Q(secret=True)
+            ),
             models.Index(fields=["feed_position"], name="in_feed"),
             models.Index(fields=["id"], name="to_feed", condition=AWAITS_FEED),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),

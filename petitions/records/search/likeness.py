@@ -75,11 +75,7 @@ def _words(stored: str) -> list[str]:
 
 
 def _closest(
-    petitions: PetitionQuerySet,
-    recent: _Recent,
-    terms: list[str],
-    groups: Sequence[Sequence[str]],
-    threshold: float,
+    petitions: PetitionQuerySet, recent: _Recent, terms: list[str], groups: Sequence[Sequence[str]], cutoff: float
 ) -> list[Petition]:
     if not groups:
         return []
@@ -90,5 +86,5 @@ def _closest(
     for pk, stored in entries.values_list("pk", "terms"):
         found = set(_words(stored))
         scores[pk] = recent.weight(query & found) / math.sqrt(query_weight * recent.weight(found))
-    best = sorted((pk for pk in scores if scores[pk] >= threshold), key=lambda pk: -scores[pk])[:SHOWN]
+    best = sorted((pk for pk in scores if scores[pk] >= cutoff), key=lambda pk: -scores[pk])[:SHOWN]
     return sorted(petitions.filter(pk__in=best), key=lambda petition: best.index(petition.pk)) if best else []
