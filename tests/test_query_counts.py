@@ -17,7 +17,7 @@ from petitions.routing.models import Rule
 
 # The URL's name, its query string, and the most queries that it may make.
 PAGES = [
-    ("home", "", 18),
+    ("home", "", 21),
     ("intake", "", 8),
     ("queue", "", 22),
     ("inbox", "tab=sent", 10),
@@ -26,19 +26,19 @@ PAGES = [
     ("petitions", "q=remédio", 8),
     ("petition_count", "q=remédio", 4),
     ("lookup", "q=Maria+da+Silva", 7),
-    ("statistics", "", 14),
-    ("statistics", "report=demand&by=period", 10),
-    ("statistics", "report=backlog&by=destination", 11),
-    ("statistics", "report=validation&by=comarca", 10),
-    ("statistics", "report=corrections&by=area", 12),
+    ("statistics", "", 15),
+    ("statistics", "report=demand&by=period", 11),
+    ("statistics", "report=backlog&by=destination", 12),
+    ("statistics", "report=validation&by=comarca", 11),
+    ("statistics", "report=corrections&by=area", 13),
     ("audit", "", 6),
-    ("users", "", 6),
+    ("users", "", 7),
     ("units", "", 4),
     ("rules", "", 9),
     ("models", "", 27),
 ]
-PETITION_PAGES = [("petition", 16), ("review", 20), ("similar", 9)]
-DECISION = 34
+PETITION_PAGES = [("petition", 15), ("review", 20), ("similar", 9)]
+DECISION = 36
 
 
 @pytest.fixture

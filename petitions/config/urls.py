@@ -3,7 +3,7 @@ from django.urls import include, path
 # The modules in each folder of petitions/web that have `urlpatterns`.
 SCREENS = {
     "home": ["views", "preferences"],
-    "intake": ["views", "urgency"],
+    "intake": ["views", "receipt"],
     "queue": ["validation", "inbox"],
     "petitions": ["search", "detail", "actions", "corrections", "attachments", "export", "lookup"],
     "statistics": ["views"],

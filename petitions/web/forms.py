@@ -10,6 +10,7 @@ from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext_noop
 
 from petitions.lib.errors import Refusal
+from petitions.office.models import Municipality
 
 gettext_noop("- Select an option -")  # Django's blank choice, which its own Portuguese catalogue lacks
 
@@ -32,6 +33,10 @@ class Datalist(forms.Select):
     """A text box that offers its choices, and takes any other text."""
 
     template_name = "components/datalist.html"
+    use_required_attribute = forms.TextInput.use_required_attribute  # Select's would query the choices again
+
+
+MUNICIPALITY_INPUT = Datalist(choices=lambda: Municipality.objects.values_list("name", "name"))  # type: ignore[arg-type]
 
 
 class Checkboxes(forms.ModelMultipleChoiceField):
@@ -53,6 +58,11 @@ def lines(rows: int) -> forms.Textarea:
 def posted(request: HttpRequest) -> QueryDict | None:
     """Unlike `request.POST or None`, it binds a form that was sent with nothing in it."""
     return request.POST if request.method == "POST" else None
+
+
+def search_text(request: HttpRequest, name: str = "q") -> str:
+    """What was typed in a search box. Postgres cannot look up a null character."""
+    return request.GET.get(name, "").replace("\x00", "").strip()[:200]
 
 
 @contextmanager

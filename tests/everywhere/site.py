@@ -3,6 +3,8 @@
 from django.db import transaction
 from django.urls import get_resolver, reverse
 
+from petitions.office.models import AuditEntry
+
 # One row of every table has this key, so that any route can be filled in with it.
 KEY = 7001
 ARGUMENTS = {
@@ -34,5 +36,6 @@ def request(client, method, url, data=None):
     with transaction.atomic():
         response = getattr(client, method)(url, data)
         response.body = response.getvalue().decode(errors="replace")
+        response.audit_entries = AuditEntry.objects.filter(petition_id=KEY).count()
         transaction.set_rollback(True)
     return response

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from petitions.api import tokens
 from petitions.api.models import Scope
-from petitions.office.models import Role
+from petitions.office.models import AuditEntry, Role
 from petitions.privacy import withholding
 from petitions.records import history
 from petitions.records.models import Identity, Petition, Reason
@@ -72,10 +72,16 @@ def with_traces(responses, traces=TRACES):
 
 
 @pytest.mark.once
-def test_the_search_for_traces_finds_them_for_the_units_prosecutor(plant_secret, tour, unit):
-    plant_secret()
-    found = with_traces(tour([Role.PROSECUTOR], [unit])())
+def test_the_units_prosecutor_finds_the_traces_and_each_read_is_audited(plant_secret, tour, unit):
+    plant_secret().change(urgent=True, urgent_reason=Reason.MODEL, urgent_passage=[len(ACCOUNT), len(TEXT)])
+    earlier = AuditEntry.objects.filter(petition_id=KEY).count()
+
+    responses = tour([Role.PROSECUTOR], [unit])()
+
+    found = with_traces(responses)
     assert found >= {"petition", "queue", "export", "attachment", "reveal", "api:petition-list"}
+    assert found >= {"registered", "petition_urgency"}
+    assert with_traces({key: each for key, each in responses.items() if each.audit_entries == earlier}) == set()
 
 
 @pytest.mark.parametrize("where", ["a prosecutor of another unit", "another clerk of the same unit"])

@@ -18,7 +18,7 @@ from petitions.ml.text import fold
 from petitions.office.models import Role, User
 from petitions.office.models.ordering import Folded
 from petitions.web.accounts.forms import UserForm
-from petitions.web.forms import posted, refusal_on
+from petitions.web.forms import posted, refusal_on, search_text
 from petitions.web.permissions import StaffRequest, roles_required
 
 PAGE_SIZE = 50
@@ -26,7 +26,7 @@ PAGE_SIZE = 50
 
 @roles_required(Role.ADMINISTRATOR)
 def list_users(request: StaffRequest) -> HttpResponse:
-    query = request.GET.get("q", "").replace("\x00", "").strip()[:200]
+    query = search_text(request)
     found = User.objects.alias(folded_name=Folded("name"), folded_username=Folded("username"))
     for word in fold(query).split():
         found = found.filter(Q(folded_name__contains=word) | Q(folded_username__contains=word))

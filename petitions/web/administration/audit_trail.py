@@ -21,7 +21,7 @@ from petitions.records.filters import local
 from petitions.records.models import Identity, Petition
 from petitions.records.search import by_number
 from petitions.web.administration.audit_details import describe
-from petitions.web.forms import DateInput
+from petitions.web.forms import DateInput, search_text
 from petitions.web.permissions import MANAGEMENT, OVERSEERS, StaffRequest, roles_required
 
 TRACED = audit.action("trail.traced", _("Checked who saw it"))
@@ -83,7 +83,8 @@ def listing(request: StaffRequest) -> HttpResponse:
     # Which petition an entry is about would tell that it is secret, or whose withheld identity it holds.
     unrestricted = Petition.objects.filter(secret=False).exclude(identity=Identity.WITHHELD).only("created")
     petitions = unrestricted.in_bulk({entry.petition_id for entry in entries} - {None})
-    areas = dict(Area.objects.values_list("code", "name"))
+    codes = {entry.details.get("area") for entry in entries if entry.petition_id is None}
+    areas = dict(Area.objects.filter(pk__in=codes - {None}).values_list("code", "name"))
     lines = [
         Line(entry, audit.label(entry.action), None, describe(entry.details, areas))
         if entry.petition_id is None
@@ -95,7 +96,7 @@ def listing(request: StaffRequest) -> HttpResponse:
 
 @roles_required(*MANAGEMENT)
 def find(request: StaffRequest) -> HttpResponse:
-    number = request.GET.get("protocol", "").replace("\x00", "")
+    number = search_text(request, "protocol")
     if pk := Petition.objects.filter(by_number(number)).values_list("pk", flat=True).first():
         return redirect("petition_readers", pk)
     messages.error(request, gettext("No petition has this number."))

@@ -15,7 +15,7 @@ from petitions.office.models import Municipality, Role, Unit, User
 from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
 from petitions.web.administration.editing import edit
-from petitions.web.forms import Datalist, posted
+from petitions.web.forms import MUNICIPALITY_INPUT, Datalist, posted
 from petitions.web.permissions import StaffRequest, roles_required
 
 
@@ -23,7 +23,7 @@ class UnitForm(forms.ModelForm):
     class Meta:
         model = Unit
         fields = ["name", "municipality", "contact", "outside", "active"]
-        widgets = {"municipality": Datalist(choices=lambda: Municipality.objects.values_list("name", "name"))}
+        widgets = {"municipality": MUNICIPALITY_INPUT}
         help_texts = {"municipality": _("Petitions registered here start with this municipality.")}
         error_messages = {"name": {"unique": _("There is already a unit with this name.")}}
 

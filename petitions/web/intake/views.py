@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -88,14 +88,15 @@ def warnings(request: StaffRequest) -> HttpResponse:
 
 
 @roles_required(*READERS)
-def registered(request: StaffRequest, pk: int) -> HttpResponse:
-    petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
-    return render(request, "intake/receipt.html", {"petition": petition, "office": Office.get()})
+def to_call(request: StaffRequest) -> HttpResponse:
+    """Whom to call about an urgent petition, in the unit chosen on the form."""
+    chosen = {str(pk): pk for pk in request.user.unit_ids}.get(request.GET.get("unit", ""))
+    return render(request, "intake/to_call.html#people", {"unit_id": chosen})
 
 
 urlpatterns = [
     path("novo/", intake, name="intake"),
     path("novo/sugestoes/", suggestions, name="intake_suggestions"),
     path("novo/avisos/", warnings, name="intake_warnings"),
-    path("atendimentos/<int:pk>/comprovante/", registered, name="registered"),
+    path("novo/quem-avisar/", to_call, name="to_call"),
 ]

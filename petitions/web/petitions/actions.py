@@ -47,6 +47,7 @@ def text_field(label: Any, *, required: bool = True) -> forms.Field:
     )
 
 
+_reason = text_field(_("Reason"))
 _right_area = forms.ModelChoiceField(
     Area.objects.active(), label=_("If the area is wrong, the right one"), required=False, empty_label="–"
 )
@@ -61,23 +62,26 @@ ACTIONS = {
         {"note": text_field(_("How it was delivered"), required=False)},
         True,
     ),
+    "undo-hand-off": Action(
+        _("Undo the hand-off"), _("Hand-off undone."), receiving.undo_hand_off, {"reason": _reason}
+    ),
     "return": Action(
         _("Return to the sender"),
         _("Petition returned."),
         receiving.return_to_sender,
-        {"reason": text_field(_("Reason")), "area": _right_area},
+        {"reason": _reason, "area": _right_area},
     ),
     "forward": Action(
         _("Forward to another unit"),
         _("Petition forwarded."),
         decisions.forward_by_hand,
-        {"unit": _destination, "reason": text_field(_("Reason"))},
+        {"unit": _destination, "reason": _reason},
     ),
     "extend": Action(
         _("Extend the deadline"),
         _("Deadline extended."),
         deadlines.extend,
-        {"until": forms.DateField(label=_("New deadline"), widget=DateInput), "reason": text_field(_("Reason"))},
+        {"until": forms.DateField(label=_("New deadline"), widget=DateInput), "reason": _reason},
     ),
     "correct-area": Action(
         _("Correct the area"),
@@ -105,12 +109,10 @@ ACTIONS = {
     "note": Action(_("Add a note"), _("Note added."), history.add_note, {"text": text_field(_("Note"))}),
     "urgent": Action(_("Mark as urgent"), _("Marked as urgent."), urgency.raise_urgency),
     "not-urgent": Action(
-        _("Remove the urgency"), _("Urgency removed."), urgency.lower_urgency, {"reason": text_field(_("Reason"))}
+        _("Remove the urgency"), _("Urgency removed."), urgency.lower_urgency, {"reason": _reason}
     ),
     "secret": Action(_("Make secret"), _("The petition is now secret."), secrecy.impose_secrecy),
-    "not-secret": Action(
-        _("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": text_field(_("Reason"))}
-    ),
+    "not-secret": Action(_("Lift the secrecy"), _("Secrecy lifted."), secrecy.lift_secrecy, {"reason": _reason}),
 }
 
 
@@ -122,6 +124,9 @@ def offered(user: User, petition: Petition, *, answers_for_it: bool) -> list[dic
     applies = {
         "receive": arriving,
         "hand-off": forwarded and receiving.to_hand_off(user).filter(pk=petition.pk).exists(),
+        "undo-hand-off": petition.state == State.REFERRED
+        and petition.unit_id in user.unit_ids
+        and not petition.redacted,
         "return": arriving,
         "forward": answers_for_it and petition.state in states.FORWARDABLE,
         "extend": extension is not None,

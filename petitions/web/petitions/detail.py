@@ -22,7 +22,8 @@ from petitions.web.petitions.events import describe
 @roles_required(*READERS)
 def detail(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
-    petition = get_object_or_404(Petition.objects.visible_to(user), pk=pk)
+    visible = Petition.objects.visible_to(user).select_related("area", "clerk_area", "unit", "destination")
+    petition = get_object_or_404(visible, pk=pk)
     answers_for_it = Petition.objects.answered_for_by(user).filter(pk=pk).exists()
     areas = Area.objects.in_bulk()
     audit.record(user, history.OPENED, pk)

@@ -14,10 +14,10 @@ from petitions.intake import marks
 from petitions.intake.amendment import EDITABLE, IDENTIFYING
 from petitions.intake.registration import time_of_receipt
 from petitions.lib.errors import Refusal
-from petitions.office.models import Area, Municipality, Unit, User
+from petitions.office.models import Area, Unit, User
 from petitions.records.models import Channel, Identity, Petition, Priority
 from petitions.records.models.notes import MAX_NOTE
-from petitions.web.forms import Datalist, DateInput, lines
+from petitions.web.forms import MUNICIPALITY_INPUT, DateInput, lines
 
 KEPT_IN_DRAFT = forms.HiddenInput(attrs={"data-draft": True})
 
@@ -51,7 +51,7 @@ class RecordForm(forms.ModelForm):
         fields = list(EDITABLE)
         widgets = {
             "identity": forms.RadioSelect,
-            "municipality": Datalist(choices=lambda: Municipality.objects.values_list("name", "name")),  # type: ignore[arg-type]
+            "municipality": MUNICIPALITY_INPUT,
             "cpf": forms.TextInput(attrs={"inputmode": "numeric"}),
         }
 
@@ -60,6 +60,7 @@ class RecordForm(forms.ModelForm):
         return [int(pk) for pk in named if pk.isdecimal() and len(pk) < 18] if isinstance(named, dict) else []
 
     def clean(self) -> dict[str, Any]:
+        """Without ModelForm's check of uniqueness: the services tell a repeated save from a clash of numbers."""
         if self.cleaned_data.get("identity") == Identity.ANONYMOUS:
             self.cleaned_data["cpf"] = ""  # its field is hidden, and so would be a mistake in it
         return self.cleaned_data
@@ -78,9 +79,6 @@ class IntakeForm(RecordForm):
         super().__init__(*args)
         self.fields["unit"].queryset = Unit.objects.filter(pk__in=user.unit_ids, active=True)  # type: ignore[attr-defined]
         self.fields["identity"].required = False
-
-    def validate_unique(self) -> None:
-        """Left to `register`, which tells a repeated submission from a clash of numbers."""
 
     def clean_identity(self) -> str:
         return self.cleaned_data["identity"] or Identity.IDENTIFIED

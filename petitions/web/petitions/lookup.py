@@ -5,25 +5,31 @@ from django.shortcuts import render
 from django.urls import path
 
 from petitions.records import history
-from petitions.records.models import Petition
+from petitions.records.models import Petition, PetitionQuerySet
 from petitions.records.search import by_number, likeness
 from petitions.records.search.people import Person
+from petitions.web.forms import search_text
 from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 
 @roles_required(*READERS)
 def lookup(request: StaffRequest) -> HttpResponse:
-    query = request.GET.get("q", "").replace("\x00", "").strip()[:200]
-    found, by_name = [], False
-    if query:
-        petitions = Petition.objects.countable_by(request.user).select_related("unit", "destination")
-        found = list(petitions.filter(by_number(query)))
-        if not found:
-            found = likeness.from_same_person(petitions, query, query)
-            by_name = not Person(query, query).cpf_digits
-        history.note_located(request.user, found)
+    query = search_text(request)
+    petitions = Petition.objects.countable_by(request.user).select_related("unit", "destination")
+    found, by_name = _find(petitions, query) if query else ([], False)
+    history.note_located(request.user, found)
     # The name is shown only to someone who typed it: a number must not tell who petitioned another unit.
     return render(request, "petitions/lookup.html", {"query": query, "found": found, "by_name": by_name})
+
+
+def _find(petitions: PetitionQuerySet, query: str) -> tuple[list[Petition], bool]:
+    """The matches, and whether they are by name. A query with no digits is tried as a name first."""
+    has_digits = any(map(str.isdigit, query))
+    if has_digits and (found := list(petitions.filter(by_number(query)))):
+        return found, False
+    if found := likeness.from_same_person(petitions, query, query):
+        return found, not Person(query, query).cpf_digits
+    return [] if has_digits else list(petitions.filter(by_number(query))), False
 
 
 urlpatterns = [path("consulta/", lookup, name="lookup")]

@@ -1,0 +1,35 @@
+"""The receipt, and the notice on it that says whether screening found the petition urgent."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from petitions.office import audit
+from petitions.office.models import Office
+from petitions.records import history
+from petitions.records.models import Petition
+from petitions.web.permissions import READERS, StaffRequest, roles_required
+
+
+@roles_required(*READERS)
+def receipt(request: StaffRequest, pk: int) -> HttpResponse:
+    return render(request, "intake/receipt.html", {"petition": _petition(request, pk), "office": Office.get()})
+
+
+@roles_required(*READERS)
+def urgency(request: StaffRequest, pk: int) -> HttpResponse:
+    """Polled until the petition has been screened."""
+    return render(request, "components/urgency.html#state", {"petition": _petition(request, pk)})
+
+
+def _petition(request: StaffRequest, pk: int) -> Petition:
+    petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
+    if petition.urgent and petition.urgent_evidence:  # the notice quotes it, which is a read
+        audit.record(request.user, history.LISTED, pk)
+    return petition
+
+
+urlpatterns = [
+    path("atendimentos/<int:pk>/comprovante/", receipt, name="registered"),
+    path("atendimentos/<int:pk>/urgencia/", urgency, name="petition_urgency"),
+]
