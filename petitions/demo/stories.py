@@ -13,7 +13,7 @@ from petitions.demo.office import COMARCAS, SEAT
 from petitions.inbox import receiving
 from petitions.intake.registration import Registrar, store
 from petitions.office.models import Area, Unit, User
-from petitions.records import deadlines
+from petitions.records import deadlines, secrecy
 from petitions.records.models import Channel, Identity, Outcome, Petition, Priority, State
 from petitions.review import decisions
 from petitions.review.labelling import Choice
@@ -47,7 +47,7 @@ class Stories:
         self.registrar = Registrar()
         self.areas = Area.objects.in_bulk()
         self.clerks = list(User.objects.filter(is_clerk=True).order_by("pk"))
-        self.prosecutors = {unit.pk: User.prosecutors_of(unit.pk).first() for unit in Unit.objects.all()}
+        self.prosecutors = {unit.pk: next(iter(User.prosecutors_of(unit.pk)), None) for unit in Unit.objects.all()}
 
     def all(self) -> Iterator[Story]:
         for label, lines in _read("history.toml").items():
@@ -60,7 +60,9 @@ class Stories:
         """A petition that has been through triage, or nearly."""
         yield _in_office_hours(self.now - timedelta(days=self.random.uniform(8, HISTORY_DAYS)))
         clerk = self.random.choices(self.clerks, [7, 2, 1])[0]
-        petition = self._register(clerk, text, blind=self._chance(0.08), **self._form(label, clerk))
+        # Already screened, or the worker's risk model would raise alerts on petitions that left triage long ago.
+        petition = self._register(clerk, text, blind=self._chance(0.08), screened=True, **self._form(label, clerk))
+        secrecy.release_screened(Petition.objects.filter(pk=petition.pk))
         if petition.urgent:
             yield self.clock + timedelta(minutes=self.random.uniform(2, 12))
             alerts.answer(self._prosecutor(petition.unit_id), petition.pk)
