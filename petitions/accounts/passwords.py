@@ -44,7 +44,7 @@ def issue_link(actor: Actor, user_id: int, *, version: str | None = None) -> str
 
     With the `version` that a page showed, a request that is sent again cancels no password chosen since.
     """
-    user = _someone_else(actor, user_id)
+    user = _lock_other_user(actor, user_id)
     if version not in (None, version_of(user)):
         raise Conflict(
             gettext("Nothing was cancelled: a link was made, or a password chosen, since this page was opened.")
@@ -57,7 +57,7 @@ def issue_link(actor: Actor, user_id: int, *, version: str | None = None) -> str
 
 @transaction.atomic
 def remove_totp(actor: Actor, user_id: int) -> None:
-    user = _someone_else(actor, user_id)
+    user = _lock_other_user(actor, user_id)
     if Authenticator.objects.filter(user=user).delete()[0]:
         sessions.end_all(user)  # one may be open on the phone that was lost
         lockout.forget_wrong_codes(user)
@@ -79,7 +79,7 @@ def mail_link(user: User, link: str) -> bool:
     return mail.send(user, gettext("Triagem: choose your password"), f"{body}\n\n{link}")
 
 
-def _someone_else(actor: Actor, user_id: int) -> User:
+def _lock_other_user(actor: Actor, user_id: int) -> User:
     actor.require(Role.ADMINISTRATOR)
     user = local_people().select_for_update(of=["self"]).filter(pk=user_id).first()
     if user is None:

@@ -26,7 +26,7 @@ from petitions.office.models import Role, User
 
 PROVIDER = "oidc"
 # Signing out puts the ID token in a redirect, as an optional hint. nginx takes 4 KB of headers by default.
-LONGEST_SIGN_OUT_HINT = 2500
+MAX_ID_TOKEN_HINT = 2500
 
 LINKED = audit.action("user.linked", _("Moved the account to single sign-on"))
 
@@ -48,7 +48,7 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         id_token, userinfo = (sociallogin.account.extra_data.get(part, {}) for part in ("id_token", "userinfo"))
         if sociallogin.state.get("data") != {"nonce": id_token.get("nonce")}:
             raise OAuth2Error("The ID token answers another request")
-        if len(sociallogin.state["id_token"]) > LONGEST_SIGN_OUT_HINT:
+        if len(sociallogin.state["id_token"]) > MAX_ID_TOKEN_HINT:
             del sociallogin.state["id_token"]
         claims = id_token | userinfo
         try:

@@ -1,4 +1,4 @@
-"""What every request passes: a token, its scope, and its rate limit."""
+"""DRF's authentication, permission and throttle classes: a token, its scope, and its rate limit."""
 
 from typing import Any
 

@@ -74,7 +74,7 @@ class ProgressSerializer(serializers.ModelSerializer):
         return route.unit.pk if route else None
 
 
-def step(request: type[serializers.Serializer] | None, **routing: Any) -> Callable[..., Any]:
+def decision_action(request: type[serializers.Serializer] | None, **routing: Any) -> Callable[..., Any]:
     describe = extend_schema(request=request, responses=ProgressSerializer)
     return lambda view: describe(action(detail=True, methods=["post"], **routing)(view))
 
@@ -86,7 +86,7 @@ class Decisions(viewsets.ViewSet):
         ["decide", "undo", "confirm", "forward", "acknowledge", "return_to_sender", "hand_off"], Scope.DECIDE
     )
 
-    @step(DecideSerializer)
+    @decision_action(DecideSerializer)
     def decide(self, request: TokenRequest, pk: int) -> Response:
         """Validate an area, which also forwards by the rules, or close with an outcome. Safe to repeat."""
         data = fields.validated(DecideSerializer, request.data)
@@ -96,38 +96,38 @@ class Decisions(viewsets.ViewSet):
         )
         return _progress(decision.petition)
 
-    @step(UndoSerializer)
+    @decision_action(UndoSerializer)
     def undo(self, request: TokenRequest, pk: int) -> Response:
         """Take a decision back, until the destination acknowledges."""
         return _progress(
             decisions.undo(request.user, pk, fields.validated(UndoSerializer, request.data)["decision"])
         )
 
-    @step(None)
+    @decision_action(None)
     def confirm(self, request: TokenRequest, pk: int) -> Response:
         """Accept `destination_to_confirm`, after a blind decision or a return that left no other rule."""
         return _progress(decisions.confirm_destination(request.user, pk))
 
-    @step(ForwardSerializer)
+    @decision_action(ForwardSerializer)
     def forward(self, request: TokenRequest, pk: int) -> Response:
         """Send a validated petition to a unit of your choice, whatever the rules say."""
         data = fields.validated(ForwardSerializer, request.data)
         return _progress(decisions.forward_by_hand(request.user, pk, **data))
 
-    @step(AcknowledgeSerializer)
+    @decision_action(AcknowledgeSerializer)
     def acknowledge(self, request: TokenRequest, pk: int) -> Response:
         """As the destination, take the petition over."""
         data = fields.validated(AcknowledgeSerializer, request.data)
         return _progress(receiving.acknowledge(request.user, pk, **data))
 
-    @step(ReturnSerializer, url_path="return")
+    @decision_action(ReturnSerializer, url_path="return")
     def return_to_sender(self, request: TokenRequest, pk: int) -> Response:
         """As the destination, return the petition to the sender's queue."""
         return _progress(
             receiving.return_to_sender(request.user, pk, **fields.validated(ReturnSerializer, request.data))
         )
 
-    @step(HandOffSerializer, url_path="hand-off")
+    @decision_action(HandOffSerializer, url_path="hand-off")
     def hand_off(self, request: TokenRequest, pk: int) -> Response:
         """Record that the petition was delivered to an outside body."""
         data = fields.validated(HandOffSerializer, request.data)

@@ -48,5 +48,5 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     return response
 
 
-def no_such_address(request: HttpRequest) -> JsonResponse:
+def not_found(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"code": "not_found", "detail": exceptions.NotFound.default_detail}, status=404)

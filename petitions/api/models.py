@@ -14,7 +14,7 @@ class Scope(models.TextChoices):
 
 
 class Token(models.Model):
-    """Another system's key to an account. Its scopes narrow what the account may do, and never widen it."""
+    """An API token of an account. Its scopes narrow what the account may do, and never widen it."""
 
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     name = models.CharField(max_length=100)

@@ -16,7 +16,7 @@ ERRORS = {
     "404": "It does not exist, or this account may not see it.",
     "429": "The token's rate limit was reached. See Retry-After.",
 }
-ERRORS_OF_CHANGES = {
+POST_ERRORS = {
     "409": "Someone else got there first.",
     "413": "The request is too large.",
     "415": "The body is not application/json.",
@@ -34,7 +34,7 @@ class Schema(AutoSchema):
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation: Any = super().get_operation(*args, **kwargs)
-        for status, meaning in (ERRORS | (ERRORS_OF_CHANGES if self.method == "POST" else {})).items():
+        for status, meaning in (ERRORS | (POST_ERRORS if self.method == "POST" else {})).items():
             error = OpenApiResponse(ErrorSerializer, meaning)
             operation["responses"][status] = self._get_response_for_code(error, status)
         return operation

@@ -1,4 +1,4 @@
-"""A petition as the API takes it in, and as it gives it out."""
+"""A petition in requests and in responses."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -36,7 +36,7 @@ class NewPetitionSerializer(serializers.ModelSerializer):
         )  # fmt: skip
 
     def to_internal_value(self, data: Any) -> Any:
-        # A misspelt "secret" or "urgent" must not pass in silence.
+        # A misspelt "secret" or "urgent" must not be ignored.
         if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
             raise serializers.ValidationError({name: [_("No such field.")] for name in unknown})
         return super().to_internal_value(data)

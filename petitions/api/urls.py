@@ -27,20 +27,20 @@ router.register("runs", learning.Runs, "run")
 
 @cache
 @translation.override("en")
-def description() -> dict[str, Any]:
+def _openapi_document() -> dict[str, Any]:
     return SchemaGenerator().get_schema(public=True)
 
 
-# The description holds nothing of the office's, and whoever writes an integration may have no account.
+# The document holds nothing of the office's, and whoever writes an integration may have no account.
 @login_not_required
 @require_safe
 def schema(request: HttpRequest) -> JsonResponse:
-    return JsonResponse(description())
+    return JsonResponse(_openapi_document())
 
 
 urlpatterns = [
     *router.urls,
     path("schema/", schema, name="schema"),
     path("docs/", login_not_required(TemplateView.as_view(template_name="api/docs.html")), name="docs"),
-    re_path("", login_not_required(csrf_exempt(errors.no_such_address))),
+    re_path("", login_not_required(csrf_exempt(errors.not_found))),
 ]

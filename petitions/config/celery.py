@@ -18,7 +18,7 @@ from petitions.jobs.queues import LIVE, SHORT, Job, backlog
 from petitions.screening.tasks import screen_petitions
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-LONGEST_BACKLOG = 200  # for a queue with no worker, which would otherwise grow as long as that lasts
+MAX_BACKLOG = 200  # for a queue with no worker, which would otherwise grow as long as that lasts
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ class Scheduler(beat.Scheduler):
         job = app.tasks[entry.task]
         try:
             close_old_connections()
-            if Heartbeat.is_up(job.queue_name) or backlog(job.queue_name) < LONGEST_BACKLOG:
+            if Heartbeat.is_up(job.queue_name) or backlog(job.queue_name) < MAX_BACKLOG:
                 job.apply_async(retry=False)
         except Exception as error:
             logger.warning("Could not send %s: %s", job.name, error)

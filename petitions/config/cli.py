@@ -1,4 +1,4 @@
-"""The `triagem` command. Django is imported late, since each command first has a say in the environment."""
+"""The `triagem` command. Django is imported late, as each command first sets environment variables."""
 
 import argparse
 import gc

@@ -20,7 +20,7 @@ from petitions.lib.errors import Refusal
 
 def launch(host: str, port: int, *, demo: bool) -> None:
     # The socket is held here, so that visitors wait for a web server that is being restarted.
-    with _alone_in_folder(), listen(host, port) as listener:
+    with _single_instance_lock(), listen(host, port) as listener:
         if demo:
             execute_from_command_line(["triagem", "load_demo"])  # exits if the folder holds real data
         heartbeats.forget_this_machine()
@@ -53,7 +53,7 @@ def print_first_run_link() -> None:
 
 
 @contextmanager
-def _alone_in_folder() -> Iterator[None]:
+def _single_instance_lock() -> Iterator[None]:
     with (settings.TRIAGEM_HOME / "serve.lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

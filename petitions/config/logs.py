@@ -34,7 +34,7 @@ class RedactingFormatter(logging.Formatter):
         while error is not None and error not in chain:
             chain.append(error)
             error = error.__cause__ or error.__context__
-        return "\nwhich led to\n".join(_where(error) + describe(error) for error in reversed(chain))
+        return "\nwhich led to\n".join(_format_frames(error) + describe(error) for error in reversed(chain))
 
 
 def describe(error: BaseException) -> str:
@@ -46,7 +46,7 @@ def describe(error: BaseException) -> str:
     return f"{kind} ({code})" if code else kind
 
 
-def _where(error: BaseException) -> str:
+def _format_frames(error: BaseException) -> str:
     """The frames in Triagem's code, and the last one."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames[:-1] if frame.filename.startswith(OWN_CODE)]

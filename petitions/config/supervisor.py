@@ -11,8 +11,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 GRACE_SECONDS = 3
-LONGEST_PAUSE = 10  # between restarts of a process that keeps dying
-STEADY_SECONDS = 10  # a process that lasted this long is restarted at once
+MAX_PAUSE_SECONDS = 10  # between restarts of a process that keeps dying
+STABLE_SECONDS = 10  # a process that lasted this long is restarted at once
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class ManagedProcess:
         if self.process and self.process.poll() is not None:
             logger.warning("%s ended with code %s; restarting", " ".join(self.arguments), self.process.poll())
             self.kill()
-            self.pause = 0 if now - self.start_at > STEADY_SECONDS else min(self.pause + 1, LONGEST_PAUSE)
+            self.pause = 0 if now - self.start_at > STABLE_SECONDS else min(self.pause + 1, MAX_PAUSE_SECONDS)
             self.start_at = now + self.pause
         if not self.process and now >= self.start_at:
             self.start_at = now

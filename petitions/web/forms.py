@@ -1,4 +1,4 @@
-"""What every page does with a form: draw it, bind it, and show on it why a service refused."""
+"""Widgets, and helpers that bind a form and show on it why a service refused."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,7 +51,7 @@ class Checkboxes(forms.ModelMultipleChoiceField):
             ) from None
 
 
-def lines(rows: int) -> forms.Textarea:
+def textarea(rows: int) -> forms.Textarea:
     return forms.Textarea(attrs={"rows": rows})
 
 

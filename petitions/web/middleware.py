@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from urllib.parse import parse_qs, urlsplit
 
 from django.conf import settings
@@ -7,6 +6,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render, resolve_url
 from django.utils import translation
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
@@ -15,25 +15,18 @@ from petitions.lib.errors import Refusal
 from petitions.web.permissions import StaffRequest
 
 
-class Middleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-
-class ChosenLanguageMiddleware(Middleware):
+class LanguageCookieMiddleware(MiddlewareMixin):
     """Portuguese unless the person chose otherwise: an office's browsers are often installed in English."""
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
+    def process_request(self, request: HttpRequest) -> None:
         chosen = request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME)
         translation.activate(chosen if chosen in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE)
-        return self.get_response(request)
 
 
-class PageMiddleware(Middleware):
-    """Shows refusals to people, and keeps htmx from swapping a whole page into a corner of another."""
+class PageMiddleware(MiddlewareMixin):
+    """Turns a Refusal into a message, and a redirect of an htmx request into one of the whole page."""
 
-    def __call__(self, request: StaffRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: StaffRequest, response: HttpResponse) -> HttpResponse:
         if request.htmx and response.status_code == 403 and not request.user.is_authenticated:
             response = redirect_to_login("/")  # the CSRF cookie went with the session's
         if response.status_code != 302:
@@ -43,7 +36,7 @@ class PageMiddleware(Middleware):
         # After signing in, come back to the page, and not to a fragment or to where its form posts.
         if expired and request.htmx:
             response = redirect_to_login(request.htmx.current_url_abs_path or "/")
-        elif expired and request.method == "POST" and (origin := page_before(request)):
+        elif expired and request.method == "POST" and (origin := referring_page(request)):
             response = redirect_to_login(origin)
         if not request.htmx:
             return response
@@ -59,7 +52,7 @@ class PageMiddleware(Middleware):
             return None
         if request.htmx:
             return _toast(str(error), 409)
-        if request.method == "POST" and (origin := page_before(request)):
+        if request.method == "POST" and (origin := referring_page(request)):
             messages.error(request, str(error))
             return redirect(origin)
         return render(request, "refused.html", {"reason": error}, status=409)
@@ -69,6 +62,6 @@ def _toast(message: str, status: int) -> HttpResponse:
     return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
 
 
-def page_before(request: HttpRequest) -> str | None:
+def referring_page(request: HttpRequest) -> str | None:
     origin = request.headers.get("Referer")
     return origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else None

@@ -1,4 +1,4 @@
-"""The sidebar: what each role can reach."""
+"""The sidebar of each role, and the context processor that gives templates the sidebar and the theme."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Lists of petitions that cost the same however many there are."""
+"""Paging and counting petitions without a full COUNT, which would grow with the table."""
 
 import math
 from dataclasses import dataclass

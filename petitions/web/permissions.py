@@ -22,12 +22,12 @@ class StaffRequest(HttpRequest):
 
 
 def roles_required(*roles: Role) -> Callable[[View], View]:
-    def guard(view: View) -> View:
+    def decorator(view: View) -> View:
         @wraps(view)
-        def guarded(request: StaffRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        def wrapper(request: StaffRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             request.user.require(*roles)
             return view(request, *args, **kwargs)
 
-        return guarded
+        return wrapper
 
-    return guard
+    return decorator

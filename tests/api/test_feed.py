@@ -31,7 +31,7 @@ class Follower:
 
 
 def test_each_change_comes_once_whatever_the_page_size(api, make_petition, monkeypatch):
-    monkeypatch.setattr(feed, "AT_ONCE", 3)
+    monkeypatch.setattr(feed, "BATCH_SIZE", 3)
     ids = [make_petition().pk for _ in range(7)]
     follower = Follower(api, limit=2)
     assert follower.pull() == ids
@@ -87,7 +87,7 @@ def test_a_petition_that_leaves_the_scope_is_reported_gone(api_for, make_petitio
 
 
 def test_petitions_removed_by_undoing_an_import_are_reported_gone_once(api_for, make_petition, monkeypatch):
-    monkeypatch.setattr(feed, "AT_ONCE", 2)
+    monkeypatch.setattr(feed, "BATCH_SIZE", 2)
     batch, follower = Import.objects.create(), Follower(api_for(Role.CLERK))
     seen = [make_petition(batch=batch.pk).pk for _ in range(3)]
     follower.pull()
@@ -117,7 +117,7 @@ def test_a_cursor_outlives_the_restoring_of_a_backup(api, make_petition):
 
 
 def test_a_long_run_of_other_units_changes_is_passed_over(api_for, make_petition, other_unit, monkeypatch):
-    monkeypatch.setattr(feed, "AT_ONCE", 2)
+    monkeypatch.setattr(feed, "BATCH_SIZE", 2)
     follower = Follower(api_for(Role.CLERK, units=[other_unit]))
     *_, last = (make_petition() for _ in range(6))
     last.change(unit=other_unit)

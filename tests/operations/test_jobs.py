@@ -10,7 +10,7 @@ from celery import Celery, current_app
 from django.conf import settings as django_settings
 from django.utils import timezone
 
-from petitions.config.celery import LONGEST_BACKLOG, Scheduler, find_jobs
+from petitions.config.celery import MAX_BACKLOG, Scheduler, find_jobs
 from petitions.config.paths import PACKAGE
 from petitions.jobs import tasks
 from petitions.jobs.models import Failure, Heartbeat
@@ -103,13 +103,13 @@ def test_one_run_of_a_periodic_job_serves_all_earlier_messages(monkeypatch):
 def test_beat_stops_at_a_long_backlog_only_while_the_worker_is_missing(transactional_db):
     scheduler = Scheduler(current_app)
     entry = scheduler.Entry(task=periodic.name, schedule=1)
-    for _ in range(LONGEST_BACKLOG + 20):
+    for _ in range(MAX_BACKLOG + 20):
         scheduler.apply_entry(entry)
-    assert backlog(SHORT) == LONGEST_BACKLOG
+    assert backlog(SHORT) == MAX_BACKLOG
 
     Heartbeat.objects.create(worker="servidor:1", queue=SHORT, seen=timezone.now())
     scheduler.apply_entry(entry)
-    assert backlog(SHORT) == LONGEST_BACKLOG + 1
+    assert backlog(SHORT) == MAX_BACKLOG + 1
 
 
 def test_the_folder_is_not_listed_again_for_each_message():

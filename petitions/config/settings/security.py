@@ -53,7 +53,7 @@ MIDDLEWARE = [
     "petitions.config.middleware.content_length_for_http_1_0",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "petitions.web.middleware.ChosenLanguageMiddleware",
+    "petitions.web.middleware.LanguageCookieMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -29,7 +28,7 @@ class TokenForm(forms.Form):
     expires = forms.DateField(
         label=_("Valid until"),
         required=False,
-        widget=DateInput(),
+        widget=DateInput,
         help_text=_("Leave it blank for no end date."),
     )
 
@@ -54,7 +53,7 @@ def list_tokens(request: StaffRequest) -> HttpResponse:
 @require_POST
 def revoke(request: StaffRequest, pk: int) -> HttpResponse:
     tokens.revoke(request.user, pk)
-    messages.success(request, gettext("Token revoked."))
+    messages.success(request, _("Token revoked."))
     return redirect("api_tokens")
 
 

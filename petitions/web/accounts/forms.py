@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.office.models import Unit, User
@@ -24,7 +23,7 @@ class AbsenceForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["phone", "absent_until", "substitute"]
-        widgets = {"absent_until": DateInput()}
+        widgets = {"absent_until": DateInput}
         help_texts = {
             "phone": _("Clerks see a prosecutor's number when a petition is urgent."),
             "absent_until": _("The absence starts as soon as it is saved, and includes this day."),
@@ -35,7 +34,7 @@ class AbsenceForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         prosecutors = User.objects.prosecutors().exclude(pk=self.instance.pk)
         substitute: Any = self.fields["substitute"]
-        substitute.queryset, substitute.empty_label = prosecutors, gettext("Nobody")
+        substitute.queryset, substitute.empty_label = prosecutors, _("Nobody")
 
 
 class UserForm(AbsenceForm):
@@ -66,6 +65,6 @@ class UserForm(AbsenceForm):
         if self.fields["units"].disabled:
             return
         if not any(chosen.get(role) for role in ROLE_FIELDS):
-            self.add_error(None, gettext("Choose at least one role."))
+            self.add_error(None, _("Choose at least one role."))
         if (chosen.get("is_clerk") or chosen.get("is_prosecutor")) and not chosen.get("units"):
-            self.add_error("units", gettext("Clerks and prosecutors need at least one unit."))
+            self.add_error("units", _("Clerks and prosecutors need at least one unit."))

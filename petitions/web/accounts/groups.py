@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -35,7 +34,7 @@ def list_groups(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             groups.grant(request.user, **form.cleaned_data)
-            messages.success(request, gettext("Saved. It applies from each person's next sign-in."))
+            messages.success(request, _("Saved. It applies from each person's next sign-in."))
             return redirect("sign_on_groups")
     context = {
         "form": form,
@@ -50,7 +49,7 @@ def list_groups(request: StaffRequest) -> HttpResponse:
 @require_POST
 def withdraw(request: StaffRequest, pk: int) -> HttpResponse:
     groups.withdraw(request.user, pk)
-    messages.success(request, gettext("Saved. It applies from each person's next sign-in."))
+    messages.success(request, _("Saved. It applies from each person's next sign-in."))
     return redirect("sign_on_groups")
 
 

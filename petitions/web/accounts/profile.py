@@ -42,12 +42,12 @@ def profile(request: StaffRequest) -> HttpResponse:
 def for_local_accounts(view: View) -> View:
     @roles_required(*Role)
     @wraps(view)
-    def guarded(request: StaffRequest, **arguments: Any) -> HttpResponseBase:
+    def wrapper(request: StaffRequest, **arguments: Any) -> HttpResponseBase:
         if not request.user.has_usable_password():
             raise Refusal(_("Your password and verification are managed by single sign-on."))
         return view(request, **arguments)
 
-    return guarded
+    return wrapper
 
 
 urlpatterns = [

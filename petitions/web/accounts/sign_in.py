@@ -15,7 +15,6 @@ from django.contrib.auth.views import PasswordResetConfirmView
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from requests import RequestException
@@ -51,7 +50,7 @@ def sign_out(request: HttpRequest) -> HttpResponseBase:
         try:
             return oidc.logout(request, provider_id=single_sign_on.PROVIDER)
         except RequestException:
-            messages.warning(request, gettext("Close the browser to finish signing out."))
+            messages.warning(request, _("Close the browser to finish signing out."))
     return account.logout(request)
 
 
@@ -67,7 +66,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     for user in passwords.by_username_or_email(form.cleaned_data["login"]):
         if ratelimit.consume(request, action="reset_password", key=str(user.pk)):
             enqueue(mail_password_link, user.pk)
-    messages.success(request, gettext("If that account has an e-mail address, a link is on its way to it."))
+    messages.success(request, _("If that account has an e-mail address, a link is on its way to it."))
     return redirect("account_login")
 
 
@@ -87,7 +86,7 @@ class ChoosePassword(PasswordResetConfirmView):
         response = super().form_valid(form)
         audit.record(form.user, passwords.PASSWORD_SET)
         lockout.forget_wrong_passwords(form.user)
-        messages.success(self.request, gettext("Password saved. Sign in with it."))
+        messages.success(self.request, _("Password saved. Sign in with it."))
         return response
 
 

@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from petitions.accounts import lockout, passwords, staff
@@ -33,12 +33,7 @@ def list_users(request: StaffRequest) -> HttpResponse:
     found = found.annotate(is_local=Exists(passwords.local_people().filter(pk=OuterRef("pk"))))
     pages = Paginator(found.order_by("-is_active", "folded_name", "pk").prefetch_related("units"), PAGE_SIZE)
     page = pages.get_page(request.GET.get("page"))
-    context = {
-        "page": page,
-        "locked": lockout.locked(page),
-        "query": query,
-        "today": timezone.localdate(),
-    }
+    context = {"page": page, "locked": lockout.locked(page), "query": query, "today": timezone.localdate()}
     return render(request, "users/list.html", context)
 
 
@@ -50,7 +45,7 @@ def add_user(request: StaffRequest) -> HttpResponse:
             person = staff.create(request.user, **form.cleaned_data)
             if not person.is_system:
                 return _show_link(request, person, passwords.link_for(person))
-            messages.success(request, gettext("Account created. Now give it a token."))
+            messages.success(request, _("Account created. Now give it a token."))
             return redirect("api_tokens")
     return render(request, "users/form.html", {"form": form})
 
@@ -61,7 +56,7 @@ def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             staff.change(request.user, pk, **form.cleaned_data)
-            messages.success(request, gettext("Account saved."))
+            messages.success(request, _("Account saved."))
             return redirect("home" if pk == request.user.pk and not form.instance.is_administrator else "users")
     person = User.objects.get(pk=pk)
     context = {
@@ -78,10 +73,12 @@ def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
 @roles_required(Role.ADMINISTRATOR)
 @require_POST
 def set_active(request: StaffRequest, pk: int, active: bool) -> HttpResponse:
+    get_object_or_404(User, pk=pk)
     with transaction.atomic():
-        if staff.set_active(request.user, get_object_or_404(User, pk=pk).pk, active):
+        # Also on reactivating, for an account that was deactivated with its tokens still valid.
+        if staff.set_active(request.user, pk, active):
             tokens.revoke_all(request.user, pk)
-    messages.success(request, gettext("Account reactivated.") if active else gettext("Account deactivated."))
+    messages.success(request, _("Account reactivated.") if active else _("Account deactivated."))
     return redirect("users")
 
 
@@ -97,7 +94,7 @@ def reset_password(request: StaffRequest, pk: int) -> HttpResponse:
 @require_POST
 def remove_totp(request: StaffRequest, pk: int) -> HttpResponse:
     passwords.remove_totp(request.user, pk)
-    messages.success(request, gettext("Two-step verification is off for this account."))
+    messages.success(request, _("Two-step verification is off for this account."))
     return redirect("user", pk)
 
 

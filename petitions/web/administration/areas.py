@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -14,7 +13,7 @@ from petitions.lib.names import key_of
 from petitions.office.models import Area, Role
 from petitions.suggestions.models import Serving
 from petitions.web.administration.editing import edit
-from petitions.web.forms import cleaned, lines, posted
+from petitions.web.forms import cleaned, posted, textarea
 from petitions.web.permissions import StaffRequest, roles_required
 
 
@@ -22,7 +21,7 @@ class AreaForm(forms.ModelForm):
     class Meta:
         model = Area
         fields = ["name", "description", "synonyms", "secret", "protected"]
-        widgets = {"description": lines(3), "synonyms": lines(4)}
+        widgets = {"description": textarea(3), "synonyms": textarea(4)}
         help_texts = {"description": _("In plain words: clerks read it beside each suggestion.")}
 
 
@@ -51,7 +50,7 @@ class MergeForm(forms.Form):
 
 
 @roles_required(Role.ADMINISTRATOR)
-def listing(request: StaffRequest) -> HttpResponse:
+def area_list(request: StaffRequest) -> HttpResponse:
     version = Serving.get().version
     context = {
         "areas": sorted(Area.objects.all(), key=lambda area: (area.retired, key_of(area.name))),
@@ -84,8 +83,8 @@ def change(request: StaffRequest, code: str) -> HttpResponse:
     )
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def merge(request: StaffRequest, code: str) -> HttpResponse:
     area, target = get_object_or_404(Area, pk=code), cleaned(MergeForm, request.POST)["into"]
     if (affected := areas.made_secret_by_merge(area, target)) and "confirmed" not in request.POST:
@@ -93,33 +92,31 @@ def merge(request: StaffRequest, code: str) -> HttpResponse:
             request, "administration/area_merge.html", {"area": area, "target": target, "affected": affected}
         )
     areas.merge(request.user, code, target.code)
-    messages.success(
-        request, gettext("%(area)s was merged into %(successor)s.") % {"area": area, "successor": target}
-    )
+    messages.success(request, _("%(area)s was merged into %(successor)s.") % {"area": area, "successor": target})
     return redirect("areas")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def retire(request: StaffRequest, code: str) -> HttpResponse:
     area = get_object_or_404(Area, pk=code)
     areas.retire(request.user, code)
-    messages.success(request, gettext("%(area)s was retired.") % {"area": area})
+    messages.success(request, _("%(area)s was retired.") % {"area": area})
     return redirect("areas")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def restore(request: StaffRequest, code: str) -> HttpResponse:
     area = get_object_or_404(Area, pk=code)
     areas.restore(request.user, code)
-    messages.success(request, gettext("%(area)s is in use again. Check its routing rules.") % {"area": area})
+    messages.success(request, _("%(area)s is in use again. Check its routing rules.") % {"area": area})
     return redirect("areas")
 
 
 # An area that an import created may have any text as its code.
 urlpatterns = [
-    path("areas/", listing, name="areas"),
+    path("areas/", area_list, name="areas"),
     path("areas/nova/", add, name="area_add"),
     path("areas/editar/<path:code>/", change, name="area_change"),
     path("areas/fundir/<path:code>/", merge, name="area_merge"),

@@ -28,7 +28,7 @@ TRACED = audit.action("trail.traced", _("Checked who saw it"))
 
 PAGE_SIZE = 100
 
-_DISCLOSURES = (secrecy.REVEALED, disclosure.DISCLOSED)  # in a petition's history, and yet they are reads
+_DISCLOSURES = (secrecy.REVEALED, disclosure.DISCLOSED)  # stored as "petition." actions, but they are reads
 _READS = Q(action__startswith="read.") | Q(action__in=_DISCLOSURES)
 _KINDS = {
     "reads": (_("Any read or export"), _READS),
@@ -37,7 +37,7 @@ _KINDS = {
 }
 
 
-class Line(NamedTuple):
+class Row(NamedTuple):
     entry: AuditEntry
     what: str
     petition: Petition | None
@@ -52,7 +52,7 @@ def _actions() -> list[tuple[Any, Any]]:
 def _date_field(label: Any) -> forms.DateField:
     message = _("Check the year.")
     limits = [MinValueValidator(date(2000, 1, 1), message), MaxValueValidator(date(2999, 1, 1), message)]
-    return forms.DateField(label=label, required=False, validators=limits, widget=DateInput())
+    return forms.DateField(label=label, required=False, validators=limits, widget=DateInput)
 
 
 class TrailFilter(forms.Form):
@@ -77,7 +77,7 @@ class TrailFilter(forms.Form):
 
 
 @roles_required(*MANAGEMENT)
-def listing(request: StaffRequest) -> HttpResponse:
+def trail(request: StaffRequest) -> HttpResponse:
     form = TrailFilter(request.GET)
     entries, older = _page(request, form.entries())
     # Which petition an entry is about would tell that it is secret, or whose withheld identity it holds.
@@ -86,16 +86,16 @@ def listing(request: StaffRequest) -> HttpResponse:
     codes = {entry.details.get("area") for entry in entries if entry.petition_id is None}
     areas = dict(Area.objects.filter(pk__in=codes - {None}).values_list("code", "name"))
     lines = [
-        Line(entry, audit.label(entry.action), None, describe(entry.details, areas))
+        Row(entry, audit.label(entry.action), None, describe(entry.details, areas))
         if entry.petition_id is None
-        else Line(entry, audit.label(entry.action), petitions.get(entry.petition_id), [])
+        else Row(entry, audit.label(entry.action), petitions.get(entry.petition_id), [])
         for entry in entries
     ]
     return render(request, "administration/trail.html", {"form": form, "lines": lines, "older": older})
 
 
 @roles_required(*MANAGEMENT)
-def find(request: StaffRequest) -> HttpResponse:
+def find_protocol(request: StaffRequest) -> HttpResponse:
     number = search_text(request, "protocol")
     if pk := Petition.objects.filter(by_number(number)).values_list("pk", flat=True).first():
         return redirect("petition_readers", pk)
@@ -110,8 +110,8 @@ def readers(request: StaffRequest, pk: int) -> HttpResponse:
     petition = get_object_or_404(Petition.objects.all() if user.has_role(*MANAGEMENT) else readable, pk=pk)
     audit.record(user, TRACED, pk)
     may_read = readable.filter(pk=pk).exists()
-    trail = AuditEntry.objects.filter(petition_id=pk)
-    entries, older = _page(request, trail)
+    of_petition = AuditEntry.objects.filter(petition_id=pk)
+    entries, older = _page(request, of_petition)
 
     def what(action: str) -> str:
         hidden = petition.secret and not may_read and action.startswith("petition.") and action not in _DISCLOSURES
@@ -119,7 +119,7 @@ def readers(request: StaffRequest, pk: int) -> HttpResponse:
 
     listed = Q(action=history.LISTED)
     people = (
-        trail.filter(_READS)
+        of_petition.filter(_READS)
         .values("user", "user__name")
         .annotate(first=Min("created"), last=Max("created"))
         .annotate(listed=Count("pk", filter=listed), opened=Count("pk", filter=~listed))
@@ -129,7 +129,7 @@ def readers(request: StaffRequest, pk: int) -> HttpResponse:
         "protocol": petition.protocol,
         "link": petition.get_absolute_url() if may_read else None,
         "people": people,
-        "lines": [Line(entry, what(entry.action), None, []) for entry in entries],
+        "lines": [Row(entry, what(entry.action), None, []) for entry in entries],
         "older": older,
     }
     return render(request, "administration/readers.html", context)
@@ -145,7 +145,7 @@ def _page(request: StaffRequest, entries: QuerySet[AuditEntry]) -> tuple[list[Au
 
 
 urlpatterns = [
-    path("auditoria/", listing, name="audit"),
-    path("auditoria/protocolo/", find, name="readers_find"),
+    path("auditoria/", trail, name="audit"),
+    path("auditoria/protocolo/", find_protocol, name="readers_find"),
     path("auditoria/protocolo/<int:pk>/", readers, name="petition_readers"),
 ]

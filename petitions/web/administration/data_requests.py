@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -5,7 +7,6 @@ from django.db.models import F
 from django.http import FileResponse, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -20,23 +21,23 @@ from petitions.records import history
 from petitions.records.models import Petition
 from petitions.records.models.notes import MAX_NOTE
 from petitions.records.validators import validate_account, validate_cpf
-from petitions.web.forms import DateInput, cleaned, lines, posted, refusal_on
+from petitions.web.forms import DateInput, cleaned, posted, refusal_on, textarea
 from petitions.web.permissions import StaffRequest, roles_required
 
 PAGE_SIZE = 50
-FILERS = (Role.ADMINISTRATOR, Role.PROSECUTOR)
+FILING_ROLES = (Role.ADMINISTRATOR, Role.PROSECUTOR)
 
 
 class RequestForm(forms.ModelForm):
     class Meta:
         model = DataRequest
         fields = ["name", "cpf", "received", "reason"]
-        widgets = {"received": DateInput, "reason": lines(3)}
+        widgets = {"received": DateInput, "reason": textarea(3)}
         help_texts = {"received": _("The day on which the person asked. The 15 days to answer run from it.")}
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(label=_("Reason"), max_length=MAX_NOTE, widget=lines(2))
+    reason = forms.CharField(label=_("Reason"), max_length=MAX_NOTE, widget=textarea(2))
 
 
 class AnswerForm(ReasonForm):
@@ -54,7 +55,7 @@ class EraseForm(ReasonForm):
         help_text=_("One a line, such as a nickname or an address."),
         max_length=MAX_NOTE,
         required=False,
-        widget=lines(2),
+        widget=textarea(2),
     )
     attachments = forms.BooleanField(label=_("Also delete the attachments"), required=False)
 
@@ -64,7 +65,7 @@ class RectifyForm(ReasonForm):
     name = forms.CharField(label=_("name"), max_length=200, required=False)
     cpf = forms.CharField(label=_("CPF"), max_length=14, required=False, validators=[validate_cpf])
     contact = forms.CharField(label=_("phone or e-mail"), max_length=200, required=False)
-    text = forms.CharField(label=_("account"), strip=False, validators=[validate_account], widget=lines(10))
+    text = forms.CharField(label=_("account"), strip=False, validators=[validate_account], widget=textarea(10))
 
     field_order = ["name", "cpf", "contact", "text", "reason"]
 
@@ -73,8 +74,8 @@ class RectifyForm(ReasonForm):
         super().__init__(data, initial={name: getattr(petition, name) for name in fields})
 
 
-@roles_required(*FILERS)
-def listing(request: StaffRequest) -> HttpResponse:
+@roles_required(*FILING_ROLES)
+def request_list(request: StaffRequest) -> HttpResponse:
     user = request.user
     by_date = DataRequest.objects.order_by("received", "pk")
     pending = by_date.filter(pk__in=data_requests.pending_for(user).values("request"))
@@ -85,8 +86,8 @@ def listing(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/data_requests.html", context)
 
 
-@roles_required(*FILERS)
-def file(request: StaffRequest) -> HttpResponse:
+@roles_required(*FILING_ROLES)
+def add(request: StaffRequest) -> HttpResponse:
     form = RequestForm(posted(request))
     if form.is_valid():
         with refusal_on(form):
@@ -94,28 +95,33 @@ def file(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/data_request_new.html", {"form": form})
 
 
-@roles_required(*FILERS)
-def show(request: StaffRequest, pk: int) -> HttpResponse:
+@roles_required(*FILING_ROLES)
+def detail(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     mine = list(data_requests.answerable_by(user).filter(request=pk).prefetch_related("erasures"))
     is_filer = data_requests.filed_for(user).filter(pk=pk).exists()
-    asked = get_object_or_404(DataRequest.objects.all() if mine else data_requests.filed_for(user), pk=pk)
+    data_request = get_object_or_404(DataRequest.objects.all() if mine else data_requests.filed_for(user), pk=pk)
     data_requests.log_showing(user, mine, history.LISTED)
-    elsewhere = data_requests.shown_to_filer(asked).exclude(pk__in=[record.pk for record in mine])
-    context = {"asked": asked, "mine": mine, "is_filer": is_filer, "elsewhere": elsewhere if is_filer else []}
+    elsewhere = data_requests.shown_to_filer(data_request).exclude(pk__in=[record.pk for record in mine])
+    context = {
+        "data_request": data_request,
+        "mine": mine,
+        "is_filer": is_filer,
+        "elsewhere": elsewhere if is_filer else [],
+    }
     return render(request, "administration/data_request.html", context)
 
 
+@roles_required(*FILING_ROLES)
 @require_POST
-@roles_required(*FILERS)
 def close(request: StaffRequest, pk: int) -> HttpResponse:
     data_requests.close(request.user, pk)
-    messages.success(request, gettext("The request was closed."))
+    messages.success(request, _("The request was closed."))
     return redirect("data_requests")
 
 
 @roles_required(Role.PROSECUTOR)
-def show_record(request: StaffRequest, pk: int) -> HttpResponse:
+def record_detail(request: StaffRequest, pk: int) -> HttpResponse:
     record = _record(request, pk)
     data_requests.log_showing(request.user, [record], history.OPENED)
     petition = record.petition
@@ -129,15 +135,15 @@ def show_record(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "administration/requested_record.html", context)
 
 
-@require_POST
 @roles_required(Role.PROSECUTOR)
+@require_POST
 def answer(request: StaffRequest, pk: int) -> HttpResponseBase:
-    record, typed = _record(request, pk), cleaned(AnswerForm, request.POST)
-    if typed["answer"] == "export":
-        archive = disclosure.export(request.user, pk, typed["reason"], only_copy=typed["only_copy"])
+    record, values = _record(request, pk), cleaned(AnswerForm, request.POST)
+    if values["answer"] == "export":
+        archive = disclosure.export(request.user, pk, values["reason"], only_copy=values["only_copy"])
         return FileResponse(archive, as_attachment=True, filename=f"{record.petition.protocol}.zip")
-    data_requests.keep(request.user, pk, typed["reason"])
-    return _answered(request, record, gettext("Your answer was recorded."))
+    data_requests.keep(request.user, pk, values["reason"])
+    return _answered(request, record, _("Your answer was recorded."))
 
 
 @roles_required(Role.PROSECUTOR)
@@ -159,7 +165,7 @@ def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
                 done = erasure.cover(user, pk, reason, seen, chosen, also=also, attachments=attachments)
             enqueue(finish_erasures)
             report = "; ".join(f"{label}: {count}" for label, count in done.report)
-            return _answered(request, record, gettext("%s. Copies elsewhere are deleted next.") % report)
+            return _answered(request, record, _("%s. Copies elsewhere are deleted next.") % report)
     context = {
         "record": record,
         "form": form,
@@ -179,8 +185,8 @@ def rectify(request: StaffRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             data_requests.rectify(request.user, pk, **form.cleaned_data)
-            return _answered(request, record, gettext("Your answer was recorded."))
-    title = gettext("Rectify %(protocol)s") % {"protocol": record.petition.protocol}
+            return _answered(request, record, _("Your answer was recorded."))
+    title = _("Rectify %(protocol)s") % {"protocol": record.petition.protocol}
     context = {"form": form, "title": title, "back": record.get_absolute_url()}
     return render(request, "administration/form.html", context)
 
@@ -189,18 +195,18 @@ def _record(request: StaffRequest, pk: int) -> RequestedRecord:
     return get_object_or_404(data_requests.answerable_by(request.user), pk=pk)
 
 
-def _answered(request: StaffRequest, record: RequestedRecord, message: str) -> HttpResponse:
+def _answered(request: StaffRequest, record: RequestedRecord, message: Any) -> HttpResponse:
     messages.success(request, message)
     more = data_requests.answerable_by(request.user).filter(request=record.request).exists()
     return redirect(record.request if more else "data_requests")
 
 
 urlpatterns = [
-    path("titulares/", listing, name="data_requests"),
-    path("titulares/novo/", file, name="data_request_add"),
-    path("titulares/<int:pk>/", show, name="data_request"),
+    path("titulares/", request_list, name="data_requests"),
+    path("titulares/novo/", add, name="data_request_add"),
+    path("titulares/<int:pk>/", detail, name="data_request"),
     path("titulares/<int:pk>/encerrar/", close, name="data_request_close"),
-    path("titulares/registros/<int:pk>/", show_record, name="requested_record"),
+    path("titulares/registros/<int:pk>/", record_detail, name="requested_record"),
     path("titulares/registros/<int:pk>/responder/", answer, name="requested_record_answer"),
     path("titulares/registros/<int:pk>/retificar/", rectify, name="requested_record_rectify"),
     path("titulares/registros/<int:pk>/tarjar/", erase, {"answer": Answer.COVERED}, "requested_record_cover"),

@@ -1,4 +1,4 @@
-"""What every form here does: show, save through a service, and keep what was typed if it refuses."""
+"""The add-or-change view of these pages: it saves through a service, and shows a refusal on the form."""
 
 from collections.abc import Callable
 from typing import Any

@@ -6,7 +6,6 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -78,11 +77,11 @@ def municipality_form(request: StaffRequest, pk: int | None = None) -> HttpRespo
     )
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def remove_municipality(request: StaffRequest, pk: int) -> HttpResponse:
     places.remove_municipality(request.user, get_object_or_404(Municipality, pk=pk))
-    messages.success(request, gettext("Removed."))
+    messages.success(request, _("Removed."))
     return redirect("municipalities")
 
 
@@ -96,7 +95,7 @@ def rename_comarca(request: StaffRequest, pk: int) -> HttpResponse:
         form,
         lambda: places.rename_comarca(request.user, old, form.cleaned_data["name"]),
         back="municipalities",
-        title=gettext("Rename the comarca %(name)s") % {"name": old},
+        title=_("Rename the comarca %(name)s") % {"name": old},
     )
 
 

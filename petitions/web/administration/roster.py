@@ -4,7 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -14,7 +13,7 @@ from petitions.web.administration.editing import edit
 from petitions.web.forms import posted
 from petitions.web.permissions import StaffRequest, roles_required
 
-_MOMENT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+_DATETIME_INPUT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
 
 
 class ShiftForm(forms.ModelForm):
@@ -31,11 +30,11 @@ class ShiftForm(forms.ModelForm):
     class Meta:
         model = Shift
         fields = ["user", "starts", "ends", "rank"]
-        widgets = {"starts": _MOMENT, "ends": _MOMENT}
+        widgets = {"starts": _DATETIME_INPUT, "ends": _DATETIME_INPUT}
 
 
 @roles_required(Role.MANAGER, Role.ADMINISTRATOR)
-def listing(request: StaffRequest) -> HttpResponse:
+def shift_list(request: StaffRequest) -> HttpResponse:
     now, gaps = timezone.now(), roster.uncovered()
     starts = gaps[0][0] if gaps else now
     form = ShiftForm(posted(request), initial={"starts": starts, "ends": starts + roster.WEEK})
@@ -52,15 +51,15 @@ def listing(request: StaffRequest) -> HttpResponse:
     )
 
 
-@require_POST
 @roles_required(Role.MANAGER, Role.ADMINISTRATOR)
+@require_POST
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     roster.remove_shift(request.user, get_object_or_404(Shift, pk=pk))
-    messages.success(request, gettext("Removed."))
+    messages.success(request, _("Removed."))
     return redirect("roster")
 
 
 urlpatterns = [
-    path("plantao/", listing, name="roster"),
+    path("plantao/", shift_list, name="roster"),
     path("plantao/<int:pk>/remover/", remove, name="shift_remove"),
 ]

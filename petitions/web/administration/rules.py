@@ -7,7 +7,6 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -59,23 +58,23 @@ class RouteTestForm(forms.Form):
 
 
 @roles_required(Role.ADMINISTRATOR)
-def listing(request: StaffRequest) -> HttpResponse:
-    rules = list(Rule.objects.in_force().select_related("area", "unit").order_by(Folded("unit__name")))
+def rule_list(request: StaffRequest) -> HttpResponse:
+    in_force = list(Rule.objects.in_force().select_related("area", "unit").order_by(Folded("unit__name")))
     trial = RouteTestForm(request.GET if "area" in request.GET else None)
     route = None
     if trial.is_valid():
         place, area = trial.cleaned_data["municipality"], trial.cleaned_data["area"]
-        route = RuleBook(rules).route(place.comarca if place else "", area.code)
+        route = RuleBook(in_force).route(place.comarca if place else "", area.code)
 
     comarca_filter = ComarcaFilter(request.GET)
     only = comarca_filter.cleaned_data["only"] if comarca_filter.is_valid() else ""
     groups = defaultdict(list)
-    for rule in rules:
+    for rule in in_force:
         if not only or rule.comarca in (only, ""):
             groups[key_of(rule.comarca), key_of(str(rule.area or ""))].append(rule)
     page = Paginator([groups[key] for key in sorted(groups)], PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
-        "routing": bool(rules),
+        "routing": bool(in_force),
         "page": page,
         "comarca_filter": comarca_filter,
         "trial": trial,
@@ -91,7 +90,7 @@ def add(request: StaffRequest) -> HttpResponse:
     def save() -> None:
         comarca, area = form.cleaned_data["comarca"], form.cleaned_data["area"]
         if Rule.objects.in_force().filter(comarca=comarca, area=area).exists():
-            raise Refusal(gettext("This comarca and area already have a rule. Change that one instead."))
+            raise Refusal(_("This comarca and area already have a rule. Change that one instead."))
         rules.set_destinations(request.user, {(comarca, area): form.cleaned_data["units"]})
 
     return edit(request, form, save, back="rules", title=_("New rule"))
@@ -109,17 +108,17 @@ def change(request: StaffRequest, pk: int) -> HttpResponse:
         lambda: rules.set_destinations(request.user, {(rule.comarca, rule.area): form.cleaned_data["units"]}),
         back="rules",
         template="administration/rule.html",
-        title=f"{rule.comarca or gettext('Any comarca')} · {rule.area or gettext('Any area')}",
+        title=f"{rule.comarca or _('Any comarca')} · {rule.area or _('Any area')}",
         pk=pk,
     )
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
     rules.set_destinations(request.user, {(rule.comarca, rule.area): []})
-    messages.success(request, gettext("Removed."))
+    messages.success(request, _("Removed."))
     return redirect("rules")
 
 
@@ -130,7 +129,7 @@ def uncovered(request: StaffRequest) -> HttpResponse:
 
 
 urlpatterns = [
-    path("regras/", listing, name="rules"),
+    path("regras/", rule_list, name="rules"),
     path("regras/nova/", add, name="rule_add"),
     path("regras/<int:pk>/", change, name="rule_change"),
     path("regras/<int:pk>/remover/", remove, name="rule_remove"),

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -12,9 +11,9 @@ from petitions.administration import configuration
 from petitions.office import readiness
 from petitions.office.models import Office, Role
 from petitions.records.validators import MAX_CHARACTERS
-from petitions.screening.phrases import find_phrase
+from petitions.screening.phrases import match
 from petitions.web.administration.editing import edit
-from petitions.web.forms import cleaned, lines, posted
+from petitions.web.forms import cleaned, posted, textarea
 from petitions.web.permissions import StaffRequest, roles_required
 
 
@@ -36,11 +35,11 @@ class PhrasesForm(forms.ModelForm):
     class Meta:
         model = Office
         fields = ["urgent_phrases", "secret_phrases"]
-        widgets = {"urgent_phrases": lines(16), "secret_phrases": lines(16)}
+        widgets = {"urgent_phrases": textarea(16), "secret_phrases": textarea(16)}
 
 
 class PhraseTestForm(PhrasesForm):
-    text = forms.CharField(label=_("Text to try"), max_length=MAX_CHARACTERS, required=False, widget=lines(3))
+    text = forms.CharField(label=_("Text to try"), max_length=MAX_CHARACTERS, required=False, widget=textarea(3))
 
 
 @roles_required(Role.ADMINISTRATOR)
@@ -70,24 +69,21 @@ def phrases(request: StaffRequest) -> HttpResponse:
     )
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def try_phrases(request: StaffRequest) -> HttpResponse:
     """Uses the lists as they stand on the page, saved or not. The text is not stored."""
-    typed = cleaned(PhraseTestForm, request.POST)
-    context = {
-        "tried": bool(typed["text"]),
-        "urgent": find_phrase(typed["urgent_phrases"], typed["text"]),
-        "secret": find_phrase(typed["secret_phrases"], typed["text"]),
-    }
+    values = cleaned(PhraseTestForm, request.POST)
+    text = values.pop("text")
+    context = {"tried": bool(text), **match(Office(**values), text)._asdict()}
     return render(request, "administration/phrases.html#verdict", context)
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def send_test_mail(request: StaffRequest) -> HttpResponse:
     configuration.send_test_mail(request.user)
-    messages.success(request, gettext("A test message was sent to %(address)s.") % {"address": request.user.email})
+    messages.success(request, _("A test message was sent to %(address)s.") % {"address": request.user.email})
     return redirect("office_settings")
 
 

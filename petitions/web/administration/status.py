@@ -1,4 +1,4 @@
-"""Whether the app is well: a line for monitors, and a page for administrators."""
+"""The health check for monitors, and the status page for administrators."""
 
 import shutil
 from typing import Any
@@ -23,7 +23,7 @@ from petitions.records.models import Petition
 from petitions.suggestions.models import Serving
 from petitions.web.permissions import StaffRequest, roles_required
 
-LITTLE_DISK = 2**30
+MIN_FREE_BYTES = 2**30
 
 # A name for each, and what stops without it.
 SERVICES = {
@@ -60,7 +60,7 @@ def status(request: StaffRequest) -> HttpResponse:
         "uses_redis": not settings.CELERY_BROKER_URL.startswith("folders:"),
         "database": connection.display_name,
         "free": free,
-        "disk_is_short": free < LITTLE_DISK,
+        "disk_is_short": free < MIN_FREE_BYTES,
         "mail_is_set_up": settings.MAIL_IS_SET_UP,
         "mail_failures": mail.failures(),
         "serving": Serving.get(),

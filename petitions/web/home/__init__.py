@@ -1,1 +1,1 @@
-"""The first page, its alerts, and each person's language and theme."""
+"""The home page, its alerts, and each person's language and theme."""

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from petitions.web.middleware import page_before
+from petitions.web.middleware import referring_page
 from petitions.web.navigation import THEMES
 
 YEAR = 365 * 24 * 3600
@@ -16,7 +16,7 @@ YEAR = 365 * 24 * 3600
 @login_not_required
 @require_POST
 def choose(request: HttpRequest) -> HttpResponse:
-    response = redirect(page_before(request) or "home")
+    response = redirect(referring_page(request) or "home")
     for field, cookie, options in (
         ("language", settings.LANGUAGE_COOKIE_NAME, dict(settings.LANGUAGES)),
         ("theme", "theme", THEMES),

@@ -1,4 +1,4 @@
-"""The first page: what waits for this person today, urgent petitions first."""
+"""The home page: what waits for this person today, urgent petitions first."""
 
 from collections.abc import Iterator
 
@@ -34,11 +34,11 @@ def home(request: StaffRequest) -> HttpResponse:
     user = request.user
     visible = Petition.objects.visible_to(user)
     unanswered = alerts.unanswered(user).select_related("petition__unit", "petition__destination")
-    called = list(unanswered.order_by("created")[:ALERTS_SHOWN])
+    pending = list(unanswered.order_by("created")[:ALERTS_SHOWN])
     context = {
-        "alerts": called,
+        "alerts": pending,
         "readable": set(
-            visible.filter(pk__in=[alert.petition_id for alert in called]).values_list("pk", flat=True)
+            visible.filter(pk__in=[alert.petition_id for alert in pending]).values_list("pk", flat=True)
         ),
         "on_duty": Shift.on_duty()[:1],
         "workers_are_up": Heartbeat.is_up(SHORT),

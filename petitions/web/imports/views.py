@@ -28,7 +28,7 @@ from petitions.web.imports.forms import ChoicesForm, LabelsForm
 from petitions.web.permissions import StaffRequest, roles_required
 
 STEPS = (_("Send the file"), _("Check it"), _("Import"), _("Train and see the result"))
-PAGE = 20
+PAGE_SIZE = 20
 REJECTIONS_SHOWN = 10
 
 
@@ -42,7 +42,7 @@ def imports(request: StaffRequest) -> HttpResponse:
             error = refusal
     others_drafts = Import.objects.filter(state=Import.State.DRAFT).exclude(user=request.user)
     listed = Import.objects.exclude(pk__in=others_drafts).select_related("user")
-    page = Paginator(listed, PAGE).get_page(request.GET.get("page"))
+    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"page": page, "error": error, "limit": limits.TABLE_BYTES, "steps": STEPS}
     return render(request, "imports/list.html", context)
 
@@ -51,7 +51,7 @@ def imports(request: StaffRequest) -> HttpResponse:
 def import_detail(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     if batch.state == Import.State.DRAFT:
-        return _draft(request, _own(request, pk))
+        return _draft(request, _own_import(request, pk))
     if request.method == "POST":  # the second half of a double click
         return redirect(batch)
     context = _progress(batch)
@@ -64,7 +64,7 @@ def import_detail(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "imports/import.html", context)
 
 
-def _own(request: StaffRequest, pk: int) -> Import:
+def _own_import(request: StaffRequest, pk: int) -> Import:
     """Administrators read no petitions, so a file's content is shown only to whoever sent it."""
     return get_object_or_404(Import, pk=pk, user=request.user)
 
@@ -108,11 +108,11 @@ def progress(request: StaffRequest, pk: int) -> HttpResponse:
 
 @roles_required(Role.ADMINISTRATOR)
 def rejected(request: StaffRequest, pk: int) -> StreamingHttpResponse:
-    return download(rejected_rows(_own(request, pk)), f"linhas-recusadas-{pk}", "csv")
+    return download(rejected_rows(_own_import(request, pk)), f"linhas-recusadas-{pk}", "csv")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def undo(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     undoing.request_undo(request.user, batch)
@@ -120,8 +120,8 @@ def undo(request: StaffRequest, pk: int) -> HttpResponse:
     return redirect(batch)
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def discard(request: StaffRequest, pk: int) -> HttpResponse:
     for batch in Import.objects.filter(pk=pk, user=request.user):
         uploads.discard_draft(batch)

@@ -1,4 +1,4 @@
-"""The counter: type an account, see suggestions and warnings, and hand over a protocol number."""
+"""The registration form, and the suggestions and warnings that it fetches while someone types."""
 
 import uuid
 from contextlib import suppress
@@ -37,9 +37,9 @@ def intake(request: StaffRequest) -> HttpResponse:
     user = request.user
     form = IntakeForm(user, posted(request))
     if form.is_valid():
-        typed = form.cleaned_data
+        data = form.cleaned_data
         petition, is_new = drafts.save(
-            user, typed["draft"], form.instance, typed["attachments"], typed["received_on"]
+            user, data["draft"], form.instance, data["attachments"], data["received_on"]
         )
         if not is_new:
             messages.warning(request, ALREADY_REGISTERED)

@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -17,7 +16,7 @@ from petitions.suggestions.models import Serving
 from petitions.web.forms import cleaned
 from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
 
-USUAL_TARGET = 95
+DEFAULT_TARGET = 95
 
 
 class TargetForm(forms.Form):
@@ -34,8 +33,8 @@ class AreaForm(forms.Form):
 
 @roles_required(*OVERSEERS)
 def auto_forwarding(request: StaffRequest) -> HttpResponse:
-    form = TargetForm(request.GET or {"target": USUAL_TARGET})
-    target = form.cleaned_data["target"] if form.is_valid() else USUAL_TARGET
+    form = TargetForm(request.GET or {"target": DEFAULT_TARGET})
+    target = form.cleaned_data["target"] if form.is_valid() else DEFAULT_TARGET
     serving = Serving.get()
     answers = thresholds.evidence(serving)
     stored = AutoRule.objects.filter(area__retired=False).select_related("area").order_by("area__name")
@@ -59,21 +58,21 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
     return render(request, "learning/automation.html", context)
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def turn_on(request: StaffRequest) -> HttpResponse:
     area, target = cleaned(AreaForm, request.POST)["area"], cleaned(TargetForm, request.POST)["target"]
     rules.turn_on(request.user, area, target / 100)
-    messages.success(request, gettext("Automatic forwarding is on for %(area)s.") % {"area": area})
+    messages.success(request, _("Automatic forwarding is on for %(area)s.") % {"area": area})
     return redirect("auto_forwarding")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def turn_off(request: StaffRequest) -> HttpResponse:
     area = cleaned(AreaForm, request.POST)["area"]
     rules.turn_off(request.user, area)
-    messages.success(request, gettext("Automatic forwarding is off for %(area)s.") % {"area": area})
+    messages.success(request, _("Automatic forwarding is off for %(area)s.") % {"area": area})
     return redirect("auto_forwarding")
 
 

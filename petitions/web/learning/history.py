@@ -1,4 +1,4 @@
-"""The review of history. It works by the validation queue's keys, and shares its script."""
+"""The review of history. It has the validation queue's keyboard shortcuts and script."""
 
 from typing import Any
 
@@ -24,41 +24,41 @@ RECENT = 10
 
 @roles_required(Role.PROSECUTOR)
 def label_review(request: StaffRequest) -> HttpResponse:
-    return _screen(request)
+    return _render(request)
 
 
-@require_POST
 @roles_required(Role.PROSECUTOR)
+@require_POST
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
     choice = labelling.Choice(values["area"], outcome=values["outcome"])
     try:
-        return _screen(request, last=repair.decide(request.user, pk, values["revision"], choice))
+        return _render(request, last=repair.decide(request.user, pk, values["revision"], choice))
     except Conflict as conflict:
-        return _screen(request, conflict=conflict)
+        return _render(request, conflict=conflict)
 
 
-@require_POST
 @roles_required(Role.PROSECUTOR)
+@require_POST
 def skip(request: StaffRequest, pk: int) -> HttpResponse:
     queue.skip(request.user, pk)
-    return _screen(request)
+    return _render(request)
 
 
-@require_POST
 @roles_required(Role.PROSECUTOR)
+@require_POST
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
-    return _screen(request, repair.undo(request.user, pk, decision_id), undone=True)
+    return _render(request, repair.undo(request.user, pk, decision_id), undone=True)
 
 
-@require_POST
 @roles_required(Role.PROSECUTOR)
+@require_POST
 def check(request: StaffRequest) -> HttpResponse:
     runs.start(request.user, Run.Kind.LABEL_CHECK)
     return redirect("label_review")
 
 
-def _screen(request: StaffRequest, issue: LabelIssue | None = None, **context: Any) -> HttpResponse:
+def _render(request: StaffRequest, issue: LabelIssue | None = None, **context: Any) -> HttpResponse:
     user, unlabelled = request.user, "sem-area" in request.GET
     issue = issue or repair.claim_next(user, unlabelled=unlabelled)
     areas = Area.objects.successors()

@@ -22,8 +22,8 @@ from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web.forms import cleaned
 from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
 
-PAGE = 15
-MOST_CHANGES = 10_000  # that are counted
+PAGE_SIZE = 15
+MAX_CHANGES_COUNTED = 10_000
 
 
 class ScheduleForm(forms.ModelForm):
@@ -70,11 +70,11 @@ def _page(request: StaffRequest, schedule_form: ScheduleForm) -> HttpResponse:
         "blind_percent": Office.get().blind_percent,
         "agreement": accuracy.agreement(),
         "stopped_rules": AutoRule.objects.exclude(stopped="").select_related("area"),
-        "changes": scheduling.unlearned_changes(MOST_CHANGES + 1),
-        "most_changes": MOST_CHANGES,
+        "changes": scheduling.unlearned_changes(MAX_CHANGES_COUNTED + 1),
+        "most_changes": MAX_CHANGES_COUNTED,
         "schedule": schedule,
         "schedule_form": schedule_form,
-        "page": Paginator(reports, PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(reports, PAGE_SIZE).get_page(request.GET.get("page")),
     }
     return render(request, "learning/overview.html", context)
 
@@ -100,22 +100,22 @@ def progress(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "learning/run.html", context)
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def retrain(request: StaffRequest) -> HttpResponse:
     runs.start(request.user)
     return redirect("models")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def cancel(request: StaffRequest, pk: int) -> HttpResponse:
     runs.cancel(request.user, get_object_or_404(Run, pk=pk))
     return redirect("models")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def reschedule(request: StaffRequest) -> HttpResponse:
     form = ScheduleForm(request.POST, instance=Schedule.get())
     if not form.is_valid():
@@ -125,36 +125,36 @@ def reschedule(request: StaffRequest) -> HttpResponse:
     return redirect("models")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def roll_back(request: StaffRequest) -> HttpResponse:
     promotion.roll_back(request.user, cleaned(RollbackForm, request.POST)["live"])
-    return _announce_live(request)
+    return _model_is_live(request)
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def make_live(request: StaffRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(ModelVersion, pk=pk, report__isnull=False)
     promotion.make_live(request.user, version, request.POST.get("reason", "").replace("\x00", ""))
-    return _announce_live(request)
+    return _model_is_live(request)
 
 
-def _announce_live(request: StaffRequest) -> HttpResponse:
+def _model_is_live(request: StaffRequest) -> HttpResponse:
     message = _("Model %(version)s is live. The waiting petitions are being scored again.")
     messages.success(request, message % {"version": Serving.get().version})
     return redirect("models")
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def choose_member(request: StaffRequest) -> HttpResponse:
     promotion.choose_member(request.user, request.POST.get("member", ""))
-    return _announce_live(request)
+    return _model_is_live(request)
 
 
-@require_POST
 @roles_required(Role.ADMINISTRATOR)
+@require_POST
 def switch(request: StaffRequest) -> HttpResponse:
     promotion.switch_suggestions(request.user, on="on" in request.POST)
     return redirect("models")

@@ -27,8 +27,8 @@ from petitions.web.tags import percent
 MATRIX_AREAS = 40  # beyond which the matrix keeps the largest
 SHADES = 4
 CALIBRATION_BINS = 10
-FEWEST_IN_A_BIN = 5
-PAGE = 30
+MIN_BIN_SIZE = 5
+PAGE_SIZE = 30
 
 
 @roles_required(*OVERSEERS)
@@ -115,7 +115,7 @@ def _calibration(answers: list[tuple[str, str, float]]) -> dict[str, Any]:
     rows = [
         (fmean(confidence for confidence, _ in cases), Share.of(hit for _, hit in cases))
         for _, cases in sorted(bins.items())
-        if len(cases) >= FEWEST_IN_A_BIN
+        if len(cases) >= MIN_BIN_SIZE
     ]
     series = {
         _("This model"): [(confidence, hits.hits / hits.total) for confidence, hits in rows],
@@ -134,12 +134,11 @@ def _calibration(answers: list[tuple[str, str, float]]) -> dict[str, Any]:
 
 
 def _curves(report: Report) -> dict[str, Any]:
-    curves = {
-        name: [(step["epoch"], step["accuracy"]) for step in steps if step["accuracy"] is not None]
-        for member, name in promotion.SERVED_ALONE.items()
-        if (steps := report.details.get("curves", {}).get(member))
-    }
-    curves = {name: points for name, points in curves.items() if points}
+    curves = {}
+    for member, name in promotion.SERVED_ALONE.items():
+        steps = report.details.get("curves", {}).get(member) or []
+        if points := [(step["epoch"], step["accuracy"]) for step in steps if step["accuracy"] is not None]:
+            curves[name] = points
     title = _("Accuracy after each pass over the training examples")
     chart = charts.line_chart(title, curves, x_label=_("Pass (epoch)"), y_format=percent, y_range=(0, 1))
     return {"curves": curves, "curves_chart": chart}
@@ -153,7 +152,7 @@ def confusion(request: StaffRequest, pk: int) -> HttpResponse:
     )
     predictions = report.predictions.filter(label=label.code, answer=answer.code)
     readable = predictions.filter(Petition.objects.visible_to(request.user).as_owners())
-    paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE)
+    paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE_SIZE)
     page = paginator.get_page(request.GET.get("page"))
     audit.record_each(request.user, history.LISTED, [each.petition_id for each in page if each.petition_id])
     context = {

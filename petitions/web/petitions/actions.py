@@ -23,7 +23,7 @@ from petitions.records.models import Outcome, Petition, State
 from petitions.records.models.notes import MAX_NOTE
 from petitions.review import decisions
 from petitions.screening import urgency
-from petitions.web.forms import DateInput, cleaned, lines
+from petitions.web.forms import DateInput, cleaned, textarea
 from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 
@@ -43,7 +43,7 @@ class Action:
 def text_field(label: Any, *, required: bool = True) -> forms.Field:
     missing = {"required": _("Write a few words first.")}
     return forms.CharField(
-        label=label, max_length=MAX_NOTE, required=required, widget=lines(3), error_messages=missing
+        label=label, max_length=MAX_NOTE, required=required, widget=textarea(3), error_messages=missing
     )
 
 
@@ -117,7 +117,7 @@ ACTIONS = {
 
 
 def offered(user: User, petition: Petition, *, answers_for_it: bool) -> list[dict[str, Any]]:
-    """The actions worth a button. The services check again, because the page may be stale."""
+    """The actions to show a button for. The services check again, because the page may be stale."""
     forwarded = petition.state == State.FORWARDED
     extension = _extension_range(petition) if answers_for_it else None
     arriving = forwarded and user.is_prosecutor and petition.destination_id in user.unit_ids
@@ -161,7 +161,7 @@ def act(request: StaffRequest, pk: int, name: str) -> HttpResponse:
         raise Http404
     action.service(request.user, pk, **cleaned(action.form_class, request.POST))
     messages.success(request, action.done)
-    # Returning a petition, or making it secret, can take it out of the person's sight.
+    # Returning a petition, or making it secret, can leave the person unable to read it.
     return redirect(Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
 
 

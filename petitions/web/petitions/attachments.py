@@ -10,8 +10,8 @@ from petitions.web.files import uploaded
 from petitions.web.permissions import READERS, StaffRequest, roles_required
 
 
-@require_POST
 @roles_required(*READERS)
+@require_POST
 def read_document(request: StaffRequest) -> JsonResponse:
     try:
         stored, found = attachments.upload(request.user, uploaded(request))
@@ -20,8 +20,8 @@ def read_document(request: StaffRequest) -> JsonResponse:
     return JsonResponse({"id": stored.pk, "filename": stored.filename, "text": found.text, "unread": found.unread})
 
 
-@require_GET
 @roles_required(*READERS)
+@require_GET
 def attachment(request: StaffRequest, pk: int) -> FileResponse:
     """Always a download, so that nothing in the file runs on our pages' origin."""
     stored = attachments.fetch(request.user, pk)

@@ -21,8 +21,8 @@ class ExportForm(forms.Form):
     masked = forms.BooleanField(required=False)
 
 
-@require_GET
 @roles_required(*READERS)
+@require_GET
 def export(request: StaffRequest) -> StreamingHttpResponse:
     options = cleaned(ExportForm, request.GET)
     chosen = PetitionFilter(request.GET, Petition.objects.visible_to(request.user))

@@ -11,13 +11,14 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import marks
-from petitions.intake.amendment import EDITABLE, IDENTIFYING
+from petitions.intake.amendment import EDITABLE
 from petitions.intake.registration import time_of_receipt
 from petitions.lib.errors import Refusal
 from petitions.office.models import Area, Unit, User
 from petitions.records.models import Channel, Identity, Petition, Priority
 from petitions.records.models.notes import MAX_NOTE
-from petitions.web.forms import MUNICIPALITY_INPUT, DateInput, lines
+from petitions.records.models.petition import IDENTIFYING
+from petitions.web.forms import MUNICIPALITY_INPUT, DateInput, textarea
 
 KEPT_IN_DRAFT = forms.HiddenInput(attrs={"data-draft": True})
 
@@ -109,7 +110,10 @@ class CorrectionForm(RecordForm):
         error_messages={"required": _("An anonymous petition has no name, CPF or contact. Tick this to confirm.")},
     )
     reason = forms.CharField(
-        label=_("Reason, if you make the identity visible"), max_length=MAX_NOTE, required=False, widget=lines(2)
+        label=_("Reason, if you make the identity visible"),
+        max_length=MAX_NOTE,
+        required=False,
+        widget=textarea(2),
     )
     field_order = [
         "text", "detach", "channel", "received_on", "municipality", "clerk_area", "external_id", "priorities",

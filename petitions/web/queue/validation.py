@@ -47,19 +47,19 @@ ForwardForm = ACTIONS["forward"].form_class
 
 @roles_required(Role.PROSECUTOR)
 def next_petition(request: StaffRequest) -> HttpResponse:
-    return _next(request)
+    return _render_next(request)
 
 
 @roles_required(Role.PROSECUTOR)
 def review(request: StaffRequest, pk: int) -> HttpResponse:
-    """One petition out of turn."""
+    """Open a given petition, whatever its place in the queue."""
     petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
     if petition.state not in TO_REVIEW:
         return redirect(petition)
     if claims.claim(request.user, petition):
         claims.release(request.user, keep=pk)
-        return _open(request, petition)
-    return _open(request, petition, rival=claims.holder(petition))
+        return _render_opened(request, petition)
+    return _render_opened(request, petition, rival=claims.holder(petition))
 
 
 @roles_required(Role.PROSECUTOR)
@@ -72,10 +72,10 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
             request.user, pk, values["revision"], choice, suggestion_id=values["suggestion"], note=values["note"]
         )
     except Conflict as conflict:
-        return _next(request, conflict=conflict, unsaved_note=values["note"])
+        return _render_next(request, conflict=conflict, unsaved_note=values["note"])
     if decision.petition.state == State.CONFIRMING:
-        return _open(request, decision.petition)
-    response = _next(request, last=decision)
+        return _render_opened(request, decision.petition)
+    response = _render_next(request, last=decision)
     return trigger_client_event(response, "answered") if decision.petition.urgent else response
 
 
@@ -90,8 +90,8 @@ def confirm(request: StaffRequest, pk: int) -> HttpResponse:
             shown = cleaned(ConfirmForm, request.POST)["decision"]
             petition = decisions.confirm_destination(request.user, pk, shown)
     except Conflict as conflict:
-        return _next(request, conflict=conflict, unsaved_note=request.POST.get("reason"))
-    return _next(request, last=labelling.current_decision(petition))
+        return _render_next(request, conflict=conflict, unsaved_note=request.POST.get("reason"))
+    return _render_next(request, last=labelling.current_decision(petition))
 
 
 @roles_required(Role.PROSECUTOR)
@@ -100,7 +100,7 @@ def skip(request: StaffRequest, pk: int) -> HttpResponse:
     if note := request.POST.get("note", "").strip():
         history.add_note(request.user, pk, note)
     queue.skip(request.user, pk)
-    return _next(request)
+    return _render_next(request)
 
 
 @roles_required(Role.PROSECUTOR)
@@ -115,7 +115,7 @@ def unskip(request: StaffRequest) -> HttpResponse:
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
     petition = decisions.undo(request.user, pk, decision_id)
     claims.release(request.user, keep=pk)
-    return _open(request, petition, undone=True) if request.htmx else redirect("review", pk)
+    return _render_opened(request, petition, undone=True) if request.htmx else redirect("review", pk)
 
 
 @roles_required(Role.PROSECUTOR)
@@ -146,16 +146,16 @@ def similar(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "queue/similar.html", {"cases": cases})
 
 
-def _next(request: StaffRequest, **context: Any) -> HttpResponse:
-    return _screen(request, queue.claim_next(request.user), **context)
+def _render_next(request: StaffRequest, **context: Any) -> HttpResponse:
+    return _render(request, queue.claim_next(request.user), **context)
 
 
-def _open(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
+def _render_opened(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
     audit.record(request.user, history.OPENED, petition.pk)
-    return _screen(request, petition, **context)
+    return _render(request, petition, **context)
 
 
-def _screen(request: StaffRequest, petition: Petition | None, **context: Any) -> HttpResponse:
+def _render(request: StaffRequest, petition: Petition | None, **context: Any) -> HttpResponse:
     user = request.user
     context["waiting"] = capped_count(queue.waiting_for(user))
     if petition is None:

@@ -16,7 +16,7 @@ from petitions.reports.reports import report
 from petitions.reports.selection import Selection
 from petitions.web.files import download
 from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
-from petitions.web.statistics.display import Display, report_url
+from petitions.web.statistics.presenter import ReportPresenter, report_url
 
 IN_FORM = ("since", "until", "area", "comarca", "channel", "unit")  # the others are set by drilling down
 
@@ -37,9 +37,9 @@ def statistics(request: StaffRequest) -> HttpResponse:
     }
     if name is None:
         if selection.is_valid():
-            context["backlog"] = Display(request, selection, "backlog", "unit")
-            context["months"] = Display(request, selection, "demand", PERIOD)
-            context["areas"] = Display(request, selection, "demand", "area")
+            context["backlog"] = ReportPresenter(request, selection, "backlog", "unit")
+            context["months"] = ReportPresenter(request, selection, "demand", PERIOD)
+            context["areas"] = ReportPresenter(request, selection, "demand", "area")
         return render(request, "statistics/overview.html", context)
 
     by = _dimension(request)
@@ -49,7 +49,7 @@ def statistics(request: StaffRequest) -> HttpResponse:
         for key in MEASURES[name].dimensions
     ]
     if selection.is_valid():
-        shown = context["shown"] = Display(request, selection, name, by)
+        shown = context["shown"] = ReportPresenter(request, selection, name, by)
         if "since" not in chosen and shown.report.first > shown.report.earliest:
             context["whole_period"] = f"{shown.url}&since={shown.report.earliest.isoformat()}"
     return render(request, "statistics/report.html", context)

@@ -1,4 +1,4 @@
-"""A report as a page shows it. A row leads to finer statistics and a figure, for a reader, to its petitions."""
+"""A report as a page shows it. A row links to a finer report, and a figure to its petitions."""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +19,7 @@ from petitions.web.tags import percent, thousands
 OVERVIEW_ROWS = 8
 
 
-class Display:
+class ReportPresenter:
     def __init__(self, request: StaffRequest, selection: Selection, name: str, by: str) -> None:
         self.name, self.chosen = name, selection.chosen
         self.may_read = request.user.has_role(*READERS)
@@ -42,8 +42,7 @@ class Display:
             "share": percent,
             "hours": lambda hours: f"{charts.plain(hours)} h",
         }
-        y_format = formats[kind]
-        return charts.column_chart(title, self.series, list(map(self._bar, self.charted)), y_format=y_format)
+        return charts.column_chart(title, self.series, list(map(self._bar, self.charted)), y_format=formats[kind])
 
     def rows(self) -> list[dict[str, Any]]:
         bars = list(map(self._bar, self.report.rows))
@@ -64,8 +63,10 @@ class Display:
     def _bar(self, row: Row) -> charts.Bar:
         values = [column.value(row.tally) for column in self.measure.series]
         known = [value or 0 for value in values]
-        figure = _written(self.measure.series[0], None if None in values else sum(known))
-        return charts.Bar(row.label, known, figure, self._finer(row) if row.tally["all"] and row.filters else "")
+        figure = _format_value(self.measure.series[0], None if None in values else sum(known))
+        return charts.Bar(
+            row.label, known, figure, self._drill_down_url(row) if row.tally["all"] and row.filters else ""
+        )
 
     def _cells(self, tally: Tally, filters: dict[str, str], *, linked: bool) -> list[dict[str, Any]]:
         # The list filters by a petition's present unit and area, and some measures count by earlier ones.
@@ -75,10 +76,10 @@ class Display:
             value, url = column.value(tally), ""
             if value and linked and column.listed is not None:
                 url = f"{list_url}?{urlencode(self.chosen | self.period | filters | column.listed)}"
-            cells.append({"label": column.label, "value": value, "text": _written(column, value), "url": url})
+            cells.append({"label": column.label, "value": value, "text": _format_value(column, value), "url": url})
         return cells
 
-    def _finer(self, row: Row) -> str:
+    def _drill_down_url(self, row: Row) -> str:
         """The row's own statistics, by the next dimension that has not been narrowed down."""
         filters = self.chosen | row.filters
         left = [name for name in self.measure.dimensions if name != PERIOD and name not in filters]
@@ -89,7 +90,7 @@ class Display:
         return report_url(report=self.name, by=left[0], **filters) if left else ""
 
 
-def _written(column: Column, value: float | None) -> str:
+def _format_value(column: Column, value: float | None) -> str:
     if value is None or column.kind == "share":
         return percent(value, 1)
     if column.kind == "count":
