@@ -65,18 +65,18 @@ DIMENSIONS = {
 }
 
 
-class Stretch(NamedTuple):
+class Interval(NamedTuple):
     first: date
     last: date
     label: str
 
 
-def stretches(first: date, last: date) -> tuple[Any, list[Stretch]]:
+def split_period(first: date, last: date) -> tuple[Any, list[Interval]]:
     """A period as days, months or years, whichever gives a readable chart, and the word for one of them."""
     days, months = (last - first).days + 1, (last.year - first.year) * 12 + last.month - first.month + 1
     if days <= MAX_DAYS:
         each = (first + timedelta(days=n) for n in range(days))
-        return _("Day"), [Stretch(day, day, date_format(day, "j/b")) for day in each]
+        return _("Day"), [Interval(day, day, date_format(day, "j/b")) for day in each]
     if months <= MAX_MONTHS:
         starts = [month_start(first, n) for n in range(months + 1)]
         return _("Month"), list(_cut(first, last, starts, "b/Y"))
@@ -84,7 +84,7 @@ def stretches(first: date, last: date) -> tuple[Any, list[Stretch]]:
     earliest = max(first.year, last.year - MAX_YEARS + 1)
     years = list(_cut(first, last, [date(year, 1, 1) for year in range(earliest, last.year + 2)], "Y"))
     if earliest > first.year:
-        years[0] = Stretch(first, years[0].last, f"{first.year}–{earliest}")
+        years[0] = Interval(first, years[0].last, f"{first.year}–{earliest}")
     return _("Year"), years
 
 
@@ -93,6 +93,6 @@ def month_start(day: date, months_later: int = 0) -> date:
     return date(year, month + 1, 1)
 
 
-def _cut(first: date, last: date, starts: list[date], label: str) -> Iterator[Stretch]:
+def _cut(first: date, last: date, starts: list[date], label: str) -> Iterator[Interval]:
     for start, following in pairwise(starts):
-        yield Stretch(max(start, first), min(following - timedelta(days=1), last), date_format(start, label))
+        yield Interval(max(start, first), min(following - timedelta(days=1), last), date_format(start, label))

@@ -2,16 +2,23 @@
 
 import math
 import statistics
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date, time
+from itertools import accumulate
 from typing import Any, Literal
 
-from django.db.models import Case, Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, When
+from django.core.exceptions import EmptyResultSet
+from django.db import connection
+from django.db.models import Case, Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
-from petitions.records.filters import CHECKED, conditions, corrected
+from petitions.records.filters import CHECKED, conditions, corrected, local
 from petitions.records.models import Source, State
 from petitions.reports.dimensions import DIMENSIONS, PERIOD
 from petitions.review.models import Decision
@@ -39,7 +46,7 @@ class Measure:
     columns: list[Column]
     series: list[Column]  # stacked in the chart
     counts: Callable[[], dict[str, Q]] = dict
-    hours: Func | None = None
+    hours: Func | None = None  # instead of `counts`
     months: int | None = 12  # how far back it looks, unless told
     aliases: dict[str, Any] = field(default_factory=dict)  # that the other fields refer to
     keys: dict[str, Any] = field(default_factory=dict)  # dimensions not read from the petition as it is now
@@ -51,23 +58,59 @@ class Measure:
     def key(self, dimension: str) -> Any:
         return self.keys.get(dimension, DIMENSIONS[dimension].key)
 
-    def count(self, parts: list[tuple[QuerySet, list[Any]]]) -> dict[tuple, Tally]:
-        """Group each part by its expressions, and count them all in one query."""
-        counts = {"all": Count("*")} | {name: Count("pk", filter=q) for name, q in self.counts().items()}
-        # Prefixed, because some of these names are also fields.
-        aggregates = {f"n_{name}": count for name, count in counts.items()}
-        spread = {"hours": self.hours} if self.hours else {}
-        queries = []
-        for cases, expressions in parts:
-            keys = {f"key_{n}": expression for n, expression in enumerate(expressions)} | spread
-            queries.append(cases.values(**keys).annotate(**aggregates).values_list(*keys, *aggregates))
+    def count(self, cases: QuerySet, *keys: Any) -> dict[tuple, Tally]:
+        """Group the cases by these expressions, and count each group."""
+        counts = self.counts()
+        return self._tallies(self._grouped(cases, keys, counts), counts)
+
+    def count_between(self, cases: QuerySet, periods: list[tuple[date, date]]) -> list[Tally]:
+        """Count each period as a range of the index by date, which needs no sort and no arithmetic on dates."""
+        # Compiled once and repeated: the ORM would take longer to build twelve queries than they take to run.
+        start, end = object(), object()
+        within = cases.filter(received__gte=RawSQL("%s", [start]), received__lte=RawSQL("%s", [end]))
+        counts, rows = self.counts(), []
+        with suppress(EmptyResultSet), connection.cursor() as cursor:
+            sql, template = self._grouped(within, [Value(0)], counts).query.sql_with_params()
+            selects, params = [], []
+            for n, (first, last) in enumerate(periods):
+                bounds = {start: sql_moment(first, time.min), end: sql_moment(last, time.max)}
+                selects.append(f"SELECT {n}, part.* FROM ({sql}) AS part")
+                params += [bounds.get(param, param) for param in template]
+            if selects:
+                cursor.execute(" UNION ALL ".join(selects), params)
+                rows = cursor.fetchall()
+        tallies = self._tallies(rows, counts)
+        return [tallies[n, 0] for n in range(len(periods))]
+
+    def _grouped(self, cases: QuerySet, keys: Sequence[Any], counts: dict[str, Q]) -> QuerySet:
+        """Rows of the keys, the hours if it measures them, the number of cases, and each of `counts`."""
+        groups = {f"key_{n}": key for n, key in enumerate([*keys, self.hours] if self.hours else keys)}
+        # Prefixed, because some of these names are also fields. A constant keeps the id out of SQLite's sort.
+        totals = {f"n_{name}": Count(Value(1), filter=q) for name, q in counts.items()}
+        return cases.values(**groups).annotate(n_all=Count("*"), **totals).values_list(*groups, "n_all", *totals)
+
+    def _tallies(self, rows: Iterable[tuple], counts: Iterable[str]) -> dict[tuple, Tally]:
         tallies: dict[tuple, Tally] = defaultdict(Counter)
-        for row in queries[0].union(*queries[1:], all=True) if queries else []:
-            tally, numbers = tallies[row[: len(parts[0][1])]], row[-len(counts) :]
-            tally.update(dict(zip(counts, numbers, strict=True)))
-            if spread:
-                tally[row[-len(counts) - 1]] = numbers[0]
+        names = ["all", *counts]
+        for row in rows:
+            if self.hours:
+                tally = tallies[row[:-2]]
+                tally[row[-2]] = row[-1]
+                tally["all"] += row[-1]
+            else:
+                tallies[row[: -len(names)]].update(dict(zip(names, row[-len(names) :], strict=True)))
         return tallies
+
+
+def add_up(tallies: Iterable[Tally]) -> Tally:
+    total: Tally = Counter()
+    for tally in tallies:
+        total.update(tally)
+    return total
+
+
+def sql_moment(day: date, hour: time) -> Any:
+    return connection.ops.adapt_datetimefield_value(local(day, hour))
 
 
 class HoursUntil(Func):
@@ -93,10 +136,14 @@ def _share(label: Any, part: str, whole: str = "all") -> Column:
     return Column(label, lambda tally: tally[part] / tally[whole] if tally[whole] else None, "share")
 
 
-def _hours(label: Any, statistic: Callable[[list[int]], float]) -> Column:
+def _hours(label: Any, ranks: Callable[[int], list[int]]) -> Column:
+    """The mean of the cases at these ranks, counted from 1. `ranks` is given the number of cases."""
+
     def value(tally: Tally) -> float | None:
-        hours = Counter({key: tally[key] for key in sorted(key for key in tally if isinstance(key, int))})
-        return statistic(list(hours.elements())) if hours else None
+        if not (hours := sorted(key for key in tally if isinstance(key, int))):
+            return None
+        cumulative = list(accumulate(tally[key] for key in hours))
+        return statistics.mean(hours[bisect_left(cumulative, rank)] for rank in ranks(cumulative[-1]))
 
     return Column(label, value, "hours")
 
@@ -111,8 +158,8 @@ _DEMAND = [
     Column(_("Not yet classified"), lambda tally: tally["all"] - tally["validated"] - tally["suggested"]),
 ]
 _OVERDUE = _count(_("Past the deadline"), "overdue", only="overdue")
-_MEDIAN = _hours(_("Median"), statistics.median)
-_NINETY = _hours(_("90% within"), lambda hours: hours[math.ceil(len(hours) * 9 / 10) - 1])
+_MEDIAN = _hours(_("Median"), lambda size: [(size + 1) // 2, size // 2 + 1])
+_NINETY = _hours(_("90% within"), lambda size: [math.ceil(size * 9 / 10)])
 _RETURNED = _share(_("Share returned"), "returned")
 _CORRECTED = _share(_("Share corrected"), "corrected")
 # Also when the receiving unit has since corrected the area.
@@ -122,6 +169,8 @@ _USUAL = ["area", "comarca", "municipality", "channel"]
 # These join a petition to its forwardings, so a measure that has them counts forwardings.
 _FORWARDINGS = {name: F(f"forwardings__{name}") for name in ("status", "origin", "sent", "ended")}
 _FORWARDINGS["sent_to"] = F("forwardings__destination")
+# True of every petition with a received or returned forwarding. It is read from the index, before the join.
+_ANSWERED = Q(acknowledged_at__isnull=False) | Q(returns__gt=0)
 _DECISIONS = Decision.objects.filter(petition=OuterRef("pk"))
 _AREA_WHEN_SENT = Subquery(_DECISIONS.filter(created__lte=OuterRef("sent")).order_by("-pk").values("area")[:1])
 _FIRST_UNIT = Coalesce(
@@ -190,7 +239,7 @@ MEASURES = {
             "under Backlog."
         ),
         aliases=_FORWARDINGS,
-        population=Q(status=Forwarding.Status.RECEIVED),
+        population=_ANSWERED & Q(status=Forwarding.Status.RECEIVED),
         keys={"unit": F("sent_to"), "destination": F("sent_to")},
         dimensions=[PERIOD, "unit", *_USUAL],
         hours=HoursUntil("ended"),
@@ -205,7 +254,7 @@ MEASURES = {
             "for the unit that sent it, under the area that it was sent with."
         ),
         aliases=_FORWARDINGS,
-        population=Q(status__in=[Forwarding.Status.RECEIVED, Forwarding.Status.RETURNED]),
+        population=_ANSWERED & Q(status__in=[Forwarding.Status.RECEIVED, Forwarding.Status.RETURNED]),
         dimensions=[*_USUAL, "unit", "destination", PERIOD],
         keys={"area": _AREA_WHEN_SENT, "unit": F("origin"), "destination": F("sent_to")},
         secret_by="unit",

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet, Value
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from petitions.ml.text import fold
 from petitions.records.filters import NONE
 from petitions.reports import secret_groups
-from petitions.reports.dimensions import DIMENSIONS, PERIOD, stretches
-from petitions.reports.measures import Measure, Tally
+from petitions.reports.dimensions import DIMENSIONS, PERIOD, split_period
+from petitions.reports.measures import Measure, Tally, add_up
 from petitions.reports.secret_groups import Group, Name
 from petitions.reports.selection import Selection, received_between
 
@@ -37,10 +37,7 @@ class Report:
 
     @property
     def total(self) -> Tally:
-        total: Tally = Counter()
-        for row in self.rows:
-            total.update(row.tally)
-        return total
+        return add_up(row.tally for row in self.rows)
 
 
 def report(selection: Selection, measure: Measure, by: str) -> Report:
@@ -54,7 +51,8 @@ def report(selection: Selection, measure: Measure, by: str) -> Report:
     if by == PERIOD:
         heading, rows = _by_period(measure, cases, first, last, counted, secret)
     else:
-        if first > selection.span[0] or last < selection.span[1]:  # a needless range lures SQLite to its index
+        # A range makes SQLite start from the index by date. That suits a join, but not the backlog.
+        if measure.aliases or first > selection.span[0] or last < selection.span[1]:
             cases = cases.filter(received_between(first, last))
         heading, rows = DIMENSIONS[by].label, _by_dimension(measure, cases, by, counted, secret)
     earliest = min([selection.span[0], *(group.first for group in groups)])
@@ -84,11 +82,11 @@ def _match(groups: list[Group], selection: Selection, measure: Measure) -> tuple
 def _by_period(
     measure: Measure, cases: QuerySet, first: date, last: date, groups: list[Group], secret: Row
 ) -> tuple[Any, list[Row]]:
-    heading, parts = stretches(first, last)
-    # A range of the index for each, which spares the database a sort and any sum on dates.
-    ranges = [(cases.filter(received_between(part.first, part.last)), [Value(n)]) for n, part in enumerate(parts)]
-    tallies = measure.count(ranges)
-    rows = [Row(part.label, days(part.first, part.last), tallies[n,]) for n, part in enumerate(parts)]
+    heading, parts = split_period(first, last)
+    tallies = measure.count_between(cases, [(part.first, part.last) for part in parts])
+    rows = [
+        Row(part.label, days(part.first, part.last), tally) for part, tally in zip(parts, tallies, strict=True)
+    ]
     for group in groups:
         within = (
             row
@@ -102,7 +100,7 @@ def _by_period(
 def _by_dimension(measure: Measure, cases: QuerySet, by: str, groups: list[Group], secret: Row) -> list[Row]:
     name = DIMENSIONS[by].namer()
     merged: dict[Name, Tally] = defaultdict(Counter)
-    for (stored,), tally in measure.count([(cases, [measure.key(by)])]).items():
+    for (stored,), tally in measure.count(cases, measure.key(by)).items():
         merged[name(stored)].update(tally)
     for group in groups:
         (merged[group.name] if group.name and by == measure.secret_by else secret.tally).update(group.tally)

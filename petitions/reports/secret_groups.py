@@ -5,21 +5,20 @@ the report's filters, and a report counts a group whole or not at all. So every 
 between two figures of a measure, is made of whole groups.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import IntegerField, Value
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from petitions.records.filters import local
 from petitions.reports.dimensions import DIMENSIONS, MAX_MONTHS, MAX_YEARS, month_start
-from petitions.reports.measures import Measure, Tally
-from petitions.reports.selection import Selection
+from petitions.reports.measures import Measure, Tally, add_up, sql_moment
+from petitions.reports.selection import Selection, received_between
 
 MIN_SIZE = 3
 
@@ -41,12 +40,9 @@ class Group:
     cells: list[Cell]
     name: Name | None = None  # None if it mixes several
 
-    @property
+    @cached_property
     def tally(self) -> Tally:
-        total: Tally = Counter()
-        for cell in self.cells:
-            total.update(cell.tally)
-        return total
+        return add_up(cell.tally for cell in self.cells)
 
 
 def partition(selection: Selection, measure: Measure) -> list[Group]:
@@ -59,7 +55,9 @@ def partition(selection: Selection, measure: Measure) -> list[Group]:
 
     by = measure.secret_by
     cases = measure.select(selection.unreadable)
-    tallies = measure.count([(cases, [_index_among(starts), measure.key(by) if by else Value("")])])
+    if measure.aliases:  # a range makes SQLite start the join from the index by date
+        cases = cases.filter(received_between(date.min, date.max))
+    tallies = measure.count(cases, _index_among(starts), measure.key(by) if by else Value(""))
     name = DIMENSIONS[by].namer() if by else lambda stored: None
     cells = [Cell(starts[n], name(stored), tally) for (n, stored), tally in tallies.items()]
     if _size(cells) < MIN_SIZE:  # too few to tell anything of, even their dates
@@ -72,10 +70,10 @@ def partition(selection: Selection, measure: Measure) -> list[Group]:
 
 
 def _index_among(starts: list[date]) -> RawSQL:
-    """Of the last start that a petition was not received before. `TruncMonth` calls Python for each SQLite row."""
+    """Which interval a petition was received in. `TruncMonth` would call Python for each SQLite row."""
     # In SQL because the ORM takes longer to build fifty `When`s than the database takes to run them.
     branches = " ".join(f"WHEN received >= %s THEN {n}" for n in reversed(range(len(starts))))
-    moments = [connection.ops.adapt_datetimefield_value(local(day, time.min)) for day in reversed(starts)]
+    moments = [sql_moment(day, time.min) for day in reversed(starts)]
     return RawSQL(f"CASE {branches} ELSE 0 END", moments, IntegerField())
 
 

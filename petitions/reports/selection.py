@@ -58,7 +58,7 @@ class Selection(PetitionFilter):
 
     @cached_property
     def newest(self) -> date:
-        """The span's last day, disregarding any date in the future, which is a slip."""
+        """The span's last day, ignoring dates in the future, which are typing errors."""
         today = timezone.localdate()
         if self.span[1] <= today:
             return self.span[1]
@@ -83,10 +83,8 @@ class Selection(PetitionFilter):
 
     def offer_comarcas(self) -> None:
         """Make the form's comarca a list to choose from."""
-        names = {*Municipality.objects.values_list("comarca", flat=True), self.data.get("comarca", "")} - {
-            "",
-            NONE,
-        }
+        names = {*Municipality.objects.values_list("comarca", flat=True), self.data.get("comarca", "")}
+        names -= {"", NONE}
         choices = [("", _("Any")), (NONE, _("No comarca")), *((name, name) for name in sorted(names))]
         self.form.fields["comarca"].widget = forms.Select(choices=choices)
 

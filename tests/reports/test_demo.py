@@ -13,6 +13,7 @@ from petitions.lib.errors import Refusal
 from petitions.office.models import AuditEntry, Office, Role, Shift, Unit, User
 from petitions.records.filters import conditions
 from petitions.records.models import Identity, Petition, State
+from petitions.records.models.choices import OPEN
 from petitions.records.search import likeness
 from petitions.review import queue
 from petitions.routing.models import Forwarding
@@ -46,6 +47,10 @@ def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db):
     assert receiving.to_hand_off(users["atendente"]).exists()
     assert Forwarding.objects.exclude(drawn_among=[]).exists()
     assert set(Petition.objects.values_list("state", flat=True)) >= {State.RECEIVED, State.REFERRED, State.CLOSED}
+
+    # Screening them now would raise alerts on petitions that left triage long ago.
+    assert not Petition.objects.exclude(state__in=OPEN).filter(screened=False).exists()
+    assert Petition.objects.filter(state=State.RECEIVED, secret=False).exists()
 
     now = timezone.now()
     assert Petition.objects.earliest("pk").received < now - timedelta(days=150)

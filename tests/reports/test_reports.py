@@ -7,7 +7,7 @@ from django.utils import timezone
 from petitions.inbox import receiving
 from petitions.office.models import Area, Role, Unit
 from petitions.records.models import Channel, Outcome, Petition, Source, State
-from petitions.reports.dimensions import stretches
+from petitions.reports.dimensions import split_period
 from petitions.reports.measures import MEASURES
 from petitions.reports.reports import report
 from petitions.reports.selection import Selection
@@ -98,7 +98,7 @@ def test_a_date_in_the_future_does_not_move_the_default_period(add, table):
 
 
 def test_a_mistyped_year_makes_one_row_and_not_hundreds():
-    _, years = stretches(date(1027, 3, 1), date(2027, 1, 4))
+    _, years = split_period(date(1027, 3, 1), date(2027, 1, 4))
     assert len(years) == 40
     assert (years[0].first, years[0].label, years[-1].last) == (date(1027, 3, 1), "1027–1988", date(2027, 1, 4))
 
@@ -145,7 +145,11 @@ def test_times_are_medians_and_ninetieth_percentiles_in_whole_hours(add, table, 
         add(received=start, validated_at=start + timedelta(hours=hours))
     ended = start + timedelta(hours=30, seconds=1)
     Forwarding.objects.create(
-        petition=add(received=start), origin=unit, destination=unit, status="received", ended=ended
+        petition=add(received=start, acknowledged_at=ended),
+        origin=unit,
+        destination=unit,
+        status="received",
+        ended=ended,
     )
 
     assert table("validation", "period")["Total"] == [10, 5.5, 9]
