@@ -17,7 +17,7 @@ from petitions.routing.rules import routes_for
 from petitions.suggestions import scoring
 from petitions.suggestions.models import Serving, Suggestion
 
-NEW_FOR = timedelta(days=3)  # what has waited longer stays with the prosecutors
+MAX_AGE = timedelta(days=3)  # what has waited longer stays with the prosecutors
 BATCH = 100
 
 
@@ -34,7 +34,7 @@ def _eligible(rule: AutoRule) -> PetitionQuerySet:
     """New petitions that both screenings have passed, and about which no person has said otherwise."""
     return Petition.objects.filter(
         state=State.WAITING,
-        created__gte=max(rule.since, timezone.now() - NEW_FOR),
+        created__gte=max(rule.since, timezone.now() - MAX_AGE),
         screened=True,
         scored=True,
         urgent=False,

@@ -13,12 +13,12 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.automation import thresholds
 from petitions.automation.models import AutoMatch, AutoRule
+from petitions.learning.evaluation.accuracy import blind_decisions
 from petitions.lib.errors import Refusal
 from petitions.ml.labels import Share
 from petitions.office import audit
 from petitions.office.actors import SYSTEM
 from petitions.office.models import Area, Office, Role, Unit, User
-from petitions.records.models import Source
 from petitions.review.models import Decision
 from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook
@@ -26,9 +26,9 @@ from petitions.suggestions.models import Serving
 
 LOWEST_TARGET, HIGHEST_TARGET = 0.7, 0.99
 ALPHA = 0.05
-# The latest audits are judged over a short run, which shows a collapse, and a long one, which shows a slide.
-SHORT_RUN, LONG_RUN = 20, 200
-AUDIT_PATIENCE = timedelta(days=7)
+# Two moving windows of audits: the short one detects a sudden fall in precision, the long one a gradual one.
+SHORT_WINDOW, LONG_WINDOW = 20, 200
+MAX_AUDIT_GAP = timedelta(days=7)
 AUDITS_MISSED = 10
 
 TURNED_ON = audit.action("automation.turned_on", _("Turned automatic forwarding on"))
@@ -38,7 +38,7 @@ STOPPED = audit.action("automation.stopped", _("Automatic forwarding stopped its
 
 
 @dataclass(frozen=True)
-class Record:
+class TrackRecord:
     """How automatic forwarding has done in an area, over every time that it was on."""
 
     forwarded: int
@@ -96,11 +96,11 @@ def rules_in_force(serving: Serving) -> list[AutoRule]:
     return [rule for rule in rules if rule.threshold is not None and not rule.stopped]
 
 
-def record_of(rule: AutoRule) -> Record:
+def record_of(rule: AutoRule) -> TrackRecord:
     matches = AutoMatch.objects.filter(area=rule.area_id)
     audits = _audits(matches).values_list("area", flat=True)
     forwarded = matches.filter(status=AutoMatch.Status.FORWARDED).count()
-    return Record(forwarded, Share.of(area == rule.area_id for area in audits))
+    return TrackRecord(forwarded, Share.of(area == rule.area_id for area in audits))
 
 
 def _derive(serving: Serving, evidence: list[thresholds.Answer], area: str, target: float) -> dict[str, Any]:
@@ -130,16 +130,18 @@ def _change(rule: AutoRule, action: str, **fields: Any) -> None:
 
 
 def _shortfall(rule: AutoRule) -> AutoRule.Stop | None:
-    audits = _audits(_recent_matches(rule)).values_list("area", flat=True)[:LONG_RUN]
+    audits = _audits(_recent_matches(rule)).values_list("area", flat=True)[:LONG_WINDOW]
     verdicts = [area == rule.area_id for area in audits]
-    long_run_is_below = len(verdicts) == LONG_RUN and sum(verdicts) < rule.target * LONG_RUN
-    if long_run_is_below or _falls_short(verdicts, rule.target):
+    long_window_is_below = len(verdicts) == LONG_WINDOW and sum(verdicts) < rule.target * LONG_WINDOW
+    if long_window_is_below or _falls_short(verdicts, rule.target):
         return AutoRule.Stop.AUDITS
     return AutoRule.Stop.RETURNS if _falls_short(_accepted(rule), rule.target) else None
 
 
 def _falls_short(newest_first: list[bool], target: float) -> bool:
-    return any(Share.of(newest_first[:run]).upper_bound(alpha=ALPHA) < target for run in (SHORT_RUN, LONG_RUN))
+    return any(
+        Share.of(newest_first[:size]).upper_bound(alpha=ALPHA) < target for size in (SHORT_WINDOW, LONG_WINDOW)
+    )
 
 
 def _recent_matches(rule: AutoRule) -> QuerySet[AutoMatch]:
@@ -149,7 +151,7 @@ def _recent_matches(rule: AutoRule) -> QuerySet[AutoMatch]:
 
 def _audits(matches: QuerySet[AutoMatch]) -> QuerySet[Decision]:
     audited = matches.filter(status=AutoMatch.Status.AUDITED).values("petition")
-    return Decision.objects.filter(petition__in=audited, source=Source.BLIND, undo=None).order_by("-pk")
+    return blind_decisions().filter(petition__in=audited).order_by("-pk")
 
 
 def _accepted(rule: AutoRule) -> list[bool]:
@@ -159,7 +161,7 @@ def _accepted(rule: AutoRule) -> list[bool]:
     )
     forwarded = _recent_matches(rule).filter(status=AutoMatch.Status.FORWARDED)
     latest = forwarded.annotate(accepted=~Exists(changed)).order_by("-pk")
-    return list(latest.values_list("accepted", flat=True)[:LONG_RUN])
+    return list(latest.values_list("accepted", flat=True)[:LONG_WINDOW])
 
 
 def _is_unaudited(rule: AutoRule) -> bool:
@@ -169,4 +171,4 @@ def _is_unaudited(rule: AutoRule) -> bool:
     matches = _recent_matches(rule)
     last = max([rule.since, *_audits(matches).values_list("created", flat=True)[:1]])
     forwarded = matches.filter(status=AutoMatch.Status.FORWARDED, created__gt=last)
-    return timezone.now() - last > AUDIT_PATIENCE and forwarded.count() * percent / 100 >= AUDITS_MISSED
+    return timezone.now() - last > MAX_AUDIT_GAP and forwarded.count() * percent / 100 >= AUDITS_MISSED

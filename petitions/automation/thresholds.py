@@ -10,14 +10,14 @@ from django.db.models import Q, QuerySet
 from petitions.learning.evaluation import accuracy
 from petitions.learning.models import INDEPENDENT, HeldOutPrediction
 from petitions.ml.labels import Share
-from petitions.records.models import Petition, Source
+from petitions.records.models import Petition, Reason, Source
 from petitions.review.models import Decision, Undo
 from petitions.suggestions.models import Serving
 
 # The list is fixed beforehand and alpha is split over it (Bonferroni), so that the bound holds for any choice.
 THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98)
 ALPHA = 0.05 / len(THRESHOLDS)
-MOST_BLIND = 5000
+MAX_BLIND_CASES = 5000
 
 # A test case whose import, or whose decision, has been undone.
 _WITHDRAWN = Q(petition=None) | Q(petition__in=Undo.objects.values("decision__petition"))
@@ -46,27 +46,30 @@ class Derivation:
 def evidence(serving: Serving) -> list[Answer]:
     if serving.version is None:
         return []
-    said: dict[Any, Answer] = {}
+    answers: dict[Any, Answer] = {}
     if not serving.member:  # predictions are of the blend
         for prediction in _held_out(serving).exclude(_WITHDRAWN):
             area = None if prediction.abstained else prediction.answer
-            said[prediction.petition_id] = Answer(area, prediction.confidence, prediction.label)
+            answers[prediction.petition_id] = Answer(area, prediction.confidence, prediction.label)
     since_training = accuracy.blind_decisions().filter(created__gte=serving.version.created)
-    for case in accuracy.blind_cases(since_training, MOST_BLIND):
+    for case in accuracy.blind_cases(since_training, MAX_BLIND_CASES):
         if (case.suggestion.version_id, case.suggestion.member) == (serving.version_id, serving.member):
             best = case.suggestion.best
-            said[case.petition_id] = Answer(case.answer, best["probability"] if best else 0, case.area)
-    petitions = Petition.objects.only("urgent", "secret").in_bulk(said)
+            answers[case.petition_id] = Answer(case.answer, best["probability"] if best else 0, case.area)
+    petitions = Petition.objects.only("urgent", "secret").in_bulk(answers)
     return [
         Answer(None, 0, answer.label) if petitions[pk].urgent or petitions[pk].secret else answer
-        for pk, answer in said.items()
+        for pk, answer in answers.items()
     ]
 
 
 def count_withdrawn(serving: Serving, area: str) -> int:
-    """How many cases that spoke for the area have been undone. It is much cheaper than `evidence`."""
+    """How much of the area's evidence has been undone: a cheap way to tell that `evidence` has changed."""
     undone = Decision.objects.filter(source=Source.BLIND, area=area, undo__isnull=False)
-    return _held_out(serving).filter(_WITHDRAWN, answer=area).count() + undone.count()
+    held_out = _held_out(serving).filter(answer=area)
+    # Imported cases are secret until screened. They count as one, so the threshold is derived again at the end.
+    awaits_screening = held_out.filter(petition__secret_reason=Reason.UNSCREENED).exists()
+    return held_out.filter(_WITHDRAWN).count() + undone.count() + awaits_screening
 
 
 def derive(answers: Sequence[Answer], area: str, target: float) -> Derivation:

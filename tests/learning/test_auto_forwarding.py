@@ -191,7 +191,7 @@ def test_a_stopped_area_is_on_the_home_page_and_keeps_its_record(
     with pytest.raises(Refusal, match="abaixo da meta"):
         turn_on()
     serve_tested()
-    assert rules.record_of(turn_on()) == rules.Record(forwarded=3, audits=Share(1, 1))
+    assert rules.record_of(turn_on()) == rules.TrackRecord(forwarded=3, audits=Share(1, 1))
     assert arrive().state == State.FORWARDED
     assert "parou" not in client_for(manager).get("/").text
 
@@ -201,6 +201,15 @@ def test_it_pauses_when_its_evidence_is_removed(rule, arrive, manager, client_fo
     Petition.objects.filter(state=State.HISTORY).delete()
     assert arrive().state == State.WAITING
     assert "parou" in client_for(manager).get("/").text
+
+
+def test_it_resumes_once_the_test_set_of_a_new_model_has_been_screened(rule, serve_tested, arrive):
+    history = Petition.objects.filter(state=State.HISTORY)
+    history.update(secret=True, secret_reason="unscreened", screened=False)
+    serve_tested()
+    assert arrive().state == State.WAITING
+    history.update(secret=False, secret_reason="", screened=True)
+    assert arrive().state == State.FORWARDED
 
 
 def test_it_is_not_on_without_a_route_to_another_unit(rule, turn_on, other_unit, administrator, client_for):
