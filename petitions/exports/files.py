@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Any
 
 from django.db.models import Max
@@ -9,7 +10,7 @@ from django.db.models.functions import Length
 from django.utils.translation import gettext_lazy as _
 
 from petitions.exports import columns
-from petitions.exports.rows import STORED, Serializer
+from petitions.exports.rows import FIELDS, Serializer
 from petitions.lib import bulk
 from petitions.lib.booleans import format_boolean
 from petitions.office import audit
@@ -50,10 +51,10 @@ def export(actor: Actor, petitions: PetitionQuerySet, format: str, *, masked: bo
 
 def _records(actor: Actor, ids: Sequence[int], masked: bool) -> Iterator[dict[str, Any]]:
     serializer = Serializer(actor, masked=masked)
-    readable = Petition.objects.visible_to(actor).order_by("pk").values(*STORED)
-    for start in range(0, len(ids), CHUNK):
-        chunk = [bulk.instance(Petition, row) for row in readable.filter(pk__in=ids[start : start + CHUNK])]
-        if isinstance(actor, User):  # the operator reads everything, which one entry says
+    readable = Petition.objects.visible_to(actor).order_by("pk").values(*FIELDS)
+    for chunk_ids in batched(ids, CHUNK, strict=False):
+        chunk = [bulk.instance(Petition, row) for row in readable.filter(pk__in=chunk_ids)]
+        if isinstance(actor, User):  # for the operator, the single entry above is enough
             audit.record_each(actor, IN_EXPORT, (petition.pk for petition in chunk), masked=masked)
         yield from map(serializer.serialize, chunk)
 

@@ -12,15 +12,13 @@ from petitions.office.models import Area, Unit
 from petitions.records.covering import blank_out
 from petitions.records.models import Identity, Petition
 
-# What a record is made from.
-STORED = (
+# The columns that `Serializer` reads.
+FIELDS = (
     "id", "created", "external_id", "received", "area_id", "source", "municipality", "comarca", "unit_id",
     "channel", "state", "outcome", "secondary_areas", "suggested_area_id", "clerk_area_id", "blind",
     "registered_by_id", "urgent", "secret", "secret_reason", "priorities", "identity", "name", "cpf", "contact",
     "unsafe_to_contact", "key", "covered", "text",
 )  # fmt: skip
-
-_NOBODY = {"name": "", "cpf": "", "contact": ""}
 
 
 def public_key(petition: Petition) -> uuid.UUID:
@@ -65,7 +63,7 @@ class Serializer:
             "secret_until_screened": petition.secret_until_screened,
             "priorities": petition.priorities,
             "identity": petition.identity,
-            **(_NOBODY if nameless else {"name": petition.name, "cpf": petition.cpf, "contact": petition.contact}),
+            **{name: "" if nameless else getattr(petition, name) for name in ("name", "cpf", "contact")},
             "unsafe_to_contact": petition.unsafe_to_contact,
             "key": str(key) if (key := public_key(petition) if hidden else petition.key) else None,
             "text": self._text(petition) if hidden else petition.text,

@@ -1,4 +1,4 @@
-"""What is settled for a whole file before any of its rows is stored."""
+"""Checks on a whole file, made before any of its rows is stored."""
 
 from typing import NamedTuple
 

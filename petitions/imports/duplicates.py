@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +28,7 @@ type Identifier = str | uuid.UUID  # a row's number or, without one, its key
 
 @dataclass(slots=True)
 class Candidate:
-    """A row on its way to becoming a petition."""
+    """A parsed row, with what identifies it."""
 
     row: Row
     fields: dict[str, Any]
@@ -82,20 +82,20 @@ def candidates(batch: Import, table: Table, reader: RowReader, total: int) -> It
 
 def _earlier_keys(batch: Import, table: Table, total: int) -> list[_Keys]:
     """For each other way in which a file with this header, or this many rows, has been imported."""
-    ways = set()
+    recipes = set()
     imports = Import.objects.exclude(state=Import.State.DRAFT).exclude(pk=batch.pk)
     for each in imports.only("header", "total", "mapping", "month_first"):
         if "text" in each.mapping and (each.header == table.header or each.total == total):
             moved = each.columns_in(table.header)  # one that is not found may have been renamed in its place
-            ways.add(_way({name: moved.get(n, n) for name, n in each.mapping.items()}, each.month_first))
+            recipes.add(_key_recipe({name: moved.get(n, n) for name, n in each.mapping.items()}, each.month_first))
     return [
         _Keys(dict(columns), month_first)
-        for columns, month_first in ways - {_way(table.mapping, batch.month_first)}
+        for columns, month_first in recipes - {_key_recipe(table.mapping, batch.month_first)}
         if all(n < len(table.header) for _name, n in columns)
     ]
 
 
-def _way(mapping: dict[str, int], month_first: bool | None) -> tuple[tuple[tuple[str, int], ...], bool]:
+def _key_recipe(mapping: dict[str, int], month_first: bool | None) -> tuple[tuple[tuple[str, int], ...], bool]:
     return tuple((name, mapping[name]) for name in _IDENTIFYING if name in mapping), bool(month_first)
 
 
@@ -108,7 +108,7 @@ class Duplicates:
         self._known: dict[Any, Petition] = {}
         self._exported: dict[uuid.UUID, Petition] = {}
 
-    def look_up(self, chunk: list[Candidate]) -> None:
+    def look_up(self, chunk: Sequence[Candidate]) -> None:
         """Fetch what these rows may repeat, in place of what was fetched before."""
         names = [name for row in chunk for name in (*map(row.fields.get, ("external_id", "key")), *row.aliases)]
         numbers = {name for name in names if isinstance(name, str)}
@@ -123,7 +123,7 @@ class Duplicates:
                 self._exported[public_key(petition)] = petition
 
     def add(self, petition: Petition) -> None:
-        for name in _names(petition.external_id, petition.key, petition.text):
+        for name in _lookup_keys(petition.external_id, petition.key, petition.text):
             self._known[name] = petition
 
     def find(self, candidate: Candidate) -> tuple[Petition | None, str]:
@@ -136,7 +136,7 @@ class Duplicates:
         for alias in candidate.aliases:
             if (earlier := self._known.get(alias)) and _has_text(earlier, fields["text"]):
                 return earlier, _other_area(earlier, fields)
-        for name in _names(fields.get("external_id"), fields.get("key"), fields["text"]):
+        for name in _lookup_keys(fields.get("external_id"), fields.get("key"), fields["text"]):
             if earlier := self._known.get(name):
                 if _has_text(earlier, fields["text"]):
                     return earlier, _other_area(earlier, fields)
@@ -147,7 +147,7 @@ class Duplicates:
         return None, ""
 
 
-def _names(number: str | None, key: uuid.UUID | None, text: str) -> list[Any]:
+def _lookup_keys(number: str | None, key: uuid.UUID | None, text: str) -> list[Any]:
     return [name for name in (number, key, number and (number.lstrip("0"), text)) if name]
 
 

@@ -1,4 +1,4 @@
-"""The worker's part of an erasure: deleting the copies that are on their way in. It reads whole files."""
+"""The worker's part of an erasure: deleting copies in uploads and rejected rows. It reads whole files."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from petitions.privacy.subjects import subject_of
 from petitions.records.covering import MARK
 from petitions.records.models import Attachment, Petition
 
-DISTINCTIVE = 30  # characters: a shorter account may stand in other people's rows by chance
+MIN_ACCOUNT_LENGTH = 30  # characters: a shorter account may occur in other people's rows by chance
 
 
 @job(LONG, every=30)
@@ -30,7 +30,7 @@ def finish_erasures() -> None:
 
 
 def forget(petition: Petition, mentions: Callable[[str], bool]) -> Counter[str]:
-    """Delete the rejected rows, unconfirmed files and unattached documents that speak of a petition or person."""
+    """Delete the rejected rows, unconfirmed files and unattached documents that mention a petition or person."""
 
     def concerns(cells: list[str], mapping: dict[str, int]) -> bool:
         number = dict(enumerate(cells)).get(mapping.get("external_id", -1), "")
@@ -60,7 +60,9 @@ def _delete_copies(erasure: Erasure) -> None:
     account = " ".join(erasure.account.split())
 
     def mentions(text: str) -> bool:
-        return subject.is_named_in(text) or (len(account) >= DISTINCTIVE and account in " ".join(text.split()))
+        return subject.is_named_in(text) or (
+            len(account) >= MIN_ACCOUNT_LENGTH and account in " ".join(text.split())
+        )
 
     counts = forget(erasure.record.petition, mentions)
     # A running import may still reject a row or store a petition, so the next round looks again.

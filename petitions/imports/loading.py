@@ -1,9 +1,9 @@
 """Storing a table's rows. Each chunk commits with the count of rows read, so a load can stop anywhere."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -35,7 +35,7 @@ LIVE_CHUNK = 100  # each may send alerts
 
 
 def begin(batch: Import, summary: Summary) -> None:
-    """Fix the choices, and create the areas that were asked for."""
+    """Save the choices, start the import, and create the areas that were asked for."""
     checks.check(batch, summary)
     batch.new_areas = checks.areas_to_create(batch, summary)
     batch.state, batch.total = Import.State.LOADING, summary.total
@@ -64,10 +64,10 @@ def _rare_garbage_collection() -> Iterator[None]:
 
 @_rare_garbage_collection()
 def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambda batch: None) -> None:
-    """Go on from where the import stopped. Raises `Conflict` if it is undone, or another worker gets ahead."""
+    """Resume from where the import stopped. Raises `Conflict` if it is undone, or another worker gets ahead."""
     reader, registrar, duplicates = RowReader(table, batch), Registrar(), Duplicates()
     rows = islice(candidates(batch, table, reader, batch.total), batch.position, None)
-    while chunk := list(islice(rows, LIVE_CHUNK if batch.live else CHUNK)):
+    for chunk in batched(rows, LIVE_CHUNK if batch.live else CHUNK, strict=False):
         # Between the look-up and the insert, someone may register one of these numbers or undo another import.
         for _ in range(3):
             with suppress(IntegrityError):
@@ -79,12 +79,11 @@ def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambd
         progress(batch)
     with transaction.atomic():
         _advance(batch, state=Import.State.DONE, notes=batch.notes + reader.notes())
-        counts = {"added": batch.added, "repeated": batch.repeated, "rejected": batch.rejected}
-        audit.record(batch.user or OPERATOR, FINISHED, batch=batch.pk, **counts)
+        audit.record(batch.user or OPERATOR, FINISHED, batch=batch.pk, **batch.counts)
         discard_upload(batch)
 
 
-def _store(batch: Import, registrar: Registrar, duplicates: Duplicates, chunk: list[Candidate]) -> None:
+def _store(batch: Import, registrar: Registrar, duplicates: Duplicates, chunk: Sequence[Candidate]) -> None:
     duplicates.look_up(chunk)
     entries: list[Entry] = []
     rejected: list[RejectedRow] = []
@@ -124,8 +123,8 @@ def _store(batch: Import, registrar: Registrar, duplicates: Duplicates, chunk: l
 
 
 def _advance(batch: Import, **fields: Any) -> None:
-    counts = {"added": batch.added, "repeated": batch.repeated, "rejected": batch.rejected}
-    unchanged = Import.objects.filter(pk=batch.pk, state=Import.State.LOADING, **counts)
+    """Optimistic locking: the update fails if another worker has moved the counts, or an undo the state."""
+    unchanged = Import.objects.filter(pk=batch.pk, state=Import.State.LOADING, **batch.counts)
     if not unchanged.update(seen=timezone.now(), attempts=0, **fields):
         raise Conflict(gettext("The import was stopped."))
     vars(batch).update(fields)

@@ -36,7 +36,7 @@ class Import(models.Model):
 
     header = models.JSONField(default=list)
     total = models.PositiveIntegerField(default=0)
-    # Every row read is in one of these three counts, so their sum is where to go on from.
+    # Every row read is in one of these three counts, so their sum is where to resume.
     added = models.PositiveIntegerField(default=0)
     repeated = models.PositiveIntegerField(default=0)
     rejected = models.PositiveIntegerField(default=0)
@@ -49,7 +49,7 @@ class Import(models.Model):
     error = models.TextField(blank=True)
 
     seen = models.DateTimeField(null=True)  # when a worker last made progress
-    attempts = models.PositiveSmallIntegerField(default=0)  # since then
+    attempts = models.PositiveSmallIntegerField(default=0)  # by workers, since `seen`
 
     class Meta:
         ordering = ["-pk"]
@@ -58,8 +58,12 @@ class Import(models.Model):
         return reverse("import", args=[self.pk])
 
     @property
+    def counts(self) -> dict[str, int]:
+        return {"added": self.added, "repeated": self.repeated, "rejected": self.rejected}
+
+    @property
     def position(self) -> int:
-        return self.added + self.repeated + self.rejected
+        return sum(self.counts.values())
 
     def columns_in(self, header: list[str]) -> dict[int, int]:
         """Where this import's columns are in another file, by their titles. Equal titles pair up in order."""
@@ -78,6 +82,8 @@ class Import(models.Model):
         return self.state in UNDOABLE
 
 
+# The choices that do not name columns.
+OPTIONS = ("unit", "reviewed", "live", "month_first", "create_areas", "labels")
 UNDOABLE = (Import.State.LOADING, Import.State.DONE, Import.State.FAILED)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from petitions.imports.models import Import
+from petitions.imports.models import OPTIONS, Import
 from petitions.tables import Table
 from petitions.tables.writing import write_csv
 
@@ -27,7 +27,7 @@ def inherit_choices(batch: Import, table: Table) -> None:
         batch.corrects = earlier
         batch.mapping = {name: moved[column] for name, column in earlier.mapping.items() if column in moved}
         batch.ignored = [moved[column] for column in earlier.ignored if column in moved]
-        for name in ("unit", "reviewed", "live", "month_first", "create_areas", "labels"):
+        for name in OPTIONS:
             setattr(batch, name, getattr(earlier, name))
 
 

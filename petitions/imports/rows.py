@@ -25,28 +25,28 @@ from petitions.tables import Row, Table
 from petitions.tables.headers import loose_key
 from petitions.tables.table import LIST_SEPARATOR
 
-FIRST_YEAR = 1950  # an earlier date is a slip, or a system's way to say "none"
+FIRST_YEAR = 1950  # an earlier date is a typing error, or a system's placeholder for "none"
 OLDEST_LIVE_YEARS = 5
 
 
-def _spelled(words: dict[Any, str]) -> dict[str, Any]:
+def _by_spelling(words: dict[Any, str]) -> dict[str, Any]:
     return {loose_key(word): value for value, spellings in words.items() for word in spellings.split("; ")}
 
 
 _WORDS = {
-    "secret": _spelled({
+    "secret": _by_spelling({
         True: "sigiloso; sigilosa; sigilo; restrito; reservado; secreto; segredo de justiça",
         False: "público; pública; sem sigilo; não sigiloso; nenhum",
     }),
-    "urgent": _spelled({True: "urgente", False: "normal; não urgente"}),
-    "identity": _spelled({
+    "urgent": _by_spelling({True: "urgente", False: "normal; não urgente"}),
+    "identity": _by_spelling({
         False: "identified; identificado; identificada",
         True: "withheld; identidade preservada; preservada; sigiloso; sigilosa",
         Identity.ANONYMOUS: "anonymous; anônimo; anônima",
     }),
 }  # fmt: skip
 _WORDS["anonymous"] = _WORDS["identity"]
-_CHANNELS = _spelled({
+_CHANNELS = _by_spelling({
     Channel.IN_PERSON: "in person; presencial; pessoalmente; pessoal; balcão",
     Channel.PHONE: "phone; telefone; telefônico; ligação",
     Channel.EMAIL: "e-mail; email; correio eletrônico",
@@ -149,7 +149,7 @@ class RowReader:
         return channel or Channel.OTHER
 
     def _read_export(self, fields: dict[str, Any], cells: dict[str, str]) -> None:
-        """What only our own exports say: above all, who stands behind each label."""
+        """What only our own exports say: above all, the source of each label."""
         try:
             fields["priorities"] = [
                 exported.code_of(Priority, each) for each in exported.items(cells.get("priorities", ""))

@@ -1,4 +1,4 @@
-"""What an import must know of a whole file, in a size that the web process can hold. It imports no models."""
+"""A file's first rows and column statistics, small enough for the web process. It imports no models."""
 
 import json
 import re
@@ -75,8 +75,8 @@ def summarise(table: Table) -> Summary:
     table.require_rows()
     sizes = accumulate(sum(map(len, row.cells)) for row in table.rows[:SAMPLE_ROWS])
     sampled = sum(1 for _ in takewhile(SAMPLE_CHARACTERS.__ge__, sizes))
-    sound = [row.cells for row in table.rows if not row.problem]
-    columns = [_describe(title, Counter([cells[n] for cells in sound])) for n, title in enumerate(table.header)]
+    valid = [row.cells for row in table.rows if not row.problem]
+    columns = [_describe(title, Counter([cells[n] for cells in valid])) for n, title in enumerate(table.header)]
     return Summary(replace(table, rows=table.rows[: max(sampled, 1)]), len(table.rows), columns)
 
 

@@ -1,4 +1,4 @@
-"""Imports go on from their row in the database, whichever worker started them."""
+"""Background jobs of imports. Progress is stored in the `Import` row, so any worker can resume one."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -18,8 +18,8 @@ from petitions.records.models import Attachment
 LEASE = timedelta(seconds=30)
 MAX_ATTEMPTS = 5
 COMMAND_TIMEOUT = timedelta(minutes=2)
-UNFINISHED_KEPT = timedelta(days=3)
-REJECTED_KEPT = timedelta(days=30)
+DRAFT_RETENTION = timedelta(days=3)
+REJECTED_RETENTION = timedelta(days=30)
 
 
 @job(LONG, every=5)
@@ -30,23 +30,23 @@ def work_on_imports() -> None:
     for pk in list(pending.order_by("pk").values_list("pk", flat=True)):
         idle = pending.filter(Q(seen=None) | Q(seen__lt=timezone.now() - LEASE), pk=pk)
         if idle.update(seen=timezone.now(), attempts=F("attempts") + 1):
-            _work_on(Import.objects.get(pk=pk))
+            _process(Import.objects.get(pk=pk))
 
 
-def _work_on(batch: Import) -> None:
+def _process(batch: Import) -> None:
     if batch.state == Import.State.UNDOING:
         undoing.undo(batch)
     elif batch.attempts > MAX_ATTEMPTS:
-        _give_up(batch, _("The worker stopped each time that it read this file. Try smaller files."))
+        _mark_failed(batch, _("The worker stopped each time that it read this file. Try smaller files."))
     else:
         try:
             with suppress(Conflict):
                 loading.load(batch, uploads.table_of(batch), lambda batch: heartbeats.advance())
         except Refusal as refusal:
-            _give_up(batch, str(refusal))
+            _mark_failed(batch, str(refusal))
 
 
-def _give_up(batch: Import, reason: str) -> None:
+def _mark_failed(batch: Import, reason: str) -> None:
     if Import.objects.filter(pk=batch.pk, state=Import.State.LOADING).update(
         state=Import.State.FAILED, error=reason
     ):
@@ -55,11 +55,11 @@ def _give_up(batch: Import, reason: str) -> None:
 
 @job(SHORT, every=60)
 def delete_expired_uploads() -> None:
-    """Copies of petitions do not linger outside the petitions' own table."""
+    """Delete stale uploads, unattached documents and rejected rows, which hold copies of personal data."""
     now = timezone.now()
     for batch in Import.objects.filter(state=Import.State.LOADING, upload="", seen__lt=now - COMMAND_TIMEOUT):
-        _give_up(batch, _("The command was stopped before it finished."))
-    for batch in Import.objects.filter(state=Import.State.DRAFT, created__lt=now - UNFINISHED_KEPT):
+        _mark_failed(batch, _("The command was stopped before it finished."))
+    for batch in Import.objects.filter(state=Import.State.DRAFT, created__lt=now - DRAFT_RETENTION):
         uploads.discard_draft(batch)
-    attachments.discard(Attachment.objects.filter(petition=None, created__lt=now - UNFINISHED_KEPT))
-    RejectedRow.objects.filter(batch__in=Import.objects.filter(created__lt=now - REJECTED_KEPT)).delete()
+    attachments.discard(Attachment.objects.filter(petition=None, created__lt=now - DRAFT_RETENTION))
+    RejectedRow.objects.filter(batch__in=Import.objects.filter(created__lt=now - REJECTED_RETENTION)).delete()

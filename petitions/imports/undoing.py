@@ -1,8 +1,9 @@
-"""Taking an import back. A petition stays if someone has worked on it, or if another import has it too."""
+"""Undoing an import. A petition stays if someone has worked on it, or if another import has it too."""
 
 import time
 from collections import defaultdict
 from contextlib import suppress
+from itertools import batched
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, ProtectedError
@@ -41,10 +42,10 @@ def undo(batch: Import) -> None:
     imported = Petition.objects.filter(batch=batch.pk)
     ids = list(imported.order_by("pk").values_list("pk", flat=True))
     others = _OtherImports()
-    for start in range(0, len(ids), CHUNK):
+    for chunk_ids in batched(ids, CHUNK, strict=False):
         with transaction.atomic():
             locks.lock_configuration()  # which keeps another import from counting these as already stored
-            chunk = imported.filter(pk__in=ids[start : start + CHUNK]).select_for_update().order_by("pk")
+            chunk = imported.filter(pk__in=chunk_ids).select_for_update().order_by("pk")
             locked = list(chunk.values_list("pk", flat=True))
             shared = others.hand_over(locked)
             removed = _remove(imported.filter(pk__in=locked))
@@ -74,10 +75,10 @@ class _OtherImports:
             self._last = shared.pk
             for pk in shared.petition_ids:
                 self._imports[pk].append(shared.batch_id)
-        standing = Import.objects.filter(state__in=[Import.State.LOADING, Import.State.DONE])
+        not_undone = Import.objects.filter(state__in=[Import.State.LOADING, Import.State.DONE])
         handed = 0
         sharing = {other for pk in ids for other in self._imports.get(pk, ())}
-        for other in standing.filter(pk__in=sharing).order_by("pk").values_list("pk", flat=True):
+        for other in not_undone.filter(pk__in=sharing).order_by("pk").values_list("pk", flat=True):
             taken = {pk for pk in ids if other in self._imports.get(pk, ())}
             ids = [pk for pk in ids if pk not in taken]
             handed += Petition.objects.filter(pk__in=taken).update(batch=other)

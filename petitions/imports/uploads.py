@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from petitions.imports import rejections
 from petitions.imports.columns import COLUMNS
-from petitions.imports.models import Import
+from petitions.imports.models import OPTIONS, Import
 from petitions.imports.summary import Summary, read_summary
 from petitions.lib.errors import Refusal
 from petitions.office.models import Role, User
@@ -23,7 +23,7 @@ def receive(user: User, upload: UploadedFile) -> Import:
     name = f"imports/{uuid.uuid4().hex}"
     batch = Import(user=user, filename=upload.name or "", upload=name, mapping=summary.likeliest_mapping())
     rejections.inherit_choices(batch, summary.table)
-    batch.save()  # first, so that the file is swept away even if saving it stops halfway
+    batch.save()  # first, so that the periodic clean-up deletes the file even if saving it stops halfway
     default_storage.save(name, upload)
     default_storage.save(_summary_name(batch), ContentFile(summary.to_json()))
     return batch
@@ -61,9 +61,8 @@ def _summary_name(batch: Import) -> str:
 
 
 def remember_choices(batch: Import) -> None:
-    choices = ("unit", "reviewed", "live", "month_first", "create_areas", "mapping", "ignored", "labels")
     draft = Import.objects.filter(pk=batch.pk, state=Import.State.DRAFT)
-    draft.update(**{name: getattr(batch, name) for name in choices})
+    draft.update(**{name: getattr(batch, name) for name in (*OPTIONS, "mapping", "ignored")})
 
 
 def discard_upload(batch: Import) -> None:

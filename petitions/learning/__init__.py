@@ -1,1 +1,1 @@
-"""Training runs, promotion, honest metrics and label checks."""
+"""Training runs, promotion, evaluation and label checks."""

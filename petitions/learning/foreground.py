@@ -25,26 +25,25 @@ class PrintedProgress(runs.Progress):
     def __init__(self, run: Run, say: Say) -> None:
         super().__init__(run)
         self.say = say
-        self.said = ("", 0)
+        self.printed = ("", 0)
 
     def show(self) -> None:
-        if (now := (self.run.stage, self.run.percent // 10)) != self.said:
-            self.said = now
+        if (now := (self.run.stage, self.run.percent // 10)) != self.printed:
+            self.printed = now
             self.say(f"{self.run.percent:3}% {self.run.stage_label}")
 
 
-def ensure_model(say: Say | None = None) -> None:
+def ensure_model(say: Say = lambda line: None) -> None:
     """Train the starter, unless there is a model."""
-    say = say or (lambda line: None)
     if Serving.get().version is None:
-        _wait_for_turn(say)
+        _wait_for_active_run(say)
     if Serving.get().version is None:
         fetch_encoder()
         perform(Run.Kind.BETTER_STARTER, say)
 
 
 def fetch_encoder() -> None:
-    """Give the download a while, and then do without it."""
+    """Wait for the download for up to FETCH_SECONDS. Training works without the encoder."""
     if not encoder.cached():
         with subprocesses.fetch_encoder() as child:
             with suppress(subprocess.TimeoutExpired):
@@ -57,20 +56,18 @@ def perform(kind: Run.Kind, say: Say) -> Run:
     while True:
         with suppress(Conflict):
             run = runs.start(OPERATOR, kind, claimed=True)
-            return _require_done(execute(run, PrintedProgress(run, say)))
-        _wait_for_turn(say)
+            break
+        _wait_for_active_run(say)
+    run = execute(run, PrintedProgress(run, say))
+    if run.state != Run.State.DONE:
+        raise Refusal(f"{run.get_state_display()}. {run.error}".strip())
+    return run
 
 
-def _wait_for_turn(say: Say) -> None:
+def _wait_for_active_run(say: Say) -> None:
     if runs.active():
         say(_("Waiting for the run that is under way…"))
     while run := runs.active():
         if runs.claim(run):  # no worker has taken it, and there may be none
             execute(run, PrintedProgress(run, say))
         time.sleep(0.5)
-
-
-def _require_done(run: Run) -> Run:
-    if run.state != Run.State.DONE:
-        raise Refusal(f"{run.get_state_display()}. {run.error}".strip())
-    return run

@@ -34,9 +34,8 @@ def delete_old_files() -> None:
         serving = Serving.lock()
         previous = promotion.predecessor(serving)
         just_switched = AuditEntry.objects.filter(action__in=promotion.SWITCHES, created__gt=now - ROLLBACK_WINDOW)
-        for version in ModelVersion.objects.filter(has_erased_text=True, files_deleted=None).exclude(
-            serving=serving
-        ):
+        erased = ModelVersion.objects.filter(has_erased_text=True, files_deleted=None)
+        for version in erased.exclude(serving=serving):
             if version != previous or not just_switched.exists():
                 ModelVersion.objects.filter(pk=version.pk).update(files_deleted=now)
                 audit.record(SYSTEM, promotion.FILES_DELETED, version=version.pk)

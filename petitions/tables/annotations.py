@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from petitions.tables.headers import recognise
 from petitions.tables.table import LIST_SEPARATOR, PATH_SEPARATOR, Columns, Integer, Row, Table
 
 # Label Studio's own columns. The task's id and the annotation's dates say nothing about the petition.
-_BOOKKEEPING = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement")
+_METADATA = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement")
 TASK_ID = "Label Studio: id"
 
 
@@ -38,10 +39,8 @@ def flatten_tasks(entries: Iterable[tuple[int, Any]], columns: Columns) -> Itera
         known = {questions[0]: "area"}
     for number, data, annotations in tasks:
         for answers in annotations or [{}]:
-            yield (
-                number,
-                data | {known.get(name, name): answers[name] for name in answers} | {TASK_ID: Integer(number)},
-            )
+            labels = {known.get(name, name): chosen for name, chosen in answers.items()}
+            yield number, data | labels | {TASK_ID: Integer(number)}
 
 
 def _answers(task: dict[str, Any]) -> list[dict[str, list[str]]]:
@@ -69,7 +68,7 @@ def merge_label_studio(table: Table, columns: Columns) -> None:
     names = [title.lower().replace(" ", "_") for title in table.header]
     if {"id", "annotation_id", "annotator"} <= set(names):  # CSV or JSON-MIN
         titles = zip(table.header, names, strict=True)
-        table.header = [f"Label Studio: {name}" if name in _BOOKKEEPING else title for title, name in titles]
+        table.header = [f"Label Studio: {name}" if name in _METADATA else title for title, name in titles]
         table.exact = True
         for row in table.rows:
             row.cells = list(map(_unpack, row.cells))
@@ -100,13 +99,15 @@ def _merge(table: Table, id_column: int, columns: Columns) -> None:
         groups.setdefault(tuple(key) if key and key[0] and not row.problem else position, []).append(row)
     table.rows, disputed = [rows[0] for rows in groups.values()], 0
     for first, *others in groups.values():
-        width = max(len(row.cells) for row in (first, *others))
-        first.cells += [""] * (width - len(first.cells)) if others else []
-        for n in range(width if others else 0):
-            cells = [row.cells[n] for row in (first, *others) if n < len(row.cells) and row.cells[n]]
+        if not others:
+            continue
+        by_column = zip_longest(*(row.cells for row in (first, *others)), fillvalue="")
+        first.cells = []
+        for n, column in enumerate(by_column):
+            cells = list(dict.fromkeys(filter(None, column)))
             if n == area and len({frozenset(fold(cell).split(LIST_SEPARATOR)) for cell in cells}) > 1:
                 cells, disputed = [], disputed + 1
-            first.cells[n] = LIST_SEPARATOR.join(dict.fromkeys(cells)) if len(set(cells)) != 1 else cells[0]
+            first.cells.append(cells[0] if len(cells) == 1 else LIST_SEPARATOR.join(cells))
     if disputed:
         table.notes.append(
             _("Rows left with no area because annotators disagree: %(count)s.") % {"count": disputed}

@@ -7,9 +7,8 @@ import chardet
 
 # What Excel and LibreOffice write in Brazil, "CSV (MS-DOS)" and "CSV (Macintosh)" included.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp850", "mac_roman"]
-_UTF8_ACCENT = re.compile(
-    b"\xc3[\x81\x83\x87\x89\xa1\xa3\xa7\xa9\xaa\xad\xb3\xb5\xba]"
-)  # Á Ã Ç É á ã ç é ê í ó õ ú
+# Á Ã Ç É á ã ç é ê í ó õ ú
+_UTF8_ACCENT = re.compile(b"\xc3[\x81\x83\x87\x89\xa1\xa3\xa7\xa9\xaa\xad\xb3\xb5\xba]")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _CONTROLS = bytes([*range(9), *range(14, 32)])
 _SAMPLE = 100_000

@@ -13,14 +13,14 @@ from petitions.tables.table import Columns, Row, Table
 HEADER_SEARCH_ROWS = 50
 LONGEST_TITLE = 80
 
-_FILLERS = frozenset({"a", "ao", "da", "das", "de", "do", "dos", "e", "o", "of"})
+_STOP_WORDS = frozenset({"a", "ao", "da", "das", "de", "do", "dos", "e", "o", "of"})
 _NUMBER_SIGN = re.compile(r"^(?:n|no|nr|nro|num|numero)\b\W*")
 _TOTAL = re.compile(r"(?:sub)?total(?: geral| de \w+)?[\s:.\d]*")
 
 
 def loose_key(name: str) -> str:
-    """The same for "Data do Registro" and "DATA DE REGISTRO": little words do not count."""
-    return "".join(word for word in re.findall(r"[^\W_]+", fold(name)) if word not in _FILLERS)
+    """The same for "Data do Registro" and "DATA DE REGISTRO": stop words are ignored."""
+    return "".join(word for word in re.findall(r"[^\W_]+", fold(name)) if word not in _STOP_WORDS)
 
 
 def recognise(header: Sequence[str], columns: Columns) -> dict[str, int]:
@@ -51,7 +51,7 @@ def find_header(rows: Sequence[Row], columns: Columns) -> int:
     widest = max(row.filled for row in top)
     full = next(position for position, row in enumerate(top) if row.filled == widest)
     best = known.index(max(known))
-    # One known word in a row among the data, or in a title, is chance.
+    # One known word in a row among the data, or in a title, may be a coincidence.
     is_title = top[best].filled == 1 and top[best].cells[0].strip()
     likely = best <= full and len(top[best].cells) >= widest and not is_title
     return best if known[best] > 1 or (known[best] and (likely or widest == 1)) else full

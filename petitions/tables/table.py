@@ -41,7 +41,7 @@ class Table:
     header: list[str]
     rows: list[Row]
     mapping: dict[str, int] = field(default_factory=dict)  # field -> column
-    notes: list[str] = field(default_factory=list)  # what was passed over
+    notes: list[str] = field(default_factory=list)  # what was skipped, for the user
     exact: bool = False  # a program wrote it, so its cells need no trimming
 
     def values(self, row: Row) -> dict[str, str]:

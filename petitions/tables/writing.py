@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
@@ -21,8 +21,9 @@ _CHUNK_BYTES = 2**18
 
 
 def write_jsonl(records: Iterable[dict[str, Any]]) -> Iterator[bytes]:
-    encode, records = json.JSONEncoder(ensure_ascii=False).encode, iter(records)
-    while piece := "".join(f"{encode(record)}\n" for record in islice(records, _CHUNK_ROWS)):
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    for chunk in batched(records, _CHUNK_ROWS, strict=False):
+        piece = "".join(f"{encode(record)}\n" for record in chunk)
         # Valid as they are, but many programs take them for the end of a line.
         for separator in "\x85\u2028\u2029":
             piece = piece.replace(separator, json.dumps(separator)[1:-1])
@@ -32,8 +33,7 @@ def write_jsonl(records: Iterable[dict[str, Any]]) -> Iterator[bytes]:
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
     """With a byte-order mark, semicolons and decimal commas, which is what Excel expects in Brazil."""
     yield "\ufeff".encode()
-    rows = chain([header], rows)
-    while some := list(islice(rows, _CHUNK_ROWS)):
+    for chunk in batched(chain([header], rows), _CHUNK_ROWS, strict=False):
         piece = io.StringIO()
         writer = csv.writer(piece, delimiter=";", quoting=csv.QUOTE_ALL)
         writer.writerows(
@@ -41,7 +41,7 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator
                 cell and escape_formula(cell) if isinstance(cell, str) else str(cell).replace(".", ",")
                 for cell in row
             ]
-            for row in some
+            for row in chunk
         )
         yield piece.getvalue().encode()
 

@@ -57,7 +57,7 @@ def test_drift_is_told_from_chance():
 
 
 def test_an_untested_model_is_held_against_its_first_days(make_petition, give_suggestion, monkeypatch):
-    monkeypatch.setattr(drift, "FEWEST", 10)
+    monkeypatch.setattr(drift, "MIN_SAMPLE", 10)
     petition = make_petition()
     for _ in range(20):
         give_suggestion(petition, labels=["FAM"])

@@ -1,4 +1,4 @@
-"""How the suggestions fare in daily use. Only blind decisions measure accuracy; the rest measure agreement."""
+"""The suggestions' results in daily use. Only blind decisions measure accuracy; the rest measure agreement."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +11,7 @@ from petitions.records.models import Source
 from petitions.review.models import Decision
 from petitions.suggestions.models import Suggestion
 
-LATEST = 1000  # decisions, so that the figures follow the model and the office as they change
+WINDOW = 1000  # decisions, so that the figures follow the model and the office as they change
 
 
 @dataclass(frozen=True)
@@ -42,22 +42,22 @@ def blind_decisions() -> QuerySet[Decision]:
     return Decision.objects.filter(source=Source.BLIND, undo=None)
 
 
-def blind_cases(decisions: QuerySet[Decision], limit: int = LATEST) -> list[BlindCase]:
+def blind_cases(decisions: QuerySet[Decision], limit: int = WINDOW) -> list[BlindCase]:
     """The latest that the model had answered. A petition decided to have no area has the area ""."""
     earlier = Suggestion.objects.filter(petition=OuterRef("petition"), created__lte=OuterRef("created"))
-    answered = decisions.annotate(said=Subquery(earlier.order_by("-pk").values("pk")[:1])).exclude(said=None)
-    rows = list(answered.order_by("-pk").values_list("petition", "area", "petition__clerk_area", "said")[:limit])
-    suggestions = Suggestion.objects.in_bulk([said for *_, said in rows])
-    return [BlindCase(petition, area or "", clerk, suggestions[said]) for petition, area, clerk, said in rows]
+    answered = decisions.annotate(latest=Subquery(earlier.order_by("-pk").values("pk")[:1])).exclude(latest=None)
+    rows = list(answered.order_by("-pk").values_list("petition", "area", "petition__clerk_area", "latest")[:limit])
+    suggestions = Suggestion.objects.in_bulk([pk for *_, pk in rows])
+    return [BlindCase(petition, area or "", clerk, suggestions[pk]) for petition, area, clerk, pk in rows]
 
 
 def blind_accuracy(since: datetime | None = None) -> BlindAccuracy:
     decisions = blind_decisions().exclude(area=None)
     cases = blind_cases(decisions.filter(created__gte=since) if since else decisions)
-    today = {code: area.code for code, area in Area.objects.successors().items()}
+    successors = {code: area.code for code, area in Area.objects.successors().items()}
 
     def is_right(case: BlindCase, code: str | None) -> bool:
-        return code is not None and today.get(code, code) == today.get(case.area, case.area)
+        return code is not None and successors.get(code, code) == successors.get(case.area, case.area)
 
     with_clerk = [case for case in cases if case.clerk_area]
     return BlindAccuracy(
@@ -75,7 +75,7 @@ def agreement(since: datetime | None = None) -> Share:
     """How often prosecutors chose the first suggestion that they were shown."""
     seen = Decision.objects.filter(source=Source.SEEN, undo=None, shown_suggestion__isnull=False)
     seen = seen.filter(created__gte=since) if since else seen
-    latest = seen.exclude(area=None).select_related("shown_suggestion").order_by("-pk")[:LATEST]
+    latest = seen.exclude(area=None).select_related("shown_suggestion").order_by("-pk")[:WINDOW]
     shown = (
         (decision.area_id, decision.shown_suggestion and decision.shown_suggestion.best) for decision in latest
     )

@@ -29,7 +29,7 @@ def objections(cases: Sequence[Case], protected: Collection[str], *, live_is_sta
             hits = {"live": counts.baseline, "candidate": counts.baseline - counts.fall}
             found.append({"rule": rule, "area": area, "total": counts.total, **hits})
 
-    # An office's first labels mostly echo the starter, which is therefore given no benefit of the doubt.
+    # An office's first labels are biased towards the starter's suggestions, so only a clear fall counts.
     check("overall", cases, strict=not live_is_starter)
     if not found:  # a bad batch supplies held-out labels too, which favour the candidate that learned from it
         check("established", (case for case in cases if case.established), strict=not live_is_starter)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from petitions.learning.evaluation.accuracy import blind_decisions
 from petitions.learning.models import CLERK
 from petitions.lib.counting import count_up_to
 from petitions.office.models import Area
@@ -29,8 +30,8 @@ def usable() -> PetitionQuerySet:
 def current() -> list[Label]:
     """Each petition's best label, under the area's present code."""
     areas = Area.objects.successors()
-    # Also when the label was corrected later: to drop those from the sample would flatter the models.
-    blind = set(Decision.objects.filter(source=Source.BLIND, undo=None).values_list("petition", flat=True))
+    # Also when the label was corrected later: to drop those from the sample would bias the accuracy upwards.
+    blind = set(blind_decisions().values_list("petition", flat=True))
     rows = usable().filter(outcome="").exclude(area=None, clerk_area=None).order_by("pk")
     covered = covered_texts(rows)
     labels = []
@@ -42,15 +43,8 @@ def current() -> list[Label]:
         else:
             code, source = row.area, Source.BLIND.value if row.pk in blind else row.source
         if code in areas:
-            labels.append(
-                Label(
-                    row.pk,
-                    covered.get(row.pk, row.text),
-                    areas[code].code,
-                    source,
-                    row.validated_at or row.created,
-                )
-            )
+            text = covered.get(row.pk, row.text)
+            labels.append(Label(row.pk, text, areas[code].code, source, row.validated_at or row.created))
     return labels
 
 
@@ -60,7 +54,7 @@ def covered_texts(petitions: PetitionQuerySet) -> dict[int, str]:
 
 
 def changes_since(moment: datetime, enough: int) -> int:
-    """How many labels were given, taken back or redacted. Counting stops at `enough`."""
+    """How many labels were given, undone or redacted. Counting stops at `enough`."""
     kinds = [
         Decision.objects.exclude(source=Source.AUTOMATIC).filter(created__gt=moment),
         Undo.objects.filter(created__gt=moment),

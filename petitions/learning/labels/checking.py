@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import batched
 
 from django.db import transaction
 
@@ -15,9 +16,9 @@ from petitions.records.models import PetitionQuerySet, Source, State
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
 
-FEWEST_LABELS = 20
-MIN_ERROR_PROBABILITY = 0.2  # for a label to be queued: a look costs less than a miss
-FEWEST_WORDS = 5  # below which a text is uncertain because it says nothing, like "vide anexo"
+MIN_LABELS = 20
+MIN_ERROR_PROBABILITY = 0.2  # for a label to be queued: low, as a review costs less than a missed error
+MIN_WORDS = 5  # below which a text is uncertain because it says nothing, like "vide anexo"
 DOMESTIC_VIOLENCE = "DOM"
 BATCH = 500
 PAUSE_SECONDS = 0.025  # between batches, in which other writers get their turn on SQLite
@@ -26,26 +27,28 @@ PAUSE_SECONDS = 0.025  # between batches, in which other writers get their turn 
 def check_labels(run: Run, progress: runs.Progress) -> None:
     progress("reading", 0)
     records = labels.usable().filter(state=State.HISTORY)
-    doubtful = _doubtful(records, part(lambda fraction: progress("checking", fraction), 0, 0.8))
+    doubtful = _likely_mislabelled(records, part(lambda fraction: progress("checking", fraction), 0, 0.8))
     unlabelled = _unlabelled(records, part(lambda fraction: progress("ranking", fraction), 0.8, 1))
     progress("ranking", 1)
     LabelIssue.objects.filter(decision=None).delete()
     for issues in (doubtful, unlabelled):
-        for start in range(0, len(issues), BATCH):
-            _store(issues[start : start + BATCH], start)
+        for position, issue in enumerate(issues):
+            issue.position = position
+        for batch in batched(issues, BATCH, strict=False):
+            _store(batch)
             time.sleep(PAUSE_SECONDS)
     runs.finish(run)
 
 
-def _doubtful(records: PetitionQuerySet, step: Step) -> list[LabelIssue]:
+def _likely_mislabelled(records: PetitionQuerySet, step: Step) -> list[LabelIssue]:
     """Domestic violence filed under another area first, and then the labels most likely to be wrong."""
-    # Repairing the reviewed labels that test the live model, with its help, would flatter it.
+    # Repairing the reviewed labels that test the live model, with its help, would inflate its scores.
     tests = HeldOutPrediction.objects.filter(report=Serving.get().version_id, source=Source.IMPORTED_REVIEWED)
     imported = records.filter(source__in=[Source.IMPORTED, Source.IMPORTED_REVIEWED])
     imported = imported.exclude(pk__in=tests.exclude(petition=None).values("petition"))
     revisions = dict(imported.values_list("pk", "revision"))
     given = labels.current()
-    if not revisions or len(given) < FEWEST_LABELS:
+    if not revisions or len(given) < MIN_LABELS:
         return []
     scores = score_labels(
         [Example(label.text, label.area) for label in given], trusted=examples.from_starter(given), step=step
@@ -81,7 +84,7 @@ def _unlabelled(records: PetitionQuerySet, step: Step) -> list[LabelIssue]:
         predictions = predict(serving, texts, explain=False) if serving.is_on else unanswered
         for (pk, revision, text), prediction in zip(batch, predictions, strict=True):
             best = prediction["suggestions"]
-            is_empty = len(text.split()) < FEWEST_WORDS
+            is_empty = len(text.split()) < MIN_WORDS
             issue = LabelIssue(
                 petition_id=pk, revision=revision, unlabelled=True, likely=[s["label"] for s in best]
             )
@@ -90,10 +93,8 @@ def _unlabelled(records: PetitionQuerySet, step: Step) -> list[LabelIssue]:
 
 
 @transaction.atomic
-def _store(issues: Sequence[LabelIssue], first_position: int) -> None:
+def _store(issues: Sequence[LabelIssue]) -> None:
     """An import may have been undone meanwhile, and a record that was decided is not asked about again."""
     remaining = labels.usable().filter(pk__in=[issue.petition_id for issue in issues], label_issue=None)
     ids = set(remaining.values_list("pk", flat=True))
-    for position, issue in enumerate(issues, first_position):
-        issue.position = position
     LabelIssue.objects.bulk_create(issue for issue in issues if issue.petition_id in ids)

@@ -51,7 +51,7 @@ def decide(user: User, petition_id: int, revision: int, choice: labelling.Choice
 
 @transaction.atomic
 def correct(user: User, petition_id: int, area: Area | None = None, outcome: Outcome | None = None) -> None:
-    """Relabel any old record, from its own page. An earlier decision was a slip, and is undone."""
+    """Relabel any old record, from its own page. An earlier decision is undone."""
     petition, choice = _lock(user, petition_id), labelling.Choice(area, outcome=outcome)
     earlier = labelling.current_decision(petition)
     if earlier and (earlier.area, earlier.outcome or None) == (area, outcome):

@@ -87,7 +87,7 @@ class Schedule(models.Model):
         default=1,
         validators=[MinValueValidator(1), MaxValueValidator(100_000)],
     )
-    looked = models.DateTimeField(default=timezone.now, editable=False)  # turns up to here are dealt with
+    looked = models.DateTimeField(default=timezone.now, editable=False)  # when the schedule was last checked
 
     def __str__(self) -> str:
         return self.get_frequency_display()

@@ -21,7 +21,7 @@ from petitions.suggestions.models import ModelVersion
 
 LEASE = timedelta(seconds=40)
 REPORT_SECONDS = 0.5
-STALL_SECONDS = 3600  # without a word of progress, after which a run is taken to have hung
+STALL_SECONDS = 3600  # without progress, after which a run counts as hung
 
 STARTED = audit.action("model.run_started", _("Started a training run"))
 CANCELLED = audit.action("model.run_cancelled", _("Cancelled a training run"))
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 class Stopped(Exception):
-    """The run was cancelled, or given up for dead, while it was being worked on."""
+    """The run was cancelled, or its lease expired, while it was being worked on."""
 
 
 def active() -> Run | None:
@@ -51,9 +51,9 @@ def notice_killed() -> None:
 def start(actor: Actor, kind: Run.Kind = Run.Kind.TRAINING, *, claimed: bool = False) -> Run:
     """Queue a run for the long worker, unless the caller has `claimed` it to do the work itself."""
     actor.require(Role.ADMINISTRATOR, *([Role.PROSECUTOR] if kind == Run.Kind.LABEL_CHECK else []))
-    rival = active()
-    if rival and rival.is_starter and kind == Run.Kind.TRAINING:
-        end(rival, Run.State.KILLED)  # not cancelled, so that it is tried again if this run fails
+    current = active()
+    if current and current.is_starter and kind == Run.Kind.TRAINING:
+        end(current, Run.State.KILLED)  # not cancelled, so that it is tried again if this run fails
     try:
         with transaction.atomic():
             run = Run.objects.create(user=account_of(actor), kind=kind)
@@ -83,7 +83,7 @@ def end(run: Run, state: Run.State, *, error: str = "", version: ModelVersion | 
 
 
 def finish(run: Run, version: ModelVersion | None = None) -> None:
-    """Call this in the transaction that stores the result, which a cancelled run then takes with it."""
+    """Call this in the transaction that stores the result, which is rolled back if the run was cancelled."""
     if not end(run, Run.State.DONE, version=version):
         raise Stopped
 

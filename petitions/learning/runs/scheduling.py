@@ -1,4 +1,4 @@
-"""The runs that nobody has to ask for: the starter, and retraining on schedule."""
+"""Runs that start by themselves: the starter, and retraining on schedule."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -14,18 +14,18 @@ from petitions.office import audit
 from petitions.office.models import Role, User
 from petitions.suggestions.models import ModelVersion, Serving
 
-TRIES_AN_HOUR = 3
-ENCODER_PATIENCE = timedelta(minutes=2)
+MAX_FAILURES_AN_HOUR = 3
+ENCODER_WAIT = timedelta(minutes=2)
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 RESCHEDULED = audit.action("model.rescheduled", _("Changed the retraining schedule"))
 
 
 def next_kind(*, is_fetching: bool = False) -> Run.Kind | None:
-    """What should start now. Asking uses up the schedule's turn, so ask only when nothing is running."""
+    """What should start now. This consumes a due scheduled run, so call it only when nothing is running."""
     if not ModelVersion.objects.exists() and _may_try(Run.Kind.STARTER):
         return Run.Kind.STARTER
-    if _take_turn():
+    if _claim_scheduled_run():
         return Run.Kind.TRAINING
     if _starter_can_improve(is_fetching) and _may_try(Run.Kind.BETTER_STARTER):
         return Run.Kind.BETTER_STARTER
@@ -54,18 +54,18 @@ def _starter_can_improve(is_fetching: bool) -> bool:
     if report is None or settings.TRIAGEM_MODEL != BLEND:
         return False
     is_quick = len(report.members) == 1
-    has_waited = not is_fetching or timezone.now() - report.version.created > ENCODER_PATIENCE
+    has_waited = not is_fetching or timezone.now() - report.version.created > ENCODER_WAIT
     return (is_quick and has_waited) or encoder.cached() is not None
 
 
 def _may_try(kind: Run.Kind) -> bool:
     tries = Run.objects.filter(kind=kind)
     failures = tries.filter(created__gt=timezone.now() - timedelta(hours=1)).exclude(error="")
-    return not tries.filter(state=Run.State.CANCELLED).exists() and failures.count() < TRIES_AN_HOUR
+    return not tries.filter(state=Run.State.CANCELLED).exists() and failures.count() < MAX_FAILURES_AN_HOUR
 
 
-def _take_turn() -> bool:
-    """A turn that fell while the app was down is taken late."""
+def _claim_scheduled_run() -> bool:
+    """One that fell due while the app was down is started late."""
     schedule, now = Schedule.get(), timezone.now()
     if schedule.next_turn is None or schedule.next_turn > now:
         return False

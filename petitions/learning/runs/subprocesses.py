@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from petitions.learning import runs
 from petitions.learning.models import Run
 
-MOST_THREADS = 4
+MAX_THREADS = 4
 
 
 def supervise(run: Run) -> None:
@@ -40,7 +40,7 @@ def fetch_encoder() -> subprocess.Popen[bytes]:
 def _manage(*arguments: str) -> subprocess.Popen[bytes]:
     from joblib import cpu_count  # which heeds a container's quota
 
-    threads = {"OMP_NUM_THREADS": str(min(MOST_THREADS, cpu_count()))}
+    threads = {"OMP_NUM_THREADS": str(min(MAX_THREADS, cpu_count()))}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "petitions.config.cli", "manage", *arguments],
         stdin=subprocess.DEVNULL,

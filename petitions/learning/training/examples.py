@@ -9,17 +9,17 @@ from petitions.ml.models import Example, starter
 from petitions.office.models import Area
 from petitions.records.models import Source
 
-ENOUGH_IN_AN_AREA = 150  # labels, at which the area's starter examples have faded away
-ENOUGH_TO_TELL = 30  # labels, before they can show that the office has a list of areas of its own
+STARTER_FADED_AT = 150  # labels, at which the area's starter examples weigh nothing
+MIN_LABELS_FOR_OWN_AREAS = 30  # labels, before they can show that the office has a list of areas of its own
 UNCHECKED_WEIGHT = 0.5
-# Under FEW labels, each is upweighted, up to MAX_WEIGHT, or the starter examples would drown it out.
-FEW, MAX_WEIGHT = 300, 10
+# Under UPWEIGHT_BELOW labels, each is upweighted, up to MAX_WEIGHT, or the starter examples would outweigh it.
+UPWEIGHT_BELOW, MAX_WEIGHT = 300, 10
 # Below the weight of 3 from which training enforces an example as a correction.
 MAX_IMPORTED_WEIGHT = 2
 
 
 def from_office(labels: Sequence[Label]) -> list[Example]:
-    weight = min(MAX_WEIGHT, max(1, FEW / max(len(labels), 1)))
+    weight = min(MAX_WEIGHT, max(1, UPWEIGHT_BELOW / max(len(labels), 1)))
     # Relative to the best labels at hand: a history that nobody has reviewed is not discounted against itself.
     discount = 1 if all(label.source in UNCHECKED for label in labels) else UNCHECKED_WEIGHT
     unchecked = {CLERK: UNCHECKED_WEIGHT, Source.IMPORTED: min(MAX_IMPORTED_WEIGHT, weight * discount)}
@@ -31,12 +31,12 @@ def from_starter(labels: Sequence[Label]) -> list[Example]:
     examples = [example for example in starter.examples() if example.label in areas]
     own = Counter(label.area for label in labels)
     covered = {areas[example.label].code for example in examples}
-    if len(labels) >= ENOUGH_TO_TELL and len(own.keys() - covered) > max(1, len(own.keys() & covered)):
+    if len(labels) >= MIN_LABELS_FOR_OWN_AREAS and len(own.keys() - covered) > max(1, len(own.keys() & covered)):
         return []
     return [
-        Example(example.text, code, 1 - own[code] / ENOUGH_IN_AN_AREA)
+        Example(example.text, code, 1 - own[code] / STARTER_FADED_AT)
         for example in examples
-        if own[code := areas[example.label].code] < ENOUGH_IN_AN_AREA
+        if own[code := areas[example.label].code] < STARTER_FADED_AT
     ]
 
 

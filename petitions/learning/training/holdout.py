@@ -1,20 +1,21 @@
-"""Setting petitions aside to test on. Neither the candidate nor the live model may have seen them."""
+"""The train/test split. Neither the candidate nor the live model may have been trained on the test set."""
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from petitions.learning.labels import UNCHECKED, Label
+from petitions.learning.models import INDEPENDENT
 from petitions.ml.labels import find_near_duplicates
 from petitions.records.models import Source
 
-FEWEST_LABELS = 20  # with fewer, a test would say nothing and cost the model its only examples
-ENOUGH = 100  # held-out labels, after which less trustworthy ones are not called on
-MOST = 3000
-JUST_GIVEN = 10  # the latest labels are always learned, since people retrain to see them take effect
-MOST_COPIES = 5  # a text sent more often is a campaign, worth more learned than tested
+MIN_LABELS = 20  # with fewer, a test would say nothing and cost the model its only examples
+TARGET_HELD_OUT = 100  # held-out labels, after which less trustworthy ones are not added
+MAX_HELD_OUT = 3000
+NEWEST_ALWAYS_TRAINED = 10  # the latest labels are always learned, since people retrain to see them take effect
+MAX_DUPLICATES = 5  # a text sent more often is a campaign, and stays in the training set
 
-TIERS = [(Source.BLIND, Source.IMPORTED_REVIEWED), (Source.RECEIVER, Source.SEEN), UNCHECKED]
+TIERS = [INDEPENDENT, (Source.RECEIVER, Source.SEEN), UNCHECKED]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Split:
 
 
 def split(labels: Sequence[Label], live_data: LiveModelData) -> Split:
-    if len(labels) < FEWEST_LABELS:
+    if len(labels) < MIN_LABELS:
         return Split(list(labels), [], [])
     texts = [*(label.text for label in labels), *live_data.unlabelled_texts]
     aside: set[int] = set()
@@ -43,13 +44,13 @@ def split(labels: Sequence[Label], live_data: LiveModelData) -> Split:
     def set_aside(candidates: list[int]) -> Iterator[Label]:
         for index, copies in zip(candidates, find_near_duplicates(texts, candidates), strict=True):
             seen = any(copy >= len(labels) or labels[copy].petition_id in live_data.trained_on for copy in copies)
-            if not seen and index not in aside and len(copies) <= MOST_COPIES:
+            if not seen and index not in aside and len(copies) <= MAX_DUPLICATES:
                 aside.update({index, *copies})
                 yield labels[index]
 
     held_out: list[Label] = []
     for candidates in _candidates(labels, live_data.trained_on):
-        if len(held_out) < ENOUGH:
+        if len(held_out) < TARGET_HELD_OUT:
             held_out += set_aside(candidates)
     earlier = [n for n, label in enumerate(labels) if label.petition_id in live_data.tested_on and n not in aside]
     previous_test = list(set_aside(earlier))
@@ -57,11 +58,11 @@ def split(labels: Sequence[Label], live_data: LiveModelData) -> Split:
 
 
 def _candidates(labels: Sequence[Label], learned: Collection[int]) -> Iterator[list[int]]:
-    """Indexes, a tier of trust at a time. The draw depends on the text alone, so it holds from run to run."""
-    share = min(0.2, max(0.1, ENOUGH / len(labels)), MOST / len(labels))
+    """Indexes, most trusted tier first. Sampling is by a hash of the text, so it is stable between runs."""
+    share = min(0.2, max(0.1, TARGET_HELD_OUT / len(labels)), MAX_HELD_OUT / len(labels))
     blind = sum(label.source == Source.BLIND for label in labels)
-    blind_share = min(len(labels) / 3, MOST) / max(blind, 1)
-    latest = set(sorted(labels, key=lambda label: (label.given, label.petition_id))[-JUST_GIVEN:])
+    blind_share = min(len(labels) / 3, MAX_HELD_OUT) / max(blind, 1)
+    latest = set(sorted(labels, key=lambda label: (label.given, label.petition_id))[-NEWEST_ALWAYS_TRAINED:])
 
     def is_sampled(label: Label) -> bool:
         if label.source == Source.BLIND:

@@ -18,7 +18,7 @@ from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
 
 QUICK_METHOD = "linear"  # of the first starter, which must be ready within a minute on a busy machine
-MOST_UNLABELLED = 20_000  # texts, the newest, that the word vectors also read
+MAX_UNLABELLED = 20_000  # texts, the newest, that the word vectors also read
 TRAINING_SHARE = 0.92  # of the progress bar
 
 
@@ -85,5 +85,5 @@ def _live_data(live: ModelVersion | None, given: list[labels.Label]) -> holdout.
 
 def _unlabelled() -> list[str]:
     without_label = labels.usable().filter(area=None, clerk_area=None).order_by("-pk")
-    texts = dict(without_label.values_list("pk", "text")[:MOST_UNLABELLED])
+    texts = dict(without_label.values_list("pk", "text")[:MAX_UNLABELLED])
     return list((texts | labels.covered_texts(without_label.filter(pk__gte=min(texts, default=0)))).values())

@@ -5,11 +5,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from petitions.backups import restoring, saving
-from petitions.cli.files import FileCommand, naming, replacing
+from petitions.cli.base import BaseCommand, atomic_write, file_errors
 from petitions.lib.errors import Refusal
 
 
-class Command(FileCommand):
+class Command(BaseCommand):
     help = "Write the database, attachments and models to one file. The app may be in use."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -19,8 +19,8 @@ class Command(FileCommand):
         path = options["file"]
         if path.is_file() and path.stat().st_size and not _may_replace(path):
             raise Refusal(_("%(file)s already exists. Choose another name.") % {"file": path})
-        with replacing(path) as file:
-            manifest = saving.save(file, self.say)
+        with atomic_write(path) as file:
+            manifest = saving.save(file, self.log)
         count = manifest["tables"]["intake.petition"]["rows"]
         self.stdout.write(_("Backup written to %(file)s. Petitions: %(count)s.") % {"file": path, "count": count})
 
@@ -28,7 +28,7 @@ class Command(FileCommand):
 def _may_replace(path: Path) -> bool:
     """Only an earlier backup, and never with that of an empty office, as a mistyped TRIAGEM_HOME would make."""
     try:
-        with naming(path):
+        with file_errors(path):
             earlier = restoring.read_manifest(path)
     except Refusal:
         return False

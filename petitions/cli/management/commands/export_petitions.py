@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from petitions.cli.files import FileCommand, pair, send
+from petitions.cli.base import BaseCommand, parse_pair, write_output
 from petitions.exports.files import CONTENT_TYPES, export
 from petitions.lib.errors import Refusal
 from petitions.office.actors import OPERATOR
@@ -13,7 +13,7 @@ from petitions.records.filters import PetitionFilter
 from petitions.records.models import Petition
 
 
-class Command(FileCommand):
+class Command(BaseCommand):
     help = "Export petitions to standard output, or to a file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ class Command(FileCommand):
         add("--filter", action="append", default=[], metavar="NAME=VALUE", help=f"as in the list page: {filters}")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        output, wanted = options["output"], dict(map(pair, options["filter"]))
+        output, wanted = options["output"], dict(map(parse_pair, options["filter"]))
         extension = output.suffix[1:].lower() if output else ""
         format = options["format"] or (extension if extension in CONTENT_TYPES else "jsonl")
         if format == "xlsx" and not output and sys.stdout.isatty():
@@ -32,4 +32,4 @@ class Command(FileCommand):
         chosen = PetitionFilter(wanted, Petition.objects.all())
         if wrong := (wanted.keys() - chosen.filters.keys()) | set(chosen.errors):
             raise Refusal(_("The filter “%(name)s” was not understood.") % {"name": min(wrong)})
-        send(export(OPERATOR, chosen.qs, format, masked=options["masked"]), output)
+        write_output(export(OPERATOR, chosen.qs, format, masked=options["masked"]), output)

@@ -3,14 +3,12 @@ import signal
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from petitions.cli.base import BaseCommand
 from petitions.ml.models import encoder
 
 
 class Command(BaseCommand):
     help = "Download the pretrained encoder named by TRIAGEM_ENCODER, unless that was done before."
-    requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
         os.nice(19)  # behind the starter, which is being trained at the same time

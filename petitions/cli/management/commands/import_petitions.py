@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from petitions.cli.files import FileCommand, pair, read_columns, require_text, send
+from petitions.cli.base import BaseCommand, parse_pair, read_columns, require_text, write_output
 from petitions.imports import checks, loading
 from petitions.imports.columns import COLUMNS
 from petitions.imports.models import Import
@@ -22,7 +22,7 @@ from petitions.tables.headers import recognise
 LISTED = 50
 
 
-class Command(FileCommand):
+class Command(BaseCommand):
     help = "Import petitions from CSV, TSV, XLSX, XLS, ODS, JSON, JSONL, Label Studio or doccano."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -32,16 +32,10 @@ class Command(FileCommand):
         add("--live", action="store_true", help="put the rows in the queue, with alerts and deadlines")
         add("--unit", help="the unit that the rows go to; needed when the office has several")
         add("--create-areas", action="store_true", help="make an area of each unknown label")
-        add(
-            "--area",
-            action="append",
-            default=[],
-            metavar="LABEL=CODE",
-            help="what a label means; no CODE: no area",
-        )
+        add("--area", action="append", default=[], metavar="LABEL=CODE", help="a label's area; no CODE: no area")
         add("--column", action="append", default=[], metavar="FIELD=COLUMN", help=f"fields: {', '.join(COLUMNS)}")
         add("--ignore", action="append", default=[], metavar="COLUMN", help="leave out a column that is in doubt")
-        add("--dates", choices=["day-first", "month-first"], help="default: day-first, unless the file belies it")
+        add("--dates", choices=["day-first", "month-first"], help="default: day-first; needed when in doubt")
         add("--rejected", type=Path, metavar="CSV", help="write the rejected rows here, to correct and import")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -55,35 +49,35 @@ class Command(FileCommand):
             raise Refusal(f"{refusal} (--dates day-first, --dates month-first)") from refusal
         except checks.DoubtfulColumn as refusal:
             raise Refusal(f"{refusal} (--column FIELD=COLUMN, --ignore COLUMN)") from refusal
-        self.say_columns(table)
-        loading.load(batch, table, lambda batch: self.say(f"{batch.position}/{batch.total}"))
+        self.log_columns(table)
+        loading.load(batch, table, lambda batch: self.log(f"{batch.position}/{batch.total}"))
 
         for note in batch.notes:
-            self.say(note)
+            self.log(note)
         if batch.new_areas:
-            self.say(_("New areas: %(names)s.") % {"names": "; ".join(batch.new_areas)})
+            self.log(_("New areas: %(names)s.") % {"names": "; ".join(batch.new_areas)})
         counts = _("Import %(pk)s. Added: %(added)s. Already here: %(repeated)s. Rejected: %(rejected)s.")
         self.stdout.write(counts % (vars(batch) | {"pk": batch.pk}))
         if options["rejected"]:
-            send(rejected_rows(batch), options["rejected"])
+            write_output(rejected_rows(batch), options["rejected"])
         if batch.rejected:
-            self.say_rejections(batch, summary)
+            self.log_rejections(batch, summary)
             raise Refusal(_("Some rows were left out. Correct them and import again: nothing is added twice."))
 
-    def say_columns(self, table: Table) -> None:
-        self.say("; ".join(f"{field} = {table.header[column]}" for field, column in table.mapping.items()))
+    def log_columns(self, table: Table) -> None:
+        self.log("; ".join(f"{field} = {table.header[column]}" for field, column in table.mapping.items()))
         if unused := [title for n, title in enumerate(table.header) if n not in table.mapping.values()]:
-            self.say(_("Other columns: %(names)s.") % {"names": ", ".join(unused)})
+            self.log(_("Other columns: %(names)s.") % {"names": ", ".join(unused)})
 
-    def say_rejections(self, batch: Import, summary: Summary) -> None:
+    def log_rejections(self, batch: Import, summary: Summary) -> None:
         for row in batch.rejected_rows.all()[:LISTED]:
-            self.say(_("Row %(row)s: %(problem)s") % {"row": row.place, "problem": row.problem})
+            self.log(_("Row %(row)s: %(problem)s") % {"row": row.place, "problem": row.problem})
         if batch.rejected > LISTED:
-            self.say(_("There are more. --rejected FILE.csv writes them all."))
+            self.log(_("There are more. --rejected FILE.csv writes them all."))
         labels = checks.labels(batch, summary)
         if unknown := [f"{label} ({n})" for label, n, code in labels if not code and label not in batch.labels]:
             message = _("Unknown labels: %(names)s. Use --area LABEL=CODE for each, or --create-areas.")
-            self.say(message % {"names": "; ".join(unknown[:LISTED])})
+            self.log(message % {"names": "; ".join(unknown[:LISTED])})
 
 
 def _choices(summary: Summary, options: dict[str, Any]) -> Import:
@@ -98,9 +92,9 @@ def _choices(summary: Summary, options: dict[str, Any]) -> Import:
         setattr(batch, name, options[name] or getattr(batch, name))
     if options["dates"]:
         batch.month_first = options["dates"] == "month-first"
-    batch.labels |= {label: _code(name) for label, name in map(pair, options["area"])}
+    batch.labels |= {label: _code(name) for label, name in map(parse_pair, options["area"])}
 
-    named, recognised = dict(map(pair, options["column"])), recognise(summary.table.header, COLUMNS)
+    named, recognised = dict(map(parse_pair, options["column"])), recognise(summary.table.header, COLUMNS)
     left_out = {title.casefold() for title in options["ignore"]}
     batch.ignored += [n for n, title in enumerate(summary.table.header) if title.casefold() in left_out]
     chosen = {field: summary.table.mapping[field] for field, title in named.items() if title}

@@ -5,10 +5,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from petitions.backups.restoring import restore
-from petitions.cli.files import FileCommand, naming
+from petitions.cli.base import BaseCommand, file_errors
 
 
-class Command(FileCommand):
+class Command(BaseCommand):
     help = "Load a backup into a new office, on either database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -16,7 +16,7 @@ class Command(FileCommand):
         parser.add_argument("--replace", action="store_true", help="erase the data that this office already has")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with naming(options["file"]):
-            manifest = restore(options["file"], self.say, replace=options["replace"])
+        with file_errors(options["file"]):
+            manifest = restore(options["file"], self.log, replace=options["replace"])
         facts = {"made": manifest["created"], "count": manifest["tables"]["intake.petition"]["rows"]}
         self.stdout.write(_("Restored the backup of %(made)s. Petitions: %(count)s.") % facts)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext
 
-from petitions.cli.files import FileCommand, naming, open_table, send
+from petitions.cli.base import BaseCommand, file_errors, read_columns, require_text, write_output
 from petitions.documents import extraction
 from petitions.imports.columns import COLUMNS
 from petitions.imports.rows import storable
@@ -28,7 +28,7 @@ CHUNK = 256
 type Item = tuple[str, dict[str, Any]]  # a text, and the fields that start its line of output
 
 
-class Command(FileCommand):
+class Command(BaseCommand):
     help = "Classify a document, or each row of a table, storing no petition. Prints a JSON line for each."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -46,21 +46,22 @@ class Command(FileCommand):
             items = [_read_document(path)]
         else:
             items = self.read_rows(path, options["column"])
-        ensure_model(self.say)
+        ensure_model(self.log)
         audit.record(OPERATOR, audit.FILE_TRIAGED, rows=len(items))
-        send(write_jsonl(self.results(items, explain=not options["no_keywords"])))
+        write_output(write_jsonl(self.results(items, explain=not options["no_keywords"])))
 
     def read_rows(self, path: Path, chosen: list[str]) -> list[Item]:
         # Untrimmed, because the offsets are into the text as the file has it.
         columns = {"text": COLUMNS["text"], "id": ["external_id", *COLUMNS["external_id"], TASK_ID]}
-        table = open_table(path, columns, chosen, trim=False)
+        table = read_columns(path, columns, chosen, trim=False)
+        require_text(table)
         for row in table.rows:
             if len(table.values(row)["text"]) > MAX_CHARACTERS:
                 row.problem = gettext("The account has more than a million characters.")
             if row.problem:
                 raise Refusal(gettext("Row %(row)s: %(problem)s") % {"row": row.place, "problem": row.problem})
         for note in table.notes:
-            self.say(note)
+            self.log(note)
         return [(storable(table.values(row)["text"]), {"id": _id(table, row)}) for row in table.rows]
 
     def results(self, items: list[Item], *, explain: bool) -> Iterator[dict[str, Any]]:
@@ -71,12 +72,12 @@ class Command(FileCommand):
             predictions, findings = predict(serving, texts, explain=explain), risk.assess(texts)
             for (text, fields), prediction, found in zip(chunk, predictions, findings, strict=True):
                 yield fields | prediction | {"urgent": bool(found.urgent), "masked": find_identifiers(text)}
-            self.say(f"{start + len(chunk)}/{len(items)}")
+            self.log(f"{start + len(chunk)}/{len(items)}")
 
 
 def _read_document(path: Path) -> Item:
     name = storable(path.name)
-    with naming(path), path.open("rb") as file:
+    with file_errors(path), path.open("rb") as file:
         found = extraction.extract(limits.read_up_to(file, limits.DOCUMENT_BYTES), name)
     return found.text, {"id": name, "text": found.text, "unread": found.unread}
 

@@ -3,14 +3,14 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from petitions.cli.files import FileCommand
+from petitions.cli.base import BaseCommand
 from petitions.imports import undoing
 from petitions.imports.models import Import
 from petitions.lib.errors import Refusal
 from petitions.office.actors import OPERATOR
 
 
-class Command(FileCommand):
+class Command(BaseCommand):
     help = "Remove what an import added, except the petitions that someone has worked on since."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -2,15 +2,15 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
+from petitions.cli.base import BaseCommand
 from petitions.learning.models import Run
 from petitions.learning.runs.execution import execute
 
 
 class Command(BaseCommand):
     help = "Do a run that the long worker has claimed. The worker calls this; people call `retrain`."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("run", type=int)

@@ -1,4 +1,4 @@
-"""What the commands share: opening the files that they are given, and pointing at columns."""
+"""What the commands share: a base class, reading and writing files, and the --column option."""
 
 import io
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from django.core.management import BaseCommand
+from django.core import management
 from django.utils.translation import gettext as _
 
 from petitions.lib import limits
@@ -17,15 +17,16 @@ from petitions.lib.errors import Refusal
 from petitions.tables import Columns, Table, read_table
 
 
-class FileCommand(BaseCommand):
-    requires_system_checks = []  # which would load every page
+class BaseCommand(management.BaseCommand):
+    requires_system_checks = []  # they would import every view
 
-    def say(self, line: str) -> None:
+    def log(self, line: str) -> None:
         self.stderr.write(line, style_func=str)
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def file_errors(path: Path) -> Iterator[None]:
+    """Turn an OSError into a refusal that names the file."""
     try:
         yield
     except OSError as error:
@@ -33,9 +34,9 @@ def naming(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def atomic_write(path: Path) -> Iterator[IO[bytes]]:
     """Write a file that only its owner reads, and that takes its name only once it is whole."""
-    with naming(path):
+    with file_errors(path):
         if path.exists() and not path.is_file():  # such as /dev/stdout
             with path.open("wb") as stream:
                 yield stream
@@ -50,31 +51,25 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                 Path(file.name).unlink(missing_ok=True)
 
 
-def send(pieces: Iterable[bytes], path: Path | None = None) -> None:
+def write_output(pieces: Iterable[bytes], path: Path | None = None) -> None:
     """To a file, or to standard output in UTF-8 whatever the locale."""
     if path is None:
-        with naming(Path("stdout")):
+        with file_errors(Path("stdout")):
             sys.stdout.buffer.writelines(pieces)
             sys.stdout.buffer.flush()
         return
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.writelines(pieces)
-
-
-def open_table(path: Path, columns: Columns, chosen: Sequence[str], *, trim: bool = True) -> Table:
-    table = read_columns(path, columns, chosen, trim=trim)
-    require_text(table)
-    return table
 
 
 def read_columns(path: Path, columns: Columns, chosen: Sequence[str], *, trim: bool = True) -> Table:
     """`chosen` are the FIELD=COLUMN options. An empty COLUMN leaves the field out."""
-    named = dict(map(pair, chosen))
+    named = dict(map(parse_pair, chosen))
     if unknown := named.keys() - columns.keys():
         message = _("There is no field “%(name)s”. The fields are: %(names)s.")
         raise Refusal(message % {"name": min(unknown), "names": ", ".join(columns)})
     wanted = {field: [named[field]] if named.get(field) else names for field, names in columns.items()}
-    with naming(path), path.open("rb") as file:
+    with file_errors(path), path.open("rb") as file:
         whole = file if file.seekable() else io.BytesIO(file.read(limits.TABLE_BYTES + 1))
         table = read_table(whole, wanted, ["text"], trim=trim)
     titles = [title.casefold() for title in table.header]
@@ -95,7 +90,7 @@ def require_text(table: Table) -> None:
         raise Refusal(f"{refusal} {hint}") from refusal
 
 
-def pair(option: str) -> tuple[str, str]:
+def parse_pair(option: str) -> tuple[str, str]:
     name, equals, value = option.rpartition("=")
     if not equals:
         raise Refusal(_("“%(option)s” should have the form NAME=VALUE.") % {"option": option})
