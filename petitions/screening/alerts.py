@@ -94,7 +94,7 @@ def _escalate(petition_id: int) -> None:
         return [person for person in dict.fromkeys(people) if person.pk not in told]
 
     on_duty = Shift.on_duty()
-    people = not_told([*whom_to_call(petition.unit_to_act.pk), *substitutes.intersection(on_duty)])
+    people = not_told(whom_to_call(petition.unit_to_act.pk) + [each for each in on_duty if each in substitutes])
     is_due = petition.escalate_at <= timezone.now()
     if is_due or not (told or people):
         people += not_told(on_duty)[:1] or _last_resort()

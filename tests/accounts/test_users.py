@@ -187,7 +187,7 @@ def test_a_system_account_gets_no_password_and_no_calls(admin, form, unit):
     assert admin.post("/usuarios/novo/", form | {"is_system": "on", "is_prosecutor": "on"}).url == "/tokens/"
     system = User.objects.get(username="bia")
     assert "não entra com senha" in admin.post(f"/usuarios/{system.pk}/senha/").text
-    assert not User.prosecutors_of(unit.pk).exists()
+    assert not User.prosecutors_of(unit.pk)
     assert [each.prosecutors for each in admin.get("/unidades/").context["units"]] == [0]
 
 

@@ -120,11 +120,11 @@ class User(AbstractBaseUser):
             return sorted(unit_id for (unit_id,) in cursor.fetchall())
 
     @classmethod
-    def prosecutors_of(cls, unit_id: int) -> models.QuerySet[User]:
+    def prosecutors_of(cls, unit_id: int) -> list[User]:
         """Those responsible for a unit today: its prosecutors, or their substitutes while they are away."""
         own = cls.objects.prosecutors().filter(units=unit_id).select_related("substitute")
         acting = (person.acting_on(timezone.localdate()) for person in own)
-        return cls.objects.filter(pk__in=[person.pk for person in acting if person])
+        return [person for person in dict.fromkeys(acting) if person]
 
 
 class Shift(models.Model):

@@ -18,7 +18,7 @@ class Person:
         self.cpf_digits = digits if len(digits := re.sub("[^0-9]", "", cpf)) == 11 else ""
 
     def is_same(self, name: str, cpf: str) -> bool:
-        """Two CPFs settle it. Where either is missing, a namesake matches too."""
+        """Two CPFs decide it. Where either is missing, a namesake matches too."""
         if self.cpf_digits and cpf:
             return self.cpf_digits == cpf_number.compact(cpf)
         return bool(self.name_words) and _words(name) == self.name_words
