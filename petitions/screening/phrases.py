@@ -24,10 +24,6 @@ def quote_urgent(office: Office, text: str) -> str:
     return _compiled(office.urgent_phrases).quote(text)
 
 
-def find_phrase(lines: str, text: str) -> str | None:
-    return _compiled(lines).find(text)
-
-
 @lru_cache(maxsize=4)
 def _compiled(lines: str) -> PhraseList:
     return PhraseList(lines.splitlines())
