@@ -151,7 +151,7 @@ def test_an_erasure_neither_waits_for_a_backup_nor_ends_before_it(hers, ask, red
         connection.connection.set_trace_callback(None)
 
         assert statements[statements.index("PRAGMA wal_checkpoint(TRUNCATE)") - 1] == "PRAGMA busy_timeout = 100"
-        assert "Apagando as cópias" in client_for(prosecutor).get(record.get_absolute_url()).text
+        assert "Eliminação em andamento" in client_for(prosecutor).get(record.get_absolute_url()).text
         assert Erasure.objects.get().finished is None
     finish_erasures()
     assert (Erasure.objects.get().finished is None, in_sqlites_files(["quilomicr"])) == (False, [])
