@@ -1,6 +1,7 @@
 """Plant a secret, unscreened, covered or blind petition, and look for what it hides through every route."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.test import Client
@@ -51,10 +52,11 @@ def tour(make_user, administrator, client_for):
         scopes = [scope for scope in Scope if account.has_role(*tokens.ROLES_FOR[scope])]
         api = Client(headers={"Authorization": f"Bearer {tokens.issue(administrator, account, 'SAJ', scopes)}"})
         routes = {name: url for name, url in urls().items() if name not in ("account_logout", "api:schema")}
-        return lambda: {
+        return lambda only="": {
             (name, method, number): request(api if name.startswith("api:") else browser, method, url, probe)
             for name, url in routes.items()
             for number, (method, probe) in enumerate(probes)
+            if name.startswith(only)
         }
 
     return prepare
@@ -85,14 +87,20 @@ def test_the_units_prosecutor_finds_the_traces_and_each_read_is_audited(plant_se
 
 
 @pytest.mark.parametrize("where", ["a prosecutor of another unit", "another clerk of the same unit"])
-def test_nothing_that_an_outsider_gets_changes(where, plant_secret, tour, unit, other_unit):
+def test_an_outsider_gets_nothing_but_a_larger_total(where, plant_secret, tour, unit, other_unit):
     outsider = "prosecutor" in where
     visit = tour([Role.CLERK, Role.PROSECUTOR], [other_unit]) if outsider else tour([Role.CLERK], [unit])
 
     before = visit()
     plant_secret()
+    changed = differences(before, visit())
 
-    assert differences(before, visit()) == {}
+    # Statistics count every petition in their totals, and show nothing else of this one.
+    assert {key: lines for key, lines in changed.items() if not (outsider and key[0] == "statistics")} == {}
+    counted = visit(only="statistics")
+    received = timezone.now() - timedelta(days=40)
+    Petition.objects.update(area="CON", municipality="Lapa", comarca="Lapa", channel="email", received=received)
+    assert differences(counted, visit(only="statistics")) == {}
 
 
 @pytest.mark.once

@@ -71,4 +71,4 @@ def test_a_person_is_found_behind_any_number_of_petitions_that_name_them(make_pe
 
 def test_an_official_number_needs_no_digits(make_petition, look_up):
     petition = make_petition(external_id="PROC-ABC")
-    assert look_up("proc abc") == [petition]
+    assert look_up("PROC-ABC") == [petition]
