@@ -13,6 +13,8 @@ STAGES = ("reading", "encoding", "vectors", "linear", "lstm", "mfmi", "fitting",
 
 # Label -> attribute -> yes, no, or None where the attribute does not apply to that label.
 Attributes = dict[str, dict[str, bool | None]]
+# Sorted, disjoint (start, end) pairs of code-point offsets into a text.
+Spans = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,11 @@ class Prediction:
 
     abstain: bool
     suggestions: tuple[Suggestion, ...]
+    matter: Spans  # the parts of the text that were classified
 
     def to_json(self) -> dict[str, Any]:
         suggestions = [
             {"label": s.label, "probability": s.probability, "keywords": [asdict(k) for k in s.keywords]}
             for s in self.suggestions
         ]
-        return {"abstain": self.abstain, "suggestions": suggestions}
+        return {"abstain": self.abstain, "suggestions": suggestions, "matter": list(map(list, self.matter))}

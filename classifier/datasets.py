@@ -7,6 +7,7 @@ import numpy as np
 
 from classifier.data import MAX_CHARACTERS, Example
 from classifier.errors import ClassifierError
+from classifier.matter.finder import MatterFinder
 from classifier.models.base import Dataset
 from classifier.progress import Step
 from classifier.text.tokens import Document, tokenize
@@ -27,7 +28,13 @@ def read_texts(texts: Sequence[str], language: str, step: Step) -> list[Document
 
 
 def build_dataset(
-    examples: Sequence[Example], descriptions: Mapping[str, str], language: str, seed: int, step: Step
+    examples: Sequence[Example],
+    descriptions: Mapping[str, str],
+    language: str,
+    seed: int,
+    step: Step,
+    *,
+    matter_only: bool = False,
 ) -> Dataset:
     """The first rows describe the labels, one each; a label with no description has its name. Then the examples.
 
@@ -35,8 +42,12 @@ def build_dataset(
     """
     if not all(0 <= example.weight < math.inf for example in examples):
         raise ClassifierError("An example's weight must be a number, 0 or more.")
+    documents, finder = read_texts([example.text for example in examples], language, step), None
+    if matter_only:
+        finder = MatterFinder.fit(examples, documents)
+        documents = [d.within(finder.find(e.text, d)) for e, d in zip(examples, documents, strict=True)]
     merged: dict[tuple[str, str], tuple[Document, float]] = {}
-    for example, document in zip(examples, read_texts([e.text for e in examples], language, step), strict=True):
+    for example, document in zip(examples, documents, strict=True):
         if document.words and example.weight:
             key = (example.label, " ".join(document.words))
             merged[key] = document, example.weight + (merged[key][1] if key in merged else 0)
@@ -56,6 +67,7 @@ def build_dataset(
         labels=labels,
         language=language,
         seed=seed,
+        finder=finder,
     )
 
 

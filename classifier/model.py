@@ -11,17 +11,19 @@ import numpy as np
 from classifier import storage
 from classifier.abstention import abstains
 from classifier.blending import Blend
-from classifier.data import BLEND, MAX_CHARACTERS, SUGGESTIONS, Keyword, Prediction, Suggestion
+from classifier.data import BLEND, MAX_CHARACTERS, SUGGESTIONS, Keyword, Prediction, Spans, Suggestion
 from classifier.encoder.documents import with_embeddings, with_word_embeddings
 from classifier.encoder.files import FILES
 from classifier.encoder.runtime import Encoder
 from classifier.errors import ClassifierError
 from classifier.explanation import keywords
+from classifier.matter.finder import MatterFinder
 from classifier.models import METHODS
 from classifier.models.base import Method
 from classifier.text.tokens import Document, tokenize
 
 BATCH = 512
+FINDER = "matter"  # its name among the members' files
 logger = logging.getLogger(__name__)
 
 
@@ -38,6 +40,7 @@ class Classifier:
     weights: dict[str, float]  # each member's share of the blend
     words: dict[str, list[str]]  # each label's strongest words
     encoder: Encoder | None
+    finder: MatterFinder | None = None  # without one, the members read whole texts
 
     @property
     def members(self) -> list[str]:
@@ -60,7 +63,7 @@ class Classifier:
         """The probabilities, and whether the model abstains on each text."""
         blend = self._blend(member)
         probabilities, abstentions = [np.empty((0, len(self.labels)))], [np.empty(0, bool)]
-        for documents, scores in self._read(texts, blend.weights):
+        for documents, _, scores in self._read(texts, blend.weights):
             probabilities.append(blend.probabilities(scores))
             abstentions.append(abstains(self.abstention[member or BLEND], documents, probabilities[-1]))
         return np.concatenate(probabilities), np.concatenate(abstentions)
@@ -77,15 +80,16 @@ class Classifier:
         if not allowed.any():
             raise ClassifierError("Every label is excluded, so there is nothing to suggest.")
         served = replace(blend, bias=np.where(allowed, blend.bias, -1e4).tolist())
-        for documents, scores in self._read(texts, blend.weights, by_word=explain):
+        for documents, matters, scores in self._read(texts, blend.weights, by_word=explain):
             abstentions = abstains(self.abstention[member or BLEND], documents, blend.probabilities(scores))
-            for document, row, abstain in zip(documents, served.probabilities(scores), abstentions, strict=True):
+            rows = served.probabilities(scores)
+            for document, matter, row, abstain in zip(documents, matters, rows, abstentions, strict=True):
                 best = [label for label in np.argsort(-row, kind="stable") if allowed[label]][:SUGGESTIONS]
                 found = self._keywords(document, served, best) if explain else [()] * len(best)
                 suggestions = (
                     Suggestion(self.labels[i], float(row[i]), k) for i, k in zip(best, found, strict=True)
                 )
-                predictions.append(Prediction(bool(abstain), tuple(suggestions)))
+                predictions.append(Prediction(bool(abstain), tuple(suggestions), matter))
         return predictions
 
     def save(self, folder: Path | str) -> None:
@@ -101,7 +105,10 @@ class Classifier:
             "encoder": self.encoder is not None,
         }
         copies = [self.encoder.folder / name for name in FILES] if self.encoder else []
-        storage.write(Path(folder), content, {name: m.state for name, m in self.methods.items()}, copies)
+        states = {name: method.state for name, method in self.methods.items()}
+        if self.finder:
+            content["finder"], states[FINDER] = True, self.finder.state
+        storage.write(Path(folder), content, states, copies)
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
@@ -116,6 +123,8 @@ class Classifier:
                 name: Blend(b["weights"], b["bias"], b["doubt"]) for name, b in content["blends"].items()
             }
             content["encoder"] = Encoder(folder) if content["encoder"] else None
+            if "finder" in content:
+                content["finder"] = MatterFinder.restore(storage.read_state(folder, FINDER))
             return cls(abstention=content.pop("gates"), **content)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise ClassifierError(f"The model in {folder} is damaged: {error!r}.") from error
@@ -127,19 +136,23 @@ class Classifier:
 
     def _read(
         self, texts: Sequence[str], members: Collection[str], by_word: bool = False
-    ) -> Iterator[tuple[list[Document], dict[str, np.ndarray]]]:
-        """Batches of masked documents, with those members' scores."""
+    ) -> Iterator[tuple[list[Document], list[Spans], dict[str, np.ndarray]]]:
+        """Batches of masked documents cut down to their matter, with its spans and those members' scores."""
         if any(len(text) > MAX_CHARACTERS for text in texts):
             raise ClassifierError(f"A text is over {MAX_CHARACTERS:,} characters long.")
         size = 1 if by_word else BATCH
         for start in range(0, len(texts), size):
-            documents = [tokenize(text, self.language) for text in texts[start : start + size]]
+            documents, matters = [], []
+            for text in texts[start : start + size]:
+                document = tokenize(text, self.language)
+                matters.append(self.finder.find(text, document) if self.finder else ((0, len(text)),))
+                documents.append(document.within(matters[-1]))
             if self.encoder and "encoder" in members:
                 if by_word:
                     documents = [with_word_embeddings(document, self.encoder) for document in documents]
                 else:
                     documents = with_embeddings(documents, self.encoder.encode([d.text for d in documents]))
-            yield documents, {name: self.methods[name].scores(documents) for name in members}
+            yield documents, matters, {name: self.methods[name].scores(documents) for name in members}
 
     def _keywords(self, document: Document, blend: Blend, labels: list[int]) -> list[tuple[Keyword, ...]]:
         try:

@@ -73,7 +73,10 @@ def train(
     stages = StageProgress({stage: COSTS[stage] for stage in names}, progress)
 
     step = stages.begin("reading")
-    dataset = build_dataset(examples, descriptions or {}, language, seed, part(step, 0, 0.7))
+    matter_only = language == "pt" and recipe.preset != "paper"
+    dataset = build_dataset(
+        examples, descriptions or {}, language, seed, part(step, 0, 0.7), matter_only=matter_only
+    )
     extra = read_texts(unlabelled if needs_vectors else (), language, part(step, 0.7, 1))
     dataset = replace(dataset, attributes=attributes or {})
     if encoder:
@@ -138,6 +141,7 @@ def _fit(
         weights=blends[BLEND].shares(scores),
         words=words,
         encoder=encoder,
+        finder=dataset.finder,
     )
 
 

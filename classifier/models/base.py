@@ -10,6 +10,7 @@ import torch
 
 from classifier.data import Attributes
 from classifier.features.vectors import WordVectors
+from classifier.matter.finder import MatterFinder
 from classifier.progress import Step
 from classifier.text.tokens import Document
 
@@ -33,6 +34,7 @@ class Dataset:
     seed: int
     vectors: WordVectors | None = None
     attributes: Attributes = field(default_factory=dict)
+    finder: MatterFinder | None = None  # what cut the examples down to their matter
 
     def subset(self, rows: np.ndarray) -> Self:
         documents = [self.documents[row] for row in rows]

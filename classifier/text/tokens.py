@@ -7,6 +7,7 @@ personal identifiers blanked out first. Everything that a model sees passes thro
 import re
 import unicodedata
 from array import array
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -17,10 +18,10 @@ import numpy as np
 import rjieba
 import spacy
 
-from classifier.data import LANGUAGES
+from classifier.data import LANGUAGES, Spans
 from classifier.errors import ClassifierError
 from classifier.text.masking import blank
-from classifier.text.spans import erase
+from classifier.text.spans import complement, erase
 
 URL, NUMBER = "URL", "0"
 
@@ -49,6 +50,14 @@ class Document:
         text = erase(self.text, [(self.starts[i], self.ends[i]) for i in sorted(positions)])
         words = [self.words[i] for i in kept]
         return Document(text, words, [self.starts[i] for i in kept], [self.ends[i] for i in kept])
+
+    def within(self, spans: Spans) -> Document:
+        """The document with everything outside those spans blanked."""
+        if not (outside := complement(spans, len(self.text))):
+            return self
+        kept = [i for span in spans for i in range(*(bisect_left(self.starts, offset) for offset in span))]
+        starts, ends = (array("i", [offsets[i] for i in kept]) for offsets in (self.starts, self.ends))
+        return Document(erase(self.text, outside), [self.words[i] for i in kept], starts, ends)
 
 
 def tokenize(text: str, language: str) -> Document:

@@ -1,0 +1,1 @@
+"""Finding the matter: the passages that tell the facts, among letterheads, forms, quoted headers and chatter."""

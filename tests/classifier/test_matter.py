@@ -1,0 +1,114 @@
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.data import Example
+from classifier.matter.finder import MatterFinder, _viterbi
+from classifier.model import Classifier
+from classifier.recipe import Recipe
+from classifier.text.tokens import tokenize
+from classifier.training import train
+from tests.classifier import samples
+
+FACTS = "Uma idosa de 88 anos vive sozinha, sem comida, e o filho fica com a aposentadoria."
+WRAPPERS = {
+    "letter": "CONSELHO TUTELAR DE MARINGÁ\nOfício nº 12/2026\nSenhor Promotor,\n{}\nAtenciosamente,",
+    "form": "Protocolo: 4412\nCanal: telefone\nAmeaça de morte: NÃO\nRelato do atendimento: {}\nAnexos: nenhum",
+    "thread": "De: Ana <ana@exemplo.com>\nAssunto: ENC\n\nSegue, para ciência.\n\n{}\n\nEnviado do meu celular",
+    "chatter": "Bom dia, doutor, desculpe a minha letra. {} Agradeço a atenção e fique com Deus.",
+}
+SICK = "O hospital cancelou a cirurgia e falta remédio."
+LETTER = (
+    f"ESCOLA MUNICIPAL E CRECHE\nSetor de Matrícula e Merenda\nOfício nº 3/2026\n\n{SICK}\n\n"
+    "Atenciosamente,\nProfessor responsável pela escola"
+)
+
+
+@pytest.fixture(scope="module")
+def finder():
+    return MatterFinder.fit([], [])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(samples.examples(), model="linear")
+
+
+def matter(finder, text):
+    return [text[start:end] for start, end in finder.find(text, tokenize(text, "pt"))]
+
+
+@pytest.mark.parametrize("layout", WRAPPERS)
+def test_the_facts_are_found_inside_a_wrapper(finder, layout):
+    assert matter(finder, WRAPPERS[layout].format(FACTS)) == [FACTS]
+
+
+def test_facts_on_both_sides_of_a_page_break_are_found(finder):
+    text = f"{FACTS}\nPágina 1 de 2\nDocumento assinado digitalmente\nOfício nº 12/2026\n{SICK}"
+
+    assert matter(finder, text) == [FACTS, SICK]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", " \n", "...", FACTS, f"{FACTS} Já faz tempo.\n\n{SICK}", "Prezados,\nSegue anexo.\nAtenciosamente,"],
+)
+def test_a_text_with_no_wrapper_or_no_facts_stays_whole(finder, text):
+    assert matter(finder, text) == [text]
+
+
+@pytest.mark.parametrize(("labels", "is_boilerplate"), [("ABC", True), ("A", False)])
+def test_a_passage_repeated_under_many_labels_is_boilerplate(labels, is_boilerplate):
+    examples = [Example(f"{SICK}\nCaso {n}", labels[n % len(labels)]) for n in range(10)]
+    finder = MatterFinder.fit(examples, [tokenize(example.text, "pt") for example in examples])
+
+    assert (matter(MatterFinder.restore(finder.state), f"{SICK}\n{FACTS}") == [FACTS]) == is_boilerplate
+
+
+@given(st.lists(st.tuples(st.integers(-9, 9), st.integers(0, 5)), min_size=1, max_size=6))
+def test_decoding_finds_the_best_choice_of_passages(steps):
+    evidence, costs = [gain for gain, _ in steps], [cost for _, cost in steps[1:]]
+
+    def total(kept):
+        switches = sum(cost for i, cost in enumerate(costs) if kept[i] != kept[i + 1])
+        return sum(gain for gain, keep in zip(evidence, kept, strict=True) if keep) - switches
+
+    assert total(_viterbi(evidence, costs)) == max(map(total, product([False, True], repeat=len(steps))))
+
+
+def test_a_saved_model_classifies_the_matter_and_keeps_the_offsets(model, tmp_path):
+    model.save(tmp_path)
+
+    wrapped, bare = Classifier.load(tmp_path).predict([LETTER, SICK], explain=True)
+
+    assert wrapped.to_json()["matter"] == [[LETTER.index(SICK), LETTER.index(SICK) + len(SICK)]]
+    assert wrapped.suggestions[0].probability == pytest.approx(bare.suggestions[0].probability)
+    keywords = {LETTER[keyword.start : keyword.end] for keyword in wrapped.suggestions[0].keywords}
+    assert keywords >= {"hospital", "cirurgia", "remédio"}
+
+
+def test_the_encoder_is_given_only_the_matter(finder):
+    document = tokenize(LETTER, "pt")
+
+    text = document.within(finder.find(LETTER, document)).text
+
+    assert (text.strip(), len(text)) == (SICK, len(LETTER))
+
+
+def test_training_reads_only_the_matter():
+    letters = [Example(LETTER.replace("3/2026", f"{word}/2026"), "health") for word in ("um", "dois", "três")]
+
+    model = train([*samples.examples(), *letters], model="linear")
+
+    assert model.counts["health"] == train(samples.examples(), model="linear").counts["health"] + 1
+
+
+@pytest.mark.parametrize("options", [{"recipe": Recipe(preset="paper")}, {"language": "en"}])
+def test_the_papers_preset_and_other_languages_read_whole_texts(options, tmp_path):
+    train(samples.examples(), model="linear", **options).save(tmp_path)
+
+    (prediction,) = Classifier.load(tmp_path).predict([LETTER])
+
+    assert (prediction.matter, prediction.suggestions[0].label) == (((0, len(LETTER)),), "school")
