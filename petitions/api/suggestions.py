@@ -34,6 +34,11 @@ class RankedAreaSerializer(serializers.Serializer):
 class PredictionSerializer(serializers.Serializer):
     abstain = serializers.BooleanField(help_text="The model does not trust its own answer.")
     suggestions = RankedAreaSerializer(many=True, help_text="Best first.")
+    matter = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2),
+        required=False,
+        help_text="The parts of the text that were classified, as [start, end] in Unicode code points.",
+    )
 
 
 class TextSerializer(serializers.Serializer):

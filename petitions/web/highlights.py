@@ -1,6 +1,7 @@
-"""Suggestions as pages show them: ranked areas, and the text with each one's keywords marked."""
+"""Suggestions as pages show them: ranked areas, and the text with keywords marked and boilerplate dimmed."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -32,25 +33,35 @@ class Advice:
 
 
 def advise(
-    text: str, prediction: dict[str, Any] | None, areas: list[Area], *, from_starter: bool = False
+    text: str,
+    prediction: dict[str, Any] | None,
+    areas: list[Area],
+    *,
+    from_starter: bool = False,
+    matter: Sequence[list[int]] = (),
 ) -> Advice:
     """A stored prediction may name an area that has since been retired, so only those of `areas` are kept."""
     if prediction is None:
-        return Advice([], escape(text))
+        return Advice([], mark(text, [], matter))
     by_code = {area.code: area for area in areas}
     ranked = [suggestion for suggestion in prediction["suggestions"] if suggestion["label"] in by_code]
     options = [
         Option(by_code[suggestion["label"]], suggestion["probability"], _words(text, suggestion["keywords"]))
         for suggestion in ranked
     ]
-    marked = mark(text, [suggestion["keywords"] for suggestion in ranked])
+    marked = mark(text, [suggestion["keywords"] for suggestion in ranked], matter)
     return Advice(options, marked, prediction["abstain"], from_starter)
 
 
-def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]]) -> SafeString:
-    """Wrap keywords in <mark>, with the class k2 if they speak for the second suggestion, and s2 if strongly."""
+def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]], matter: Sequence[list[int]] = ()) -> SafeString:
+    """Wrap keywords in <mark>, with the class k2 if they speak for the second suggestion, and s2 if strongly.
+
+    Given the `matter`'s (start, end) pairs, dim the rest.
+    """
     classes: dict[int, set[str]] = defaultdict(set)
-    cuts = {0, len(text)}
+    edges = [offset for span in matter for offset in span]
+    dimmed = {0, *edges[1::2]} - set(edges[::2]) if matter else set()  # where such parts start
+    cuts = {0, len(text), *edges}
     for rank, keywords in enumerate(keywords_by_rank, 1):
         for keyword in keywords:
             strong = keyword["weight"] >= keywords[0]["weight"] / 2
@@ -59,8 +70,12 @@ def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]]) -> SafeString:
                 classes[position] |= {f"k{rank}", f"s{rank}"} if strong else {f"k{rank}"}
     pieces = []
     for start, end in pairwise(sorted(cuts)):
-        piece, names = escape(text[start:end]), " ".join(sorted(classes[start]))
-        pieces.append(f'<mark class="{names}">{piece}</mark>' if names else piece)
+        piece: str = escape(text[start:end])
+        if names := " ".join(sorted(classes[start])):
+            piece = f'<mark class="{names}">{piece}</mark>'
+        elif start in dimmed:  # no keyword lies there, so it is one piece
+            piece = f'<span class="dimmed">{piece}</span>'
+        pieces.append(piece)
     return mark_safe("".join(pieces))
 
 

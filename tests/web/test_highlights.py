@@ -46,3 +46,13 @@ def test_each_suggestion_marks_exactly_its_keywords_and_the_text_stays_text(case
     for rank, spans in enumerate(spans_by_rank, 1):
         marked = {position for position, (_, classes) in enumerate(characters) if f"k{rank}" in classes}
         assert marked == {position for start, end in spans for position in range(start, end)}
+
+
+def test_what_lies_around_and_between_the_matter_is_dimmed():
+    marked = mark("<a> um dois & três fim", [[{"start": 4, "end": 6, "weight": 1}]], [[4, 11], [14, 18]])
+
+    assert marked == (
+        '<span class="dimmed">&lt;a&gt; </span><mark class="k1 s1">um</mark> dois'
+        '<span class="dimmed"> &amp; </span>três<span class="dimmed"> fim</span>'
+    )
+    assert mark("tudo", [], [[0, 4]]) == mark("tudo", []) == "tudo"
