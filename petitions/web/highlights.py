@@ -45,11 +45,13 @@ def advise(
         return Advice([], mark(text, [], matter))
     by_code = {area.code: area for area in areas}
     ranked = [suggestion for suggestion in prediction["suggestions"] if suggestion["label"] in by_code]
+    # A keyword in a passage covered since would give away the hidden word's place and length.
+    keywords = [[k for k in each["keywords"] if MARK not in text[k["start"] : k["end"]]] for each in ranked]
     options = [
-        Option(by_code[suggestion["label"]], suggestion["probability"], _words(text, suggestion["keywords"]))
-        for suggestion in ranked
+        Option(by_code[suggestion["label"]], suggestion["probability"], _words(text, shown))
+        for suggestion, shown in zip(ranked, keywords, strict=True)
     ]
-    marked = mark(text, [suggestion["keywords"] for suggestion in ranked], matter)
+    marked = mark(text, keywords, matter)
     return Advice(options, marked, prediction["abstain"], from_starter)
 
 
@@ -81,4 +83,4 @@ def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]], matter: Sequen
 
 def _words(text: str, keywords: list[dict[str, Any]]) -> tuple[str, ...]:
     words = dict.fromkeys(text[keyword["start"] : keyword["end"]].lower() for keyword in keywords)
-    return tuple(word for word in words if MARK not in word)[:WORDS_LISTED]
+    return tuple(words)[:WORDS_LISTED]

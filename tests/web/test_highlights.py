@@ -3,7 +3,8 @@ from html.parser import HTMLParser
 from hypothesis import given
 from hypothesis import strategies as st
 
-from petitions.web.highlights import mark
+from petitions.office.models import Area
+from petitions.web.highlights import advise, mark
 
 
 class Marked(HTMLParser):
@@ -56,3 +57,12 @@ def test_what_lies_around_and_between_the_matter_is_dimmed():
         '<span class="dimmed"> &amp; </span>três<span class="dimmed"> fim</span>'
     )
     assert mark("tudo", [], [[0, 4]]) == mark("tudo", []) == "tudo"
+
+
+def test_a_keyword_in_a_covered_passage_is_neither_marked_nor_listed():
+    keywords = [{"start": 2, "end": 4, "weight": 1}, {"start": 7, "end": 12, "weight": 1}]
+    prediction = {"abstain": False, "suggestions": [{"label": "EDU", "probability": 0.9, "keywords": keywords}]}
+
+    advice = advise("•••••• aluno", prediction, [Area(code="EDU")])
+
+    assert (advice.marked, advice.options[0].words) == ('•••••• <mark class="k1 s1">aluno</mark>', ("aluno",))
