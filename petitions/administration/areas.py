@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.administration.configuration import lock_as_administrator
 from petitions.lib.errors import Conflict, Refusal
-from petitions.lib.names import key_of
+from petitions.lib.names import name_key
 from petitions.office import audit
 from petitions.office.models import Area, User
 from petitions.records import secrecy
@@ -25,14 +25,14 @@ RESTORED = audit.action("area.restored", _("Restored an area"))
 def save_area(user: User, area: Area) -> None:
     areas = _lock_areas(user)
     for other in areas.values():
-        if other != area and key_of(other.name) == key_of(area.name):
+        if other != area and name_key(other.name) == name_key(area.name):
             raise Refusal(gettext("The area %(code)s already has this name.") % {"code": other.code})
     if area._state.adding:
         audit.save(user, ADDED, area)
         return
     stored = areas[area.code]
     area.retired, area.merged_into_id = stored.retired, stored.merged_into_id  # `area` was loaded before the lock
-    if key_of(stored.name) not in map(key_of, [area.name, *area.synonyms.splitlines()]):
+    if name_key(stored.name) not in map(name_key, [area.name, *area.synonyms.splitlines()]):
         # Spreadsheets will go on using the old name.
         area.synonyms = f"{area.synonyms}\n{stored.name}".strip()
     audit.save(user, CHANGED, area)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.administration.configuration import lock_as_administrator
 from petitions.intake import amendment
 from petitions.lib.errors import Refusal
-from petitions.lib.names import key_of
+from petitions.lib.names import name_key
 from petitions.office import audit
 from petitions.office.models import Municipality, User
 from petitions.office.places import comarcas
@@ -22,7 +22,7 @@ RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
 @transaction.atomic
 def save_municipality(user: User, place: Municipality) -> None:
     lock_as_administrator(user)
-    if duplicate := Municipality.objects.filter(key=key_of(place.name)).exclude(pk=place.pk).first():
+    if duplicate := Municipality.objects.filter(key=name_key(place.name)).exclude(pk=place.pk).first():
         raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": duplicate})
     store_municipality(user, place, comarcas())
     apply_to_petitions()
@@ -30,10 +30,10 @@ def save_municipality(user: User, place: Municipality) -> None:
 
 def store_municipality(user: User, place: Municipality, known: dict[str, str]) -> None:
     """The caller holds a transaction, and ends with `apply_to_petitions`. A new comarca joins `known`."""
-    place.key = key_of(place.name)
-    if not place.key or not key_of(place.comarca):
+    place.key = name_key(place.name)
+    if not place.key or not name_key(place.comarca):
         raise Refusal(gettext("Give the names of the municipality and of its comarca."))
-    place.comarca = known.setdefault(key_of(place.comarca), place.comarca)
+    place.comarca = known.setdefault(name_key(place.comarca), place.comarca)
     audit.save(user, CHANGED if place.pk else ADDED, place)
 
 
@@ -48,9 +48,9 @@ def remove_municipality(user: User, place: Municipality) -> None:
 @transaction.atomic
 def rename_comarca(user: User, old: str, new: str) -> None:
     lock_as_administrator(user)
-    if not key_of(new):
+    if not name_key(new):
         raise Refusal(gettext("Give the comarca's name."))
-    if comarcas().get(key_of(new), old) != old:
+    if comarcas().get(name_key(new), old) != old:
         raise Refusal(gettext("There is already a comarca called %(name)s.") % {"name": new})
     if new != old:
         Municipality.objects.filter(comarca=old).update(comarca=new)

@@ -12,7 +12,7 @@ from petitions.administration import places, rules, units
 from petitions.lib import locks
 from petitions.lib.booleans import format_boolean, parse_boolean
 from petitions.lib.errors import Refusal
-from petitions.lib.names import find_place, key_of
+from petitions.lib.names import find_place, name_key
 from petitions.office.area_names import AreaFinder
 from petitions.office.models import Area, Municipality, Role, Unit, User
 from petitions.office.places import comarcas
@@ -81,8 +81,8 @@ class Sheet:
 
     def _require_consistent(self, values: Values, row: str) -> None:
         """A name may repeat, as long as its rows agree."""
-        keys = [key_of(value) for value in values.values()]
-        first, first_keys = self._seen.setdefault(key_of(values["name"]), (row, keys))
+        keys = [name_key(value) for value in values.values()]
+        first, first_keys = self._seen.setdefault(name_key(values["name"]), (row, keys))
         if values["name"] and keys != first_keys:
             message = gettext("%(name)s is also in row %(row)s, with other details.")
             raise Refusal(message % {"name": values["name"], "row": first})
@@ -101,7 +101,7 @@ class UnitSheet(Sheet):
     required = ["name"]
 
     def prepare(self) -> None:
-        self._ids = {key_of(name): pk for pk, name in Unit.objects.values_list("pk", "name")}
+        self._ids = {name_key(name): pk for pk, name in Unit.objects.values_list("pk", "name")}
 
     def rows(self) -> list[list[str]]:
         return [
@@ -112,7 +112,7 @@ class UnitSheet(Sheet):
     def add_row(self, values: Values, row: str) -> None:
         """A blank cell leaves what is stored."""
         self._require_consistent(values, row)
-        key = key_of(values["name"])
+        key = name_key(values["name"])
         if not key:
             raise Refusal(gettext("The unit has no name."))
         unit = Unit.objects.filter(pk=self._ids.get(key, 0)).first() or Unit(name=values["name"])
@@ -137,7 +137,7 @@ class MunicipalitySheet(Sheet):
 
     def add_row(self, values: Values, row: str) -> None:
         self._require_consistent(values, row)
-        stored = Municipality.objects.filter(key=key_of(values["name"])).first()
+        stored = Municipality.objects.filter(key=name_key(values["name"])).first()
         municipality = stored or Municipality(name=values["name"])
         municipality.comarca = values["comarca"]
         places.store_municipality(self.user, municipality, self._comarcas)
@@ -160,7 +160,7 @@ class RuleSheet(Sheet):
 
     def prepare(self) -> None:
         self._comarcas = comarcas()
-        self._units = {key_of(unit.name): unit for unit in Unit.objects.filter(active=True)}
+        self._units = {name_key(unit.name): unit for unit in Unit.objects.filter(active=True)}
         self._areas, self._finder = Area.objects.successors(), AreaFinder()
         self._destinations: dict[tuple[str, Area | None], set[Unit]] = defaultdict(set)
 
@@ -181,7 +181,7 @@ class RuleSheet(Sheet):
         )
         if not values["unit"]:
             raise Refusal(gettext("The rule has no destination."))
-        if (unit := self._units.get(key_of(values["unit"]))) is None:
+        if (unit := self._units.get(name_key(values["unit"]))) is None:
             raise Refusal(gettext("No active unit is called %(name)s.") % {"name": values["unit"]})
         self._destinations[comarca or "", area].add(unit)
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.administration.configuration import lock_as_administrator
 from petitions.lib.errors import Refusal
-from petitions.lib.names import key_of
+from petitions.lib.names import name_key
 from petitions.office import audit
 from petitions.office.models import Unit, User
 from petitions.records.models import Petition
@@ -21,7 +21,7 @@ CHANGED = audit.action("unit.changed", _("Changed a unit"))
 def save_unit(user: User, unit: Unit) -> None:
     lock_as_administrator(user)
     for name in Unit.objects.exclude(pk=unit.pk).values_list("name", flat=True):
-        if key_of(name) == key_of(unit.name):
+        if name_key(name) == name_key(unit.name):
             raise Refusal(gettext("There is already a unit called %(name)s.") % {"name": name})
     store_unit(user, unit)
 

@@ -51,7 +51,7 @@ def acknowledge(user: User, petition_id: int, area: Area | None = None) -> Petit
 def correct_area(user: User, petition_id: int, area: Area) -> None:
     """For a petition that has been received, whose decision can no longer be undone. It stays where it is."""
     user.require(Role.PROSECUTOR)
-    petition = Petition.objects.answered_for_by(user).filter(state=State.RECEIVED).lock(petition_id)
+    petition = Petition.objects.decidable_by(user).filter(state=State.RECEIVED).lock(petition_id)
     if area == petition.area:
         history.require_repeat(user, petition, labelling.DECIDED)
     _relabel(user, petition, area)

@@ -12,15 +12,15 @@ _STATES = [state.lower() for state in ufbr.list_uf]
 _WITH_STATE = re.compile(rf"(.*\w)\W+({'|'.join(_STATES)})\W*")
 
 
-def key_of(name: str) -> str:
+def name_key(name: str) -> str:
     """The name without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, fold(name)))
 
 
 def find_place[T](name: str, by_key: Mapping[str, T]) -> T | None:
-    """Find a place among those keyed by `key_of(str(place))`. Either name may end in its state: "Maringá/PR"."""
-    if key_of(name) in by_key:
-        return by_key[key_of(name)]
+    """Find a place among those keyed by `name_key(str(place))`. Either name may end in its state: "Maringá/PR"."""
+    if name_key(name) in by_key:
+        return by_key[name_key(name)]
     key, state = _split_state(name)
     if state:
         return by_key[key] if key in by_key and state in _likeliest_states(key, by_key) else None
@@ -33,7 +33,7 @@ def find_place[T](name: str, by_key: Mapping[str, T]) -> T | None:
 
 def _split_state(name: str) -> tuple[str, str]:
     match = _WITH_STATE.fullmatch(fold(name))
-    return (key_of(match[1]), match[2]) if match else (key_of(name), "")
+    return (name_key(match[1]), match[2]) if match else (name_key(name), "")
 
 
 def _likeliest_states(key: str, listed: Mapping[str, object]) -> list[str]:
@@ -48,4 +48,4 @@ def _likeliest_states(key: str, listed: Mapping[str, object]) -> list[str]:
 @cache
 def _municipalities(state: str) -> set[str]:
     """From IBGE's table."""
-    return set(map(key_of, ufbr.list_cidades(state.upper())))
+    return set(map(name_key, ufbr.list_cidades(state.upper())))

@@ -84,7 +84,7 @@ def filed_for(user: User) -> QuerySet[DataRequest]:
 
 
 def answerable_by(user: User) -> QuerySet[RequestedRecord]:
-    records = RequestedRecord.objects.filter(Petition.objects.answered_for_by(user).as_owners())
+    records = RequestedRecord.objects.filter(Petition.objects.decidable_by(user).as_exists())
     return records.filter(Q(request__closed=None) | Q(answer="")).select_related("request", "petition__unit")
 
 
@@ -98,7 +98,7 @@ def shown_to_filer(request: DataRequest) -> QuerySet[RequestedRecord]:
     return RequestedRecord.objects.filter(plain, request=request).select_related("petition__unit")
 
 
-def log_showing(user: User, records: Iterable[RequestedRecord], action: str) -> None:
+def log_shown(user: User, records: Iterable[RequestedRecord], action: str) -> None:
     """Showing a withheld petitioner's record under their request reveals who they are."""
     for record in records:
         audit.record(user, action, record.petition_id)
@@ -118,7 +118,7 @@ def log_revealing(user: User, record: RequestedRecord) -> None:
 def lock(user: User, record_id: int) -> RequestedRecord:
     user.require(Role.PROSECUTOR)
     petition_id = get_object_or_404(answerable_by(user), pk=record_id).petition_id
-    Petition.objects.answered_for_by(user).lock(petition_id)
+    Petition.objects.decidable_by(user).lock(petition_id)
     return get_object_or_404(answerable_by(user), pk=record_id)  # again: a colleague may have just answered
 
 

@@ -21,7 +21,7 @@ def impose_secrecy(user: User, petition_id: int) -> None:
 @transaction.atomic
 def lift_secrecy(user: User, petition_id: int, reason: str) -> None:
     user.require(Role.PROSECUTOR)
-    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    petition = Petition.objects.decidable_by(user).lock(petition_id)
     if petition.secret_until_screened:
         raise Refusal(gettext("This petition has not been screened yet. It opens by itself if nothing is found."))
     if petition.secret:

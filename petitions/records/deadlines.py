@@ -41,7 +41,7 @@ def extension_range(petition: Petition) -> tuple[date, date]:
 @transaction.atomic
 def extend(user: User, petition_id: int, until: date, reason: str) -> None:
     user.require(Role.PROSECUTOR)
-    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    petition = Petition.objects.decidable_by(user).lock(petition_id)
     if petition.due == until and history.is_repeat(user, petition, EXTENDED, note=reason):
         return
     first, last = extension_range(petition)

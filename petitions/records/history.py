@@ -74,7 +74,7 @@ def add_note(user: User, petition_id: int, text: str) -> None:
         log(user, NOTED, petition, text)
 
 
-def note_located(user: User, petitions: list[Petition]) -> None:
+def log_located(user: User, petitions: list[Petition]) -> None:
     """The form searches at every pause in typing, so repeats within `RESENT_WITHIN` are logged once."""
     ids = {petition.pk for petition in petitions}
     recent = audit.entries_by(user, ids, LOCATED).filter(created__gte=timezone.now() - RESENT_WITHIN)

@@ -68,7 +68,7 @@ def release(user: User, *, keep: int | None = None) -> None:
 
 @transaction.atomic
 def take_over(user: User, petition_id: int) -> None:
-    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    petition = Petition.objects.decidable_by(user).lock(petition_id)
     other = holder(petition)
     if other and other != user and petition.state in TO_REVIEW:
         history.log(user, TAKEN_OVER, petition, people=[str(other)])

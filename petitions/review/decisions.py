@@ -30,7 +30,7 @@ def decide(
 ) -> Decision:
     """`revision` and `suggestion_id` are those that were on the screen. A retry returns the first decision."""
     user.require(Role.PROSECUTOR)
-    own = Petition.objects.answered_for_by(user).lock_if_any(petition_id)
+    own = Petition.objects.decidable_by(user).lock_if_any(petition_id)
     petition = own or Petition.objects.lock(petition_id)
     stale = petition.revision != revision
     if stale and (first := labelling.repeated_decision(user, petition, revision, choice, note)):
@@ -63,7 +63,7 @@ def decide(
 def confirm_destination(user: User, petition_id: int, decision_id: int | None = None) -> Petition:
     """Accept the destination that the rules give. `decision_id` is the decision that was on the screen."""
     user.require(Role.PROSECUTOR)
-    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    petition = Petition.objects.decidable_by(user).lock(petition_id)
     decision = labelling.current_decision(petition)
     if not decision or decision_id not in (None, decision.pk) or petition.state in (State.WAITING, State.CLOSED):
         raise conflict_over(petition)
@@ -78,7 +78,7 @@ def confirm_destination(user: User, petition_id: int, decision_id: int | None = 
 def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Petition:
     """Overrule the rules, say because a unit already has a case on the same facts."""
     user.require(Role.PROSECUTOR)
-    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    petition = Petition.objects.decidable_by(user).lock(petition_id)
     if not reason.strip():
         raise Refusal(_("Give a reason."))
     if petition.state not in states.FORWARDABLE:
@@ -104,7 +104,7 @@ def undoable(petition: Petition) -> Decision | None:
 def undo(user: User, petition_id: int, decision_id: int) -> Petition:
     """Take a decision back, recalling the petition if it is on its way."""
     user.require(Role.PROSECUTOR)
-    answerable = Petition.objects.answered_for_by(user)
+    answerable = Petition.objects.decidable_by(user)
     named = Decision.objects.filter(petition=petition_id, pk=decision_id)
     petition = (Petition.objects if named.filter(user=user).exists() else answerable).lock(petition_id)
     decision = undoable(petition)

@@ -16,7 +16,7 @@ SKIP_FOR = timedelta(hours=8)
 
 
 def waiting_for(user: User) -> PetitionQuerySet:
-    return Petition.objects.answered_for_by(user).filter(state__in=TO_REVIEW)
+    return Petition.objects.decidable_by(user).filter(state__in=TO_REVIEW)
 
 
 def skipped_by(user: User) -> PetitionQuerySet:
@@ -29,7 +29,7 @@ def claim_next(user: User) -> Petition | None:
 
 def _first(user: User) -> Petition | None:
     # Two queries, because each of these orders can be read off an index and their combination cannot.
-    free = Petition.objects.answered_for_by(user).filter(claims.free_for(user))
+    free = Petition.objects.decidable_by(user).filter(claims.free_for(user))
     if skipped := skips(user):
         free = free.exclude(pk__in=skipped)
     heads = free.values_list("pk", "revision", "state", "urgent", "due", named=True)
@@ -56,7 +56,7 @@ def skips(user: User) -> list[int]:
 
 @transaction.atomic
 def skip(user: User, petition_id: int) -> None:
-    petition = Petition.objects.answered_for_by(user).lock(petition_id)
+    petition = Petition.objects.decidable_by(user).lock(petition_id)
     Skip.objects.update_or_create(user=user, petition=petition, defaults={"until": timezone.now() + SKIP_FOR})
     if petition.claimed_by_id == user.pk:
         claims.clear(petition)

@@ -23,7 +23,7 @@ ACCESS_AFTER_TRIAGE = timedelta(days=1)  # for those on duty, from the alert's l
 BATCH = 25
 
 
-def whom_to_call(unit_id: int) -> list[User]:
+def people_to_alert(unit_id: int) -> list[User]:
     """The first person on duty, then the unit's prosecutors."""
     return list(dict.fromkeys([*Shift.on_duty()[:1], *User.prosecutors_of(unit_id)]))
 
@@ -35,7 +35,7 @@ def unanswered(user: User) -> QuerySet[Alert]:
 def open_alert(petition: Petition, *, sender: User | None = None) -> None:
     """Whoever has just sent the petition on hears of it again only if the others do not answer."""
     close_alert(petition)
-    people = whom_to_call(petition.unit_to_act.pk)
+    people = people_to_alert(petition.unit_to_act.pk)
     _notify(petition, [person for person in people if person != sender] or people or _last_resort())
     _schedule_escalation(petition)
 
@@ -94,7 +94,7 @@ def _escalate(petition_id: int) -> None:
         return [person for person in dict.fromkeys(people) if person.pk not in told]
 
     on_duty = Shift.on_duty()
-    people = not_told(whom_to_call(petition.unit_to_act.pk) + [each for each in on_duty if each in substitutes])
+    people = not_told(people_to_alert(petition.unit_to_act.pk) + [each for each in on_duty if each in substitutes])
     is_due = petition.escalate_at <= timezone.now()
     if is_due or not (told or people):
         people += not_told(on_duty)[:1] or _last_resort()

@@ -32,10 +32,10 @@ def screening_is_up() -> bool:
 
 
 @register.simple_tag(takes_context=True)
-def whom_to_call(context: template.RequestContext, unit_id: int | None) -> list[User]:
+def people_to_alert(context: template.RequestContext, unit_id: int | None) -> list[User]:
     """With no unit given, for the person's only unit. With several, it names just whoever is on duty."""
     own = context["request"].user.unit_ids
-    return alerts.whom_to_call(unit_id or (own[0] if len(own) == 1 else 0))
+    return alerts.people_to_alert(unit_id or (own[0] if len(own) == 1 else 0))
 
 
 @register.simple_tag

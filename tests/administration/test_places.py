@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from petitions.lib.errors import Refusal
-from petitions.lib.names import key_of
+from petitions.lib.names import name_key
 from petitions.office.models import AuditEntry, Municipality, Role, Unit
 from petitions.review import decisions
 from petitions.review.labelling import Choice
@@ -100,6 +100,6 @@ def test_a_rule_is_added_changed_tried_and_removed(admin, submit, maringa, unit,
 )
 def test_a_state_after_either_name_counts(db, typed, found):
     listed = ["Sarandi/PR", "Cascavel", "Maringá", "Rio Negro/PR", "Rio Negro/MS", "Distrito Novo", "Uruce"]
-    Municipality.objects.bulk_create(Municipality(name=name, key=key_of(name), comarca=name) for name in listed)
+    Municipality.objects.bulk_create(Municipality(name=name, key=name_key(name), comarca=name) for name in listed)
     place = Municipality.named(typed)
     assert (place and place.name) == found

@@ -25,7 +25,7 @@ def test_whoever_is_on_duty_gets_another_units_urgent_petition(add, make_user, m
     on_duty = make_user(Role.PROSECUTOR, units=[])
     assert "De plantão agora" in add(on_duty, -1, 1)
     petition = make_petition(urgent=True, secret=True)
-    assert Petition.objects.answered_for_by(on_duty).get() == petition
+    assert Petition.objects.decidable_by(on_duty).get() == petition
 
 
 def test_a_shift_repeats_weekly_and_a_second_click_adds_nothing(administrator, prosecutor):

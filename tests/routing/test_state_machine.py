@@ -172,9 +172,7 @@ class Triage(RuleBasedStateMachine):
 
     @invariant()
     def exactly_one_unit_owns_it(self):
-        answering = [
-            pk for pk, user in self.prosecutors.items() if Petition.objects.answered_for_by(user).exists()
-        ]
+        answering = [pk for pk, user in self.prosecutors.items() if Petition.objects.decidable_by(user).exists()]
         assert answering == [self.owner] == [self.petition.unit_id]
 
     @invariant()

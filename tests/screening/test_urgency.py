@@ -137,7 +137,7 @@ def test_an_open_alert_follows_the_chain_of_substitutes(
     go_on_leave(first, second)
     alerts.escalate_alerts()
     assert told() == {second.username}
-    assert Petition.objects.answered_for_by(second).get().escalate_at == threat.escalate_at
+    assert Petition.objects.decidable_by(second).get().escalate_at == threat.escalate_at
 
     go_on_leave(second)
     alerts.escalate_alerts()

@@ -13,15 +13,15 @@ from petitions.review.models import Decision
 
 
 def waiting_for(user: User, *, unlabelled: bool) -> QuerySet[LabelIssue]:
-    records = Petition.objects.answered_for_by(user).filter(state=State.HISTORY, redacted=False)
-    unchanged = LabelIssue.objects.filter(records.as_owners(), revision=F("petition__revision"))
+    records = Petition.objects.decidable_by(user).filter(state=State.HISTORY, redacted=False)
+    unchanged = LabelIssue.objects.filter(records.as_exists(), revision=F("petition__revision"))
     return unchanged.filter(unlabelled=unlabelled, decision=None)
 
 
 def decided_by(user: User) -> QuerySet[Decision]:
     """A person's decisions in these queues, newest first."""
-    records = Petition.objects.answered_for_by(user).filter(redacted=False)
-    decided = LabelIssue.objects.filter(records.as_owners(), decision__user=user)
+    records = Petition.objects.decidable_by(user).filter(redacted=False)
+    decided = LabelIssue.objects.filter(records.as_exists(), decision__user=user)
     return Decision.objects.filter(pk__in=decided.values("decision")).order_by("-pk")
 
 
@@ -79,4 +79,4 @@ def undo(user: User, petition_id: int, decision_id: int) -> LabelIssue:
 
 def _lock(user: User, petition_id: int) -> Petition:
     user.require(Role.PROSECUTOR)
-    return Petition.objects.answered_for_by(user).filter(state=State.HISTORY, redacted=False).lock(petition_id)
+    return Petition.objects.decidable_by(user).filter(state=State.HISTORY, redacted=False).lock(petition_id)

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib.names import find_place, key_of
+from petitions.lib.names import find_place, name_key
 from petitions.office.models.ordering import Folded
 
 
@@ -39,13 +39,13 @@ class Municipality(models.Model):
         return self.name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.key = key_of(self.name)
+        self.key = name_key(self.name)
         super().save(*args, **kwargs)
 
     @classmethod
     def named(cls, name: str) -> Municipality | None:
         if not name:
             return None
-        return cls.objects.filter(key=key_of(name)).first() or find_place(
+        return cls.objects.filter(key=name_key(name)).first() or find_place(
             name, cls.objects.in_bulk(field_name="key")
         )

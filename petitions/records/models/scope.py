@@ -27,7 +27,7 @@ class PetitionQuerySet(QuerySet["Petition"]):
         """What may go into a person's statistics and look-ups, which show no content."""
         return self.filter(Q(secret=False) | _readable(user))
 
-    def answered_for_by(self, user: User) -> Self:
+    def decidable_by(self, user: User) -> Self:
         """What a prosecutor may decide: their units' petitions, and urgent ones alerted to them on duty."""
         if not user.has_role(Role.PROSECUTOR):
             return self.none()
@@ -40,7 +40,7 @@ class PetitionQuerySet(QuerySet["Petition"]):
         """Those that search cannot find by all of their words."""
         return self.exclude(identity=Identity.IDENTIFIED, covered=[])
 
-    def as_owners(self) -> Exists:
+    def as_exists(self) -> Exists:
         """A filter for rows whose `petition` is one of these. Unlike `petition__in`, it does not list them all."""
         return Exists(self.filter(pk=OuterRef("petition")))
 

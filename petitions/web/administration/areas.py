@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from petitions.administration import areas
-from petitions.lib.names import key_of
+from petitions.lib.names import name_key
 from petitions.office.models import Area, Role
 from petitions.suggestions.models import Serving
 from petitions.web.administration.editing import edit
@@ -53,7 +53,7 @@ class MergeForm(forms.Form):
 def area_list(request: StaffRequest) -> HttpResponse:
     version = Serving.get().version
     context = {
-        "areas": sorted(Area.objects.all(), key=lambda area: (area.retired, key_of(area.name))),
+        "areas": sorted(Area.objects.all(), key=lambda area: (area.retired, name_key(area.name))),
         "learned": version.labels if version else None,
     }
     return render(request, "administration/areas.html", context)

@@ -101,7 +101,7 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     mine = list(data_requests.answerable_by(user).filter(request=pk).prefetch_related("erasures"))
     is_filer = data_requests.filed_for(user).filter(pk=pk).exists()
     data_request = get_object_or_404(DataRequest.objects.all() if mine else data_requests.filed_for(user), pk=pk)
-    data_requests.log_showing(user, mine, history.LISTED)
+    data_requests.log_shown(user, mine, history.LISTED)
     elsewhere = data_requests.shown_to_filer(data_request).exclude(pk__in=[record.pk for record in mine])
     context = {
         "data_request": data_request,
@@ -123,7 +123,7 @@ def close(request: StaffRequest, pk: int) -> HttpResponse:
 @roles_required(Role.PROSECUTOR)
 def record_detail(request: StaffRequest, pk: int) -> HttpResponse:
     record = _record(request, pk)
-    data_requests.log_showing(request.user, [record], history.OPENED)
+    data_requests.log_shown(request.user, [record], history.OPENED)
     petition = record.petition
     context = {
         "record": record,
@@ -151,7 +151,7 @@ def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
     """Preview a covering or a redaction, and confirm it."""
     user, record, data = request.user, _record(request, pk), request.POST
     erasure.require_erasable(record, answer)
-    data_requests.log_showing(user, [record], history.OPENED)
+    data_requests.log_shown(user, [record], history.OPENED)
     data_requests.log_revealing(user, record)
     form = EraseForm(data) if "confirm" in data else EraseForm(initial=data.dict())
     also, seen = data.get("also", "")[:MAX_NOTE], data.get("checksum", "")
@@ -180,7 +180,7 @@ def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
 def rectify(request: StaffRequest, pk: int) -> HttpResponse:
     record = _record(request, pk)
     data_requests.require_own(record)
-    data_requests.log_showing(request.user, [record], history.OPENED)
+    data_requests.log_shown(request.user, [record], history.OPENED)
     form = RectifyForm(posted(request), petition=record.petition)
     if form.is_valid():
         with refusal_on(form):

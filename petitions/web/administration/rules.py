@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from petitions.administration import rules
 from petitions.lib.errors import Refusal
-from petitions.lib.names import key_of
+from petitions.lib.names import name_key
 from petitions.office.models import Area, Municipality, Role, Unit
 from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
@@ -71,7 +71,7 @@ def rule_list(request: StaffRequest) -> HttpResponse:
     groups = defaultdict(list)
     for rule in in_force:
         if not only or rule.comarca in (only, ""):
-            groups[key_of(rule.comarca), key_of(str(rule.area or ""))].append(rule)
+            groups[name_key(rule.comarca), name_key(str(rule.area or ""))].append(rule)
     page = Paginator([groups[key] for key in sorted(groups)], PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "routing": bool(in_force),

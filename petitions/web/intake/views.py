@@ -77,7 +77,7 @@ def warnings(request: StaffRequest) -> HttpResponse:
     if saved:
         visible = visible.exclude(pk=saved.pk)
     earlier = likeness.from_same_person(visible, name[:200], cpf)[: likeness.SHOWN]
-    history.note_located(request.user, earlier)
+    history.log_located(request.user, earlier)
     context = {
         "registered": saved,
         "phrase": phrases.quote_urgent(Office.get(), text),

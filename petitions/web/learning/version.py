@@ -151,7 +151,7 @@ def confusion(request: StaffRequest, pk: int) -> HttpResponse:
         get_object_or_404(Area, pk=request.GET.get(name, "").replace("\x00", "")) for name in ("label", "answer")
     )
     predictions = report.predictions.filter(label=label.code, answer=answer.code)
-    readable = predictions.filter(Petition.objects.visible_to(request.user).as_owners())
+    readable = predictions.filter(Petition.objects.visible_to(request.user).as_exists())
     paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE_SIZE)
     page = paginator.get_page(request.GET.get("page"))
     audit.record_each(request.user, history.LISTED, [each.petition_id for each in page if each.petition_id])

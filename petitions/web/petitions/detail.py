@@ -24,7 +24,7 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     visible = Petition.objects.visible_to(user).select_related("area", "clerk_area", "unit", "destination")
     petition = get_object_or_404(visible, pk=pk)
-    answers_for_it = Petition.objects.answered_for_by(user).filter(pk=pk).exists()
+    answers_for_it = Petition.objects.decidable_by(user).filter(pk=pk).exists()
     areas = Area.objects.in_bulk()
     audit.record(user, history.OPENED, pk)
     context = advice_on(user, petition) | {

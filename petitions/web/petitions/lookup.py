@@ -17,7 +17,7 @@ def lookup(request: StaffRequest) -> HttpResponse:
     query = search_text(request)
     petitions = Petition.objects.countable_by(request.user).select_related("unit", "destination")
     found, by_name = _find(petitions, query) if query else ([], False)
-    history.note_located(request.user, found)
+    history.log_located(request.user, found)
     # The name is shown only to someone who typed it: a number must not tell who petitioned another unit.
     return render(request, "petitions/lookup.html", {"query": query, "found": found, "by_name": by_name})
 

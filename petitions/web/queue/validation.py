@@ -53,7 +53,7 @@ def next_petition(request: StaffRequest) -> HttpResponse:
 @roles_required(Role.PROSECUTOR)
 def review(request: StaffRequest, pk: int) -> HttpResponse:
     """Open a given petition, whatever its place in the queue."""
-    petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
+    petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
     if petition.state not in TO_REVIEW:
         return redirect(petition)
     if claims.claim(request.user, petition):
@@ -128,7 +128,7 @@ def take_over(request: StaffRequest, pk: int) -> HttpResponse:
 @roles_required(Role.PROSECUTOR)
 def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
     """For a petition that was opened before a worker had read it."""
-    petition = get_object_or_404(Petition.objects.answered_for_by(request.user), pk=pk)
+    petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
     context = advice_on(request.user, petition)
     if context["suggestion"] is None:
         return HttpResponse(status=204)
