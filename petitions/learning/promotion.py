@@ -102,5 +102,5 @@ def switch_suggestions(user: User, *, on: bool) -> None:
 
 def _switch(actor: Actor, action: str, serving: Serving, report: Report) -> None:
     member = serving.member if serving.member in report.members else ""
-    serve(report.version, member=member, enabled=serving.enabled)
+    serve(report.version, member=member, enabled=serving.enabled, trained_on=report.trained_on)
     audit.record(actor, action, version=report.version_id, previous=serving.version_id)
