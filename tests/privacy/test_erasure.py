@@ -1,5 +1,6 @@
 import io
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -74,7 +75,8 @@ def in_sqlites_files(words):
     if connection.vendor != "sqlite":
         return []
     database = Path(connection.settings_dict["NAME"])
-    stored = b"".join(file.read_bytes() for file in database.parent.glob(f"{database.name}*")).lower()
+    # In another process, since closing these files in this one would drop SQLite's locks on them.
+    stored = subprocess.check_output(["cat", *database.parent.glob(f"{database.name}*")]).lower()
     return [word for word in words if word.encode() in stored]
 
 

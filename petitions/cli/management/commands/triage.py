@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
@@ -76,7 +77,7 @@ class Command(BaseCommand):
 
 
 def _read_document(path: Path) -> Item:
-    name = storable(path.name)
+    name = os.fsencode(path.name).decode(errors="replace")  # UTF-8, also under a C locale
     with file_errors(path), path.open("rb") as file:
         found = extraction.extract(limits.read_up_to(file, limits.DOCUMENT_BYTES), name)
     return found.text, {"id": name, "text": found.text, "unread": found.unread}
