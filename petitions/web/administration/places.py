@@ -31,7 +31,7 @@ class MunicipalityForm(forms.ModelForm):
     class Meta:
         model = Municipality
         fields = ["name", "comarca"]
-        widgets = {"comarca": Datalist(choices=lambda: [(name, name) for name in comarcas().values()])}
+        widgets = {"comarca": Datalist(choices=lambda: [(name, name) for name in comarcas().values()])}  # type: ignore[arg-type]
 
 
 class ComarcaForm(forms.Form):
