@@ -105,7 +105,7 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
     """Take a decision back, recalling the petition if it is on its way."""
     user.require(Role.PROSECUTOR)
     answerable = Petition.objects.decidable_by(user)
-    named = Decision.objects.filter(petition=petition_id, pk=decision_id)
+    named = Decision.objects.filter(petition__in=Petition.objects.filter(pk=petition_id), pk=decision_id)
     petition = (Petition.objects if named.filter(user=user).exists() else answerable).lock(petition_id)
     decision = undoable(petition)
     if decision and decision.pk == decision_id:
