@@ -103,4 +103,4 @@ def test_deciding_and_getting_the_next_petition(everyone, client_for, grow):
     grow(2)
     few = decide()
     grow(6)
-    assert decide() == few <= DECISION
+    assert decide() == few <= DECISION + (connection.vendor == "postgresql")  # its advisory lock

@@ -23,6 +23,7 @@ def test_a_retold_account_is_a_duplicate_and_one_on_the_same_subject_is_only_sim
 
 def test_only_the_latest_petitions_are_compared(make_petition, monkeypatch):
     monkeypatch.setattr(likeness, "RECENT", 1)
+    monkeypatch.setattr(likeness, "STEP", 1)  # on Postgres, earlier tests leave the ids high enough to be rounded
     _, *latest = (make_petition(TEXT) for _ in range(3))
 
     assert likeness.near_duplicates(Petition.objects.all(), TEXT) == latest[::-1]

@@ -26,7 +26,8 @@ def printed_passwords():
     return dict(line.split()[:2] for line in output.getvalue().splitlines()[2:])
 
 
-def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db):
+def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db, monkeypatch):
+    monkeypatch.setattr(likeness, "STEP", 1)  # on Postgres, earlier tests leave the ids high enough to be rounded
     passwords = printed_passwords()
 
     users = User.objects.in_bulk(passwords, field_name="username")
