@@ -6,7 +6,7 @@ from typing import Any
 
 import django_filters as filters
 from django import forms
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -25,21 +25,25 @@ _HAS_AREA = Q(area__isnull=False) | Q(outcome="", suggested_area__isnull=False)
 NONE = "-"  # as a filter's value, asks for the petitions that lack the field
 
 
-def conditions() -> dict[str, Q]:
+def _labelled_conditions() -> dict[str, tuple[Any, Q]]:
     return {
-        "open": Q(state__in=OPEN),
-        "urgent": Q(urgent=True),
-        "overdue": Q(state__in=OPEN, due__lt=timezone.localdate()),
-        "priority": Q(priority__gt=0),
-        "secret": Q(secret=True),
-        "unscreened": Q(screened=False),
-        "returned": Q(returns__gt=0),
-        "validated": VALIDATED,
-        "unvalidated": ~VALIDATED,
-        "suggested": ~VALIDATED & _HAS_AREA,
-        "unanswered": Q(escalate_at__isnull=False),
-        "decided": Q(validated_at__isnull=False),
+        "open": (_("Still in triage"), Q(state__in=OPEN)),
+        "urgent": (_("Urgent"), Q(urgent=True)),
+        "overdue": (_("Overdue"), Q(state__in=OPEN, due__lt=timezone.localdate())),
+        "priority": (_("With legal priority"), Q(priority__gt=0)),
+        "secret": (_("Secret"), Q(secret=True)),
+        "unscreened": (_("Not yet screened"), Q(screened=False)),
+        "returned": (_("Returned"), Q(returns__gt=0)),
+        "validated": (_("With a validated area"), VALIDATED),
+        "unvalidated": (_("Without a validated area"), ~VALIDATED),
+        "suggested": (_("With a merely suggested area"), ~VALIDATED & _HAS_AREA),
+        "unanswered": (_("With an unanswered alert"), Q(escalate_at__isnull=False)),
+        "decided": (_("Decided at triage"), Q(validated_at__isnull=False)),
     }
+
+
+def conditions() -> dict[str, Q]:
+    return {name: query for name, (_label, query) in _labelled_conditions().items()}
 
 
 def corrected() -> Q:
@@ -53,8 +57,14 @@ def corrected() -> Q:
     return CHECKED & ~same
 
 
-def _date_filter(label: Any, method: str) -> filters.DateFilter:
-    return filters.DateFilter(label=label, method=method, widget=forms.DateInput(attrs={"type": "date"}))
+class DayFilter(filters.DateFilter):
+    """A day of the office's calendar, as the first (`gte`) or the last (`lte`) of a range of moments."""
+
+    def __init__(self, field_name: str, lookup_expr: str, **options: Any) -> None:
+        super().__init__(field_name, lookup_expr, widget=forms.DateInput(attrs={"type": "date"}), **options)
+
+    def filter(self, rows: QuerySet, day: date | None) -> QuerySet:
+        return super().filter(rows, day and local(day, time.min if self.lookup_expr == "gte" else time.max))
 
 
 class PetitionFilter(filters.FilterSet):
@@ -83,25 +93,14 @@ class PetitionFilter(filters.FilterSet):
         null_label=_("Not forwarded"),
         null_value=NONE,
     )
-    since = _date_filter(_("From"), "by_first_day")
-    until = _date_filter(_("To"), "by_last_day")
+    since = DayFilter("received", "gte", label=_("From"))
+    until = DayFilter("received", "lte", label=_("To"))
     only = filters.ChoiceFilter(
         label=_("Only"),
         method="by_condition",
         empty_label=_("Any"),
         choices=[
-            ("open", _("Still in triage")),
-            ("urgent", _("Urgent")),
-            ("overdue", _("Overdue")),
-            ("priority", _("With legal priority")),
-            ("secret", _("Secret")),
-            ("unscreened", _("Not yet screened")),
-            ("returned", _("Returned")),
-            ("validated", _("With a validated area")),
-            ("unvalidated", _("Without a validated area")),
-            ("suggested", _("With a merely suggested area")),
-            ("unanswered", _("With an unanswered alert")),
-            ("decided", _("Decided at triage")),
+            *((name, label) for name, (label, _query) in _labelled_conditions().items()),
             ("corrected", _("With the clerk's area corrected")),
         ],
     )
@@ -129,14 +128,8 @@ class PetitionFilter(filters.FilterSet):
     def by_place(self, petitions: PetitionQuerySet, name: str, place: str) -> PetitionQuerySet:
         return petitions.filter(**{name: "" if place == NONE else place})
 
-    def by_first_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
-        return petitions.filter(received__gte=local(day, time.min))
-
-    def by_last_day(self, petitions: PetitionQuerySet, name: str, day: date) -> PetitionQuerySet:
-        return petitions.filter(received__lte=local(day, time.max))
-
-    def by_condition(self, petitions: PetitionQuerySet, name: str, condition: str) -> PetitionQuerySet:
-        return petitions.filter(corrected() if condition == "corrected" else conditions()[condition])
+    def by_condition(self, petitions: PetitionQuerySet, name: str, chosen: str) -> PetitionQuerySet:
+        return petitions.filter(corrected() if chosen == "corrected" else conditions()[chosen])
 
 
 def local(day: date, hour: time) -> datetime:

@@ -37,9 +37,9 @@ def bar(values: Sequence[float], top: float) -> SafeString:
     return format_html('<svg class="chart-bar" aria-hidden="true">{}</svg>', pieces)
 
 
-def bar_chart(title: str, series: Sequence[str], bars: Sequence[Bar], *, top: float | None = None) -> SafeString:
+def bar_chart(title: str, series: Sequence[str], bars: Sequence[Bar]) -> SafeString:
     """Horizontal bars, laid out as a table that can be read without them."""
-    top = top or _highest(bars)
+    top = _highest(bars)
     rows = [(row, bar(row.values, top)) for row in bars]
     return render_to_string("charts/bars.html", {"title": title, "series": series, "rows": rows})
 

@@ -1,65 +1,48 @@
 """The sidebar of each role, and the context processor that gives templates the sidebar and the theme."""
 
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 from django.http import HttpRequest
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from petitions.office.models import Role, User
 from petitions.screening import alerts
-from petitions.web.permissions import MANAGEMENT, OVERSEERS, READERS
 
 THEMES = {"auto": _("Automatic theme"), "light": _("Light theme"), "dark": _("Dark theme")}
 
-_PROSECUTOR = (Role.PROSECUTOR,)
-_ADMINISTRATOR = (Role.ADMINISTRATOR,)
-
-
-class Link(NamedTuple):
-    name: str  # of the URL, and of the icon
-    label: Any
-    roles: tuple[Role, ...]
-
-
-SECTIONS: list[tuple[Any, list[Link]]] = [
-    (
-        "",
-        [
-            Link("home", _("Home"), tuple(Role)),
-            Link("intake", _("New petition"), READERS),
-            Link("queue", _("Validation queue"), _PROSECUTOR),
-            Link("inbox", _("Forwardings"), READERS),
-            Link("petitions", _("Petitions"), READERS),
-            Link("lookup", _("Look up a protocol"), READERS),
-        ],
-    ),
-    (
-        _("Oversight"),
-        [
-            Link("statistics", _("Statistics"), OVERSEERS),
-            Link("models", _("Models"), OVERSEERS),
-            Link("label_review", _("Review of history"), _PROSECUTOR),
-            Link("roster", _("Duty roster"), MANAGEMENT),
-            Link("audit", _("Audit trail"), MANAGEMENT),
-            Link("data_requests", _("Data-subject requests"), (Role.PROSECUTOR, Role.ADMINISTRATOR)),
-        ],
-    ),
-    (
-        _("Administration"),
-        [
-            Link("users", _("Users"), _ADMINISTRATOR),
-            Link("areas", _("Areas"), _ADMINISTRATOR),
-            Link("units", _("Units"), _ADMINISTRATOR),
-            Link("rules", _("Routing rules"), _ADMINISTRATOR),
-            Link("imports", _("Imports"), _ADMINISTRATOR),
-            Link("api_tokens", _("API tokens"), _ADMINISTRATOR),
-            Link("office_settings", _("Settings"), _ADMINISTRATOR),
-            Link("status", _("System status"), _ADMINISTRATOR),
-        ],
-    ),
-]
+# By the name of its URL, which is also that of its icon. Each link shows to the roles that reach its page.
+SECTIONS: dict[str, dict[str, Any]] = {
+    "": {
+        "home": _("Home"),
+        "intake": _("New petition"),
+        "queue": _("Validation queue"),
+        "inbox": _("Forwardings"),
+        "petitions": _("Petitions"),
+        "lookup": _("Look up a protocol"),
+    },
+    gettext_noop("Oversight"): {
+        "statistics": _("Statistics"),
+        "models": _("Models"),
+        "label_review": _("Review of history"),
+        "roster": _("Duty roster"),
+        "audit": _("Audit trail"),
+        "data_requests": _("Data-subject requests"),
+    },
+    gettext_noop("Administration"): {
+        "users": _("Users"),
+        "areas": _("Areas"),
+        "units": _("Units"),
+        "rules": _("Routing rules"),
+        "imports": _("Imports"),
+        "api_tokens": _("API tokens"),
+        "office_settings": _("Settings"),
+        "status": _("System status"),
+    },
+}
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
@@ -78,16 +61,21 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
     user = request.user
     if not isinstance(user, User):
         return []
-    urls = {link.name: reverse(link.name) for _, links in SECTIONS for link in links if user.has_role(*link.roles)}
+    urls = {name: reverse(name) for links in SECTIONS.values() for name in links if user.has_role(*_roles(name))}
     above = [url for url in urls.values() if url == request.path or (url != "/" and request.path.startswith(url))]
     current = max(above, key=len, default=None)
     sections = []
-    for title, links in SECTIONS:
+    for title, links in SECTIONS.items():
         shown = [
-            {"icon": link.name, "label": link.label, "url": url, "current": url == current}
-            for link in links
-            if (url := urls.get(link.name))
+            {"icon": name, "label": label, "url": url, "current": url == current}
+            for name, label in links.items()
+            if (url := urls.get(name))
         ]
         if shown:
-            sections.append({"title": title, "links": shown})
+            sections.append({"title": title and _(title), "links": shown})
     return sections
+
+
+@cache
+def _roles(name: str) -> tuple[Role, ...]:
+    return resolve(reverse(name)).func.roles  # type: ignore[attr-defined]

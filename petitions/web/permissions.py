@@ -1,4 +1,4 @@
-"""Which roles reach a page. Which petitions they see there is up to `PetitionQuerySet.visible_to`."""
+"""Groups of roles, and the guard that `urls.py` puts on their pages."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -28,6 +28,7 @@ def roles_required(*roles: Role) -> Callable[[View], View]:
             request.user.require(*roles)
             return view(request, *args, **kwargs)
 
+        wrapper.roles = roles  # type: ignore[attr-defined]
         return wrapper
 
     return decorator

@@ -6,13 +6,14 @@ from functools import cache, lru_cache
 from django import template
 from django.template.loader import render_to_string
 from django.templatetags.static import static
-from django.utils.formats import date_format, number_format
+from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
+from petitions.lib.dates import format_date
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.records.models import Petition
@@ -64,7 +65,7 @@ def _deadline(days: int, language: str) -> str:
 
 @lru_cache(maxsize=1000)
 def _day(when: date, language: str) -> str:
-    return date_format(when, "SHORT_DATE_FORMAT")
+    return format_date(when)
 
 
 @register.filter

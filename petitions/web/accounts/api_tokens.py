@@ -3,18 +3,16 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import path
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.api import tokens
 from petitions.api.models import Scope, Token
-from petitions.office.models import Role, User
+from petitions.office.models import User
 from petitions.web.forms import DateInput, posted, refusal_on
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import success
 
 
 class TokenForm(forms.Form):
@@ -38,7 +36,6 @@ class TokenForm(forms.Form):
         account.queryset = tokens.accounts_for(actor).order_by("-is_system", "-pk")
 
 
-@roles_required(Role.ADMINISTRATOR)
 def list_tokens(request: StaffRequest) -> HttpResponse:
     form, secret = TokenForm(request.user, posted(request)), None
     if form.is_valid():
@@ -49,15 +46,6 @@ def list_tokens(request: StaffRequest) -> HttpResponse:
     return render(request, "api/tokens.html", {"form": form, "secret": secret, "tokens": listed})
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def revoke(request: StaffRequest, pk: int) -> HttpResponse:
     tokens.revoke(request.user, pk)
-    messages.success(request, _("Token revoked."))
-    return redirect("api_tokens")
-
-
-urlpatterns = [
-    path("tokens/", list_tokens, name="api_tokens"),
-    path("tokens/<int:pk>/revogar/", revoke, name="api_token_revoke"),
-]
+    return success(request, _("Token revoked."), "api_tokens")

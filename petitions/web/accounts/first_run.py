@@ -5,7 +5,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import BaseUserCreationForm
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import first_run
@@ -37,6 +36,3 @@ def create_first_user(request: HttpRequest, key: str) -> HttpResponse:
     user = first_run.create_first_user(password=form.cleaned_data["password1"], **fields)
     get_adapter(request).login(request, user)
     return redirect("home")
-
-
-urlpatterns = [path("primeiro-acesso/<str:key>/", create_first_user, name="first_run")]

@@ -1,11 +1,10 @@
-"""Signing in and out. Only the routes of allauth that we use are mounted, so nobody can register."""
+"""Signing in and out."""
 
 from typing import Any
 
 from allauth.account import views as account
 from allauth.account.utils import get_next_redirect_url
 from allauth.core import ratelimit
-from allauth.mfa.base import views as mfa
 from allauth.socialaccount.providers.openid_connect import views as oidc
 from django import forms
 from django.conf import settings
@@ -13,10 +12,9 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
-from django.urls import path, reverse_lazy
+from django.shortcuts import render
+from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 from requests import RequestException
 
 from petitions.accounts import first_run, lockout, passwords, single_sign_on
@@ -26,6 +24,7 @@ from petitions.jobs.queues import enqueue
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.web.forms import posted
+from petitions.web.shortcuts import success
 
 
 class SignIn(account.LoginView):
@@ -35,7 +34,6 @@ class SignIn(account.LoginView):
 
 
 @login_not_required
-@require_POST
 def go_to_provider(request: HttpRequest) -> HttpResponse:
     if not settings.OIDC_ISSUER:
         raise Http404
@@ -43,7 +41,6 @@ def go_to_provider(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
-@require_POST
 def sign_out(request: HttpRequest) -> HttpResponseBase:
     """Also out of the provider, or the next person at the computer would be let straight back in."""
     if settings.OIDC_ISSUER and isinstance(request.user, User) and request.user.uses_single_sign_on:
@@ -66,8 +63,9 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
     for user in passwords.by_username_or_email(form.cleaned_data["login"]):
         if ratelimit.consume(request, action="reset_password", key=str(user.pk)):
             enqueue(mail_password_link, user.pk)
-    messages.success(request, _("If that account has an e-mail address, a link is on its way to it."))
-    return redirect("account_login")
+    return success(
+        request, _("If that account has an e-mail address, a link is on its way to it."), "account_login"
+    )
 
 
 class ChoosePassword(PasswordResetConfirmView):
@@ -88,16 +86,3 @@ class ChoosePassword(PasswordResetConfirmView):
         lockout.forget_wrong_passwords(form.user)
         messages.success(self.request, _("Password saved. Sign in with it."))
         return response
-
-
-_provider = "entrar/<slug:provider_id>"
-urlpatterns = [
-    path("entrar/", login_not_required(SignIn.as_view()), name="account_login"),
-    path("entrar/codigo/", mfa.authenticate, name="mfa_authenticate"),
-    path("entrar/oidc/", go_to_provider, name="single_sign_on"),
-    path(f"{_provider}/retorno/", oidc.callback, name="openid_connect_callback"),
-    path(f"{_provider}/saida/", oidc.logout_callback, name="openid_connect_logout_callback"),
-    path("sair/", sign_out, name="account_logout"),
-    path("senha/", forgot_password, name="account_reset_password"),
-    path("senha/<uidb64>/<token>/", ChoosePassword.as_view(), name="choose_password"),
-]

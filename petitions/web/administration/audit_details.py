@@ -5,8 +5,6 @@ from datetime import date, datetime
 from typing import Any
 
 from django.apps import apps
-from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -14,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.api.models import Scope
 from petitions.automation.models import AutoRule
 from petitions.learning.models import Run
+from petitions.lib.dates import format_date, format_datetime
 from petitions.office.models import Role, User
 from petitions.reports.dimensions import DIMENSIONS, PERIOD
 from petitions.web.tags import percent
@@ -87,9 +86,9 @@ def describe(details: dict[str, Any], area_names: Mapping[str, str]) -> list[str
 def _formatted(key: str, value: Any) -> Any:
     match key:
         case "absent_until":
-            return date_format(date.fromisoformat(value), "SHORT_DATE_FORMAT")
+            return format_date(date.fromisoformat(value))
         case "made":
-            return date_format(timezone.localtime(datetime.fromisoformat(value)), "SHORT_DATETIME_FORMAT")
+            return format_datetime(datetime.fromisoformat(value))
         case "target" | "threshold":
             return percent(value, 1)
     return value

@@ -1,15 +1,14 @@
 """The audit trail, and "who saw this?". Neither shows anything of what a petition says."""
 
-from datetime import date, time
+from datetime import date
 from typing import Any, NamedTuple
 
-from django import forms
+import django_filters as filters
 from django.contrib import messages
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -17,12 +16,12 @@ from petitions.office import audit
 from petitions.office.models import Area, AuditEntry, User
 from petitions.privacy import disclosure
 from petitions.records import history, secrecy
-from petitions.records.filters import local
+from petitions.records.filters import DayFilter
 from petitions.records.models import Identity, Petition
 from petitions.records.search import by_number
 from petitions.web.administration.audit_details import describe
-from petitions.web.forms import DateInput, search_text
-from petitions.web.permissions import MANAGEMENT, OVERSEERS, StaffRequest, roles_required
+from petitions.web.forms import search_text
+from petitions.web.permissions import MANAGEMENT, StaffRequest
 
 TRACED = audit.action("trail.traced", _("Checked who saw it"))
 
@@ -46,40 +45,28 @@ class Row(NamedTuple):
 
 def _actions() -> list[tuple[Any, Any]]:
     kinds = [(kind, label) for kind, (label, _condition) in _KINDS.items()]
-    return [("", _("Any")), *kinds, (_("One action"), sorted(audit.labels().items(), key=lambda pair: pair[1]))]
+    return [*kinds, (_("One action"), sorted(audit.labels().items(), key=lambda pair: pair[1]))]
 
 
-def _date_field(label: Any) -> forms.DateField:
-    message = _("Check the year.")
-    limits = [MinValueValidator(date(2000, 1, 1), message), MaxValueValidator(date(2999, 1, 1), message)]
-    return forms.DateField(label=label, required=False, validators=limits, widget=DateInput)
+_YEARS = [
+    MinValueValidator(date(2000, 1, 1), _("Check the year.")),
+    MaxValueValidator(date(2999, 1, 1), _("Check the year.")),
+]
 
 
-class TrailFilter(forms.Form):
-    user = forms.ModelChoiceField(User.objects.all(), label=_("Who"), required=False, empty_label=_("Anyone"))
-    action = forms.ChoiceField(label=_("What"), choices=_actions, required=False)
-    since = _date_field(_("From"))
-    until = _date_field(_("To"))
+class TrailFilter(filters.FilterSet):
+    user = filters.ModelChoiceFilter(queryset=User.objects.all(), label=_("Who"), empty_label=_("Anyone"))
+    action = filters.ChoiceFilter(label=_("What"), choices=_actions, method="by_action", empty_label=_("Any"))
+    since = DayFilter("created", "gte", label=_("From"), validators=_YEARS)
+    until = DayFilter("created", "lte", label=_("To"), validators=_YEARS)
 
-    def entries(self) -> QuerySet[AuditEntry]:
-        if not self.is_valid():
-            return AuditEntry.objects.none()
-        entries, chosen = AuditEntry.objects.all(), self.cleaned_data
-        if chosen["user"]:
-            entries = entries.filter(user=chosen["user"])
-        if action := chosen["action"]:
-            entries = entries.filter(_KINDS[action][1] if action in _KINDS else Q(action=action))
-        if chosen["since"]:
-            entries = entries.filter(created__gte=local(chosen["since"], time.min))
-        if chosen["until"]:
-            entries = entries.filter(created__lte=local(chosen["until"], time.max))
-        return entries
+    def by_action(self, entries: QuerySet[AuditEntry], name: str, action: str) -> QuerySet[AuditEntry]:
+        return entries.filter(_KINDS[action][1] if action in _KINDS else Q(action=action))
 
 
-@roles_required(*MANAGEMENT)
 def trail(request: StaffRequest) -> HttpResponse:
-    form = TrailFilter(request.GET)
-    entries, older = _page(request, form.entries())
+    chosen = TrailFilter(request.GET, AuditEntry.objects.all())
+    entries, older = _page(request, chosen.qs if chosen.is_valid() else chosen.qs.none())
     # Which petition an entry is about would tell that it is secret, or whose withheld identity it holds.
     unrestricted = Petition.objects.filter(secret=False).exclude(identity=Identity.WITHHELD).only("created")
     petitions = unrestricted.in_bulk({entry.petition_id for entry in entries} - {None})
@@ -91,10 +78,9 @@ def trail(request: StaffRequest) -> HttpResponse:
         else Row(entry, audit.label(entry.action), petitions.get(entry.petition_id), [])
         for entry in entries
     ]
-    return render(request, "administration/trail.html", {"form": form, "lines": lines, "older": older})
+    return render(request, "administration/trail.html", {"form": chosen.form, "lines": lines, "older": older})
 
 
-@roles_required(*MANAGEMENT)
 def find_protocol(request: StaffRequest) -> HttpResponse:
     number = search_text(request, "protocol")
     if pk := Petition.objects.filter(by_number(number)).values_list("pk", flat=True).first():
@@ -103,7 +89,6 @@ def find_protocol(request: StaffRequest) -> HttpResponse:
     return redirect("audit")
 
 
-@roles_required(*OVERSEERS)
 def readers(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     readable = Petition.objects.visible_to(user)
@@ -142,10 +127,3 @@ def _page(request: StaffRequest, entries: QuerySet[AuditEntry]) -> tuple[list[Au
         entries = entries.filter(pk__lt=int(before))
     found = list(entries.select_related("user").order_by("-pk")[: PAGE_SIZE + 1])
     return found[:PAGE_SIZE], found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None
-
-
-urlpatterns = [
-    path("auditoria/", trail, name="audit"),
-    path("auditoria/protocolo/", find_protocol, name="readers_find"),
-    path("auditoria/protocolo/<int:pk>/", readers, name="petition_readers"),
-]

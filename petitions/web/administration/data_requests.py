@@ -1,18 +1,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import FileResponse, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.imports.erasure import finish_erasures
 from petitions.jobs.queues import enqueue
-from petitions.office.models import Role
 from petitions.privacy import data_requests, disclosure, erasure
 from petitions.privacy.data_requests import Answer
 from petitions.privacy.models import DataRequest, RequestedRecord
@@ -22,10 +17,10 @@ from petitions.records.models import Petition
 from petitions.records.models.notes import MAX_NOTE
 from petitions.records.validators import validate_account, validate_cpf
 from petitions.web.forms import DateInput, cleaned, posted, refusal_on, textarea
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import paginate, success
 
 PAGE_SIZE = 50
-FILING_ROLES = (Role.ADMINISTRATOR, Role.PROSECUTOR)
 
 
 class RequestForm(forms.ModelForm):
@@ -74,19 +69,17 @@ class RectifyForm(ReasonForm):
         super().__init__(data, initial={name: getattr(petition, name) for name in fields})
 
 
-@roles_required(*FILING_ROLES)
 def request_list(request: StaffRequest) -> HttpResponse:
     user = request.user
     by_date = DataRequest.objects.order_by("received", "pk")
     pending = by_date.filter(pk__in=data_requests.pending_for(user).values("request"))
     answered = by_date.filter(pk__in=data_requests.answerable_by(user).values("request")).exclude(pk__in=pending)
     filed = data_requests.filed_for(user).order_by(F("closed").desc(nulls_first=True), "-pk")
-    page = Paginator(filed, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, filed, PAGE_SIZE)
     context = {"pending": pending, "answered": answered.exclude(filed_by=user), "page": page}
     return render(request, "administration/data_requests.html", context)
 
 
-@roles_required(*FILING_ROLES)
 def add(request: StaffRequest) -> HttpResponse:
     form = RequestForm(posted(request))
     if form.is_valid():
@@ -95,7 +88,6 @@ def add(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/data_request_new.html", {"form": form})
 
 
-@roles_required(*FILING_ROLES)
 def detail(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     mine = list(data_requests.answerable_by(user).filter(request=pk).prefetch_related("erasures"))
@@ -112,15 +104,11 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "administration/data_request.html", context)
 
 
-@roles_required(*FILING_ROLES)
-@require_POST
 def close(request: StaffRequest, pk: int) -> HttpResponse:
     data_requests.close(request.user, pk)
-    messages.success(request, _("The request was closed."))
-    return redirect("data_requests")
+    return success(request, _("The request was closed."), "data_requests")
 
 
-@roles_required(Role.PROSECUTOR)
 def record_detail(request: StaffRequest, pk: int) -> HttpResponse:
     record = _record(request, pk)
     data_requests.log_shown(request.user, [record], history.OPENED)
@@ -135,8 +123,6 @@ def record_detail(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "administration/requested_record.html", context)
 
 
-@roles_required(Role.PROSECUTOR)
-@require_POST
 def answer(request: StaffRequest, pk: int) -> HttpResponseBase:
     record, values = _record(request, pk), cleaned(AnswerForm, request.POST)
     if values["answer"] == "export":
@@ -146,7 +132,6 @@ def answer(request: StaffRequest, pk: int) -> HttpResponseBase:
     return _answered(request, record, _("Your answer was recorded."))
 
 
-@roles_required(Role.PROSECUTOR)
 def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
     """Preview a covering or a redaction, and confirm it."""
     user, record, data = request.user, _record(request, pk), request.POST
@@ -176,7 +161,6 @@ def erase(request: StaffRequest, pk: int, answer: Answer) -> HttpResponse:
     return render(request, "administration/erasure.html", context)
 
 
-@roles_required(Role.PROSECUTOR)
 def rectify(request: StaffRequest, pk: int) -> HttpResponse:
     record = _record(request, pk)
     data_requests.require_own(record)
@@ -196,19 +180,5 @@ def _record(request: StaffRequest, pk: int) -> RequestedRecord:
 
 
 def _answered(request: StaffRequest, record: RequestedRecord, message: Any) -> HttpResponse:
-    messages.success(request, message)
     more = data_requests.answerable_by(request.user).filter(request=record.request).exists()
-    return redirect(record.request if more else "data_requests")
-
-
-urlpatterns = [
-    path("titulares/", request_list, name="data_requests"),
-    path("titulares/novo/", add, name="data_request_add"),
-    path("titulares/<int:pk>/", detail, name="data_request"),
-    path("titulares/<int:pk>/encerrar/", close, name="data_request_close"),
-    path("titulares/registros/<int:pk>/", record_detail, name="requested_record"),
-    path("titulares/registros/<int:pk>/responder/", answer, name="requested_record_answer"),
-    path("titulares/registros/<int:pk>/retificar/", rectify, name="requested_record_rectify"),
-    path("titulares/registros/<int:pk>/tarjar/", erase, {"answer": Answer.COVERED}, "requested_record_cover"),
-    path("titulares/registros/<int:pk>/suprimir/", erase, {"answer": Answer.REDACTED}, "requested_record_redact"),
-]
+    return success(request, message, record.request if more else "data_requests")

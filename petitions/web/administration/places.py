@@ -1,21 +1,20 @@
 """Units, outside bodies, municipalities and comarcas."""
 
+from functools import partial
+
 from django import forms
-from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.administration import places, units
-from petitions.office.models import Municipality, Role, Unit, User
+from petitions.office.models import Municipality, Unit, User
 from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
-from petitions.web.administration.editing import edit
 from petitions.web.forms import MUNICIPALITY_INPUT, Datalist, posted
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import edit, success
 
 
 class UnitForm(forms.ModelForm):
@@ -40,22 +39,19 @@ class ComarcaForm(forms.Form):
     )
 
 
-@roles_required(Role.ADMINISTRATOR)
 def unit_list(request: StaffRequest) -> HttpResponse:
     prosecutors = Count("members", filter=Q(members__in=User.objects.prosecutors()))
     listed = Unit.objects.annotate(prosecutors=prosecutors).order_by("-active", "outside", Folded("name"))
     return render(request, "administration/units.html", {"units": listed})
 
 
-@roles_required(Role.ADMINISTRATOR)
 def unit_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     unit = Unit() if pk is None else get_object_or_404(Unit, pk=pk)
     form = UnitForm(posted(request), instance=unit)
     title = unit.name or _("New unit")
-    return edit(request, form, lambda: units.save_unit(request.user, unit), back="units", title=title)
+    return edit(request, form, partial(units.save_unit, request.user, unit), "units", title=title)
 
 
-@roles_required(Role.ADMINISTRATOR)
 def municipality_list(request: StaffRequest) -> HttpResponse:
     by_comarca: dict[str, list[Municipality]] = {name: [] for name in comarcas().values()}
     for place in Municipality.objects.all():
@@ -63,29 +59,18 @@ def municipality_list(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/municipalities.html", {"comarcas": by_comarca.items()})
 
 
-@roles_required(Role.ADMINISTRATOR)
 def municipality_form(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     place = Municipality() if pk is None else get_object_or_404(Municipality, pk=pk)
-    return edit(
-        request,
-        MunicipalityForm(posted(request), instance=place),
-        lambda: places.save_municipality(request.user, place),
-        back="municipalities",
-        template="administration/municipality.html",
-        title=place.name or _("New municipality"),
-        pk=pk,
-    )
+    form, title = MunicipalityForm(posted(request), instance=place), place.name or _("New municipality")
+    save = partial(places.save_municipality, request.user, place)
+    return edit(request, form, save, "municipalities", "administration/municipality.html", title=title, pk=pk)
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def remove_municipality(request: StaffRequest, pk: int) -> HttpResponse:
     places.remove_municipality(request.user, get_object_or_404(Municipality, pk=pk))
-    messages.success(request, _("Removed."))
-    return redirect("municipalities")
+    return success(request, _("Removed."), "municipalities")
 
 
-@roles_required(Role.ADMINISTRATOR)
 def rename_comarca(request: StaffRequest, pk: int) -> HttpResponse:
     """A comarca has no row of its own, so it is reached through any of its municipalities."""
     old = get_object_or_404(Municipality, pk=pk).comarca
@@ -97,15 +82,3 @@ def rename_comarca(request: StaffRequest, pk: int) -> HttpResponse:
         back="municipalities",
         title=_("Rename the comarca %(name)s") % {"name": old},
     )
-
-
-urlpatterns = [
-    path("unidades/", unit_list, name="units"),
-    path("unidades/nova/", unit_form, name="unit_add"),
-    path("unidades/<int:pk>/", unit_form, name="unit_change"),
-    path("unidades/municipios/", municipality_list, name="municipalities"),
-    path("unidades/municipios/novo/", municipality_form, name="municipality_add"),
-    path("unidades/municipios/<int:pk>/", municipality_form, name="municipality_change"),
-    path("unidades/municipios/<int:pk>/remover/", remove_municipality, name="municipality_remove"),
-    path("unidades/municipios/<int:pk>/comarca/", rename_comarca, name="comarca_rename"),
-]

@@ -1,17 +1,14 @@
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import path
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.office import roster
-from petitions.office.models import Role, Shift, User
-from petitions.web.administration.editing import edit
+from petitions.office.models import Shift, User
 from petitions.web.forms import posted
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import edit, success
 
 _DATETIME_INPUT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
 
@@ -33,7 +30,6 @@ class ShiftForm(forms.ModelForm):
         widgets = {"starts": _DATETIME_INPUT, "ends": _DATETIME_INPUT}
 
 
-@roles_required(Role.MANAGER, Role.ADMINISTRATOR)
 def shift_list(request: StaffRequest) -> HttpResponse:
     now, gaps = timezone.now(), roster.uncovered()
     starts = gaps[0][0] if gaps else now
@@ -51,15 +47,6 @@ def shift_list(request: StaffRequest) -> HttpResponse:
     )
 
 
-@roles_required(Role.MANAGER, Role.ADMINISTRATOR)
-@require_POST
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     roster.remove_shift(request.user, get_object_or_404(Shift, pk=pk))
-    messages.success(request, _("Removed."))
-    return redirect("roster")
-
-
-urlpatterns = [
-    path("plantao/", shift_list, name="roster"),
-    path("plantao/<int:pk>/remover/", remove, name="shift_remove"),
-]
+    return success(request, _("Removed."), "roster")

@@ -2,26 +2,22 @@ from collections import defaultdict
 from typing import Any
 
 from django import forms
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.administration import rules
 from petitions.lib.errors import Refusal
 from petitions.lib.names import name_key
-from petitions.office.models import Area, Municipality, Role, Unit
+from petitions.office.models import Area, Municipality, Unit
 from petitions.office.models.ordering import Folded
 from petitions.office.places import comarcas
 from petitions.routing import coverage
 from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook
-from petitions.web.administration.editing import edit
 from petitions.web.forms import Checkboxes, posted
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import edit, paginate, success
 
 PAGE_SIZE = 100
 
@@ -57,7 +53,6 @@ class RouteTestForm(forms.Form):
     area = forms.ModelChoiceField(Area.objects.active(), label=_("area"), empty_label=None)
 
 
-@roles_required(Role.ADMINISTRATOR)
 def rule_list(request: StaffRequest) -> HttpResponse:
     in_force = list(Rule.objects.in_force().select_related("area", "unit").order_by(Folded("unit__name")))
     trial = RouteTestForm(request.GET if "area" in request.GET else None)
@@ -72,7 +67,7 @@ def rule_list(request: StaffRequest) -> HttpResponse:
     for rule in in_force:
         if not only or rule.comarca in (only, ""):
             groups[name_key(rule.comarca), name_key(str(rule.area or ""))].append(rule)
-    page = Paginator([groups[key] for key in sorted(groups)], PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, [groups[key] for key in sorted(groups)], PAGE_SIZE)
     context = {
         "routing": bool(in_force),
         "page": page,
@@ -83,7 +78,6 @@ def rule_list(request: StaffRequest) -> HttpResponse:
     return render(request, "administration/rules.html", context)
 
 
-@roles_required(Role.ADMINISTRATOR)
 def add(request: StaffRequest) -> HttpResponse:
     form = RuleForm(posted(request), initial=request.GET.dict())
 
@@ -96,7 +90,6 @@ def add(request: StaffRequest) -> HttpResponse:
     return edit(request, form, save, back="rules", title=_("New rule"))
 
 
-@roles_required(Role.ADMINISTRATOR)
 def change(request: StaffRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
     units = Unit.objects.filter(rules__in=Rule.objects.filter(comarca=rule.comarca, area=rule.area))
@@ -113,25 +106,12 @@ def change(request: StaffRequest, pk: int) -> HttpResponse:
     )
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def remove(request: StaffRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(Rule.objects.in_force(), pk=pk)
     rules.set_destinations(request.user, {(rule.comarca, rule.area): []})
-    messages.success(request, _("Removed."))
-    return redirect("rules")
+    return success(request, _("Removed."), "rules")
 
 
-@roles_required(Role.ADMINISTRATOR)
 def uncovered(request: StaffRequest) -> HttpResponse:
     context = {"gaps": coverage.gaps(), "routing": Rule.objects.in_force().exists()}
     return render(request, "administration/uncovered.html", context)
-
-
-urlpatterns = [
-    path("regras/", rule_list, name="rules"),
-    path("regras/nova/", add, name="rule_add"),
-    path("regras/<int:pk>/", change, name="rule_change"),
-    path("regras/<int:pk>/remover/", remove, name="rule_remove"),
-    path("regras/lacunas/", uncovered, name="uncovered"),
-]

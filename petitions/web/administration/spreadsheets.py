@@ -3,19 +3,17 @@
 from io import BytesIO
 
 from django import forms
-from django.contrib import messages
 from django.http import FileResponse, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import path
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from petitions.administration.spreadsheets import SHEETS, BadRows
 from petitions.lib.errors import Refusal
-from petitions.office.models import Role
 from petitions.tables.writing import write_xlsx
 from petitions.web.forms import posted
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import success
 
 PROBLEMS_SHOWN = 100
 
@@ -24,7 +22,6 @@ class UploadForm(forms.Form):
     file = forms.FileField(label=_("Spreadsheet"), help_text=_("Excel, LibreOffice or CSV."))
 
 
-@roles_required(Role.ADMINISTRATOR)
 def load(request: StaffRequest, kind: str) -> HttpResponse:
     sheet = SHEETS[kind](request.user)
     form, problems = UploadForm(posted(request), request.FILES or None), []
@@ -36,8 +33,7 @@ def load(request: StaffRequest, kind: str) -> HttpResponse:
             problems = refusal.problems if isinstance(refusal, BadRows) else []
         else:
             loaded = ngettext("%(count)s row loaded.", "%(count)s rows loaded.", count) % {"count": count}
-            messages.success(request, " ".join([loaded, *notes]))
-            return redirect(kind)
+            return success(request, " ".join([loaded, *notes]), kind)
     context = {
         "form": form,
         "kind": kind,
@@ -48,17 +44,7 @@ def load(request: StaffRequest, kind: str) -> HttpResponse:
     return render(request, "administration/sheet.html", context)
 
 
-@roles_required(Role.ADMINISTRATOR)
 def download(request: StaffRequest, kind: str) -> FileResponse:
     sheet = SHEETS[kind](request.user)
     file = BytesIO(b"".join(write_xlsx([spellings[0] for spellings in sheet.columns.values()], sheet.rows())))
     return FileResponse(file, as_attachment=True, filename=f"{sheet.filename}.xlsx")
-
-
-_FOLDERS = {"units": "unidades", "municipalities": "unidades/municipios", "rules": "regras"}
-
-urlpatterns = [
-    path(f"{folder}/planilha/{tail}", view, {"kind": kind}, name=f"{kind}_{name}")
-    for kind, folder in _FOLDERS.items()
-    for tail, view, name in [("", load, "sheet"), ("modelo/", download, "template")]
-]

@@ -8,7 +8,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from kombu.exceptions import OperationalError
 
@@ -18,10 +17,9 @@ from petitions.jobs.queues import LIVE, LONG, SHORT, backlog
 from petitions.learning import runs
 from petitions.learning.models import Run
 from petitions.office import mail
-from petitions.office.models import Role
 from petitions.records.models import Petition
 from petitions.suggestions.models import Serving
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 
 MIN_FREE_BYTES = 2**30
 
@@ -49,7 +47,6 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse(text, content_type="text/plain", status=503 if missing else 200)
 
 
-@roles_required(Role.ADMINISTRATOR)
 def status(request: StaffRequest) -> HttpResponse:
     runs.notice_killed()
     backlogs = _backlogs()
@@ -90,9 +87,3 @@ def _services(backlogs: dict[str, int]) -> list[dict[str, Any]]:
         }
         for queue, (name, without_it) in SERVICES.items()
     ]
-
-
-urlpatterns = [
-    path("healthz", healthz, name="healthz"),
-    path("sistema/", status, name="status"),
-]

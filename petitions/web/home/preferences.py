@@ -4,8 +4,6 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
-from django.views.decorators.http import require_POST
 
 from petitions.web.middleware import referring_page
 from petitions.web.navigation import THEMES
@@ -14,7 +12,6 @@ YEAR = 365 * 24 * 3600
 
 
 @login_not_required
-@require_POST
 def choose(request: HttpRequest) -> HttpResponse:
     response = redirect(referring_page(request) or "home")
     for field, cookie, options in (
@@ -24,6 +21,3 @@ def choose(request: HttpRequest) -> HttpResponse:
         if (value := request.POST.get(field, "")) in options:
             response.set_cookie(cookie, value, max_age=YEAR, samesite="Lax")
     return response
-
-
-urlpatterns = [path("preferencias/", choose, name="preferences")]

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from petitions.automation.models import AutoRule
@@ -15,7 +13,7 @@ from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
 from petitions.learning.models import Run
 from petitions.office import readiness
-from petitions.office.models import Role, Shift, User
+from petitions.office.models import Shift, User
 from petitions.privacy import data_requests
 from petitions.records.filters import conditions
 from petitions.records.models import Petition
@@ -23,13 +21,12 @@ from petitions.review import queue
 from petitions.screening import alerts
 from petitions.suggestions.models import Serving
 from petitions.web.pagination import capped_count, page_of
-from petitions.web.permissions import MANAGEMENT, READERS, StaffRequest, roles_required
+from petitions.web.permissions import MANAGEMENT, READERS, StaffRequest
 
 ALERTS_SHOWN = 20
 RECENT_SHOWN = 6
 
 
-@roles_required(*Role)
 def home(request: StaffRequest) -> HttpResponse:
     user = request.user
     visible = Petition.objects.visible_to(user)
@@ -76,20 +73,6 @@ def _problems(user: User) -> Iterator[readiness.Problem]:
             yield readiness.Problem(f"{text} {rule.get_stopped_display()}".strip(), "auto_forwarding")
 
 
-@roles_required(*Role)
-def alert_banner(request: StaffRequest) -> HttpResponse:
-    return render(request, "components/alerts.html")
-
-
-@roles_required(Role.PROSECUTOR)
-@require_POST
 def answer_alert(request: StaffRequest, pk: int) -> HttpResponse:
     alerts.answer(request.user, pk)
     return trigger_client_event(render(request, "home.html#answered"), "answered")
-
-
-urlpatterns = [
-    path("", home, name="home"),
-    path("alertas/", alert_banner, name="alerts"),
-    path("alertas/<int:pk>/ciente/", answer_alert, name="answer_alert"),
-]

@@ -3,12 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from petitions.imports import checks, loading, undoing, uploads
@@ -21,18 +18,16 @@ from petitions.jobs.queues import LONG, enqueue
 from petitions.learning import runs
 from petitions.lib import limits
 from petitions.lib.errors import Conflict, Refusal
-from petitions.office.models import Role
 from petitions.records.models import Petition
-from petitions.web.files import download, uploaded
 from petitions.web.imports.forms import ChoicesForm, LabelsForm
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import download, paginate, uploaded
 
 STEPS = (_("Send the file"), _("Check it"), _("Import"), _("Train and see the result"))
 PAGE_SIZE = 20
 REJECTIONS_SHOWN = 10
 
 
-@roles_required(Role.ADMINISTRATOR)
 def imports(request: StaffRequest) -> HttpResponse:
     error = None
     if request.method == "POST":
@@ -42,12 +37,11 @@ def imports(request: StaffRequest) -> HttpResponse:
             error = refusal
     others_drafts = Import.objects.filter(state=Import.State.DRAFT).exclude(user=request.user)
     listed = Import.objects.exclude(pk__in=others_drafts).select_related("user")
-    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paginate(request, listed, PAGE_SIZE)
     context = {"page": page, "error": error, "limit": limits.TABLE_BYTES, "steps": STEPS}
     return render(request, "imports/list.html", context)
 
 
-@roles_required(Role.ADMINISTRATOR)
 def import_detail(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     if batch.state == Import.State.DRAFT:
@@ -98,7 +92,6 @@ def _progress(batch: Import) -> dict[str, Any]:
     return {"batch": batch, "steps": STEPS, "is_stalled": batch.is_busy and not Heartbeat.is_up(LONG)}
 
 
-@roles_required(Role.ADMINISTRATOR)
 def progress(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     if not batch.is_busy:
@@ -106,13 +99,10 @@ def progress(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "imports/import.html#progress", _progress(batch))
 
 
-@roles_required(Role.ADMINISTRATOR)
 def rejected(request: StaffRequest, pk: int) -> StreamingHttpResponse:
     return download(rejected_rows(_own_import(request, pk)), f"linhas-recusadas-{pk}", "csv")
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def undo(request: StaffRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Import, pk=pk)
     undoing.request_undo(request.user, batch)
@@ -120,19 +110,7 @@ def undo(request: StaffRequest, pk: int) -> HttpResponse:
     return redirect(batch)
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def discard(request: StaffRequest, pk: int) -> HttpResponse:
     for batch in Import.objects.filter(pk=pk, user=request.user):
         uploads.discard_draft(batch)
     return redirect("imports")
-
-
-urlpatterns = [
-    path("importacoes/", imports, name="imports"),
-    path("importacoes/<int:pk>/", import_detail, name="import"),
-    path("importacoes/<int:pk>/andamento/", progress, name="import_progress"),
-    path("importacoes/<int:pk>/recusadas/", rejected, name="import_rejected"),
-    path("importacoes/<int:pk>/desfazer/", undo, name="import_undo"),
-    path("importacoes/<int:pk>/descartar/", discard, name="import_discard"),
-]

@@ -1,20 +1,18 @@
 """Automatic forwarding: what the evidence allows in each area, and how the rules in force are doing."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import path
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.automation import rules, thresholds
 from petitions.automation.models import AutoRule
-from petitions.office.models import Area, Office, Role
+from petitions.office.models import Area, Office
 from petitions.routing.models import Rule
 from petitions.suggestions.models import Serving
 from petitions.web.forms import cleaned
-from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import success
 
 DEFAULT_TARGET = 95
 
@@ -31,7 +29,6 @@ class AreaForm(forms.Form):
     area = forms.ModelChoiceField(Area.objects.all())
 
 
-@roles_required(*OVERSEERS)
 def auto_forwarding(request: StaffRequest) -> HttpResponse:
     form = TargetForm(request.GET or {"target": DEFAULT_TARGET})
     target = form.cleaned_data["target"] if form.is_valid() else DEFAULT_TARGET
@@ -58,26 +55,13 @@ def auto_forwarding(request: StaffRequest) -> HttpResponse:
     return render(request, "learning/automation.html", context)
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def turn_on(request: StaffRequest) -> HttpResponse:
     area, target = cleaned(AreaForm, request.POST)["area"], cleaned(TargetForm, request.POST)["target"]
     rules.turn_on(request.user, area, target / 100)
-    messages.success(request, _("Automatic forwarding is on for %(area)s.") % {"area": area})
-    return redirect("auto_forwarding")
+    return success(request, _("Automatic forwarding is on for %(area)s.") % {"area": area}, "auto_forwarding")
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def turn_off(request: StaffRequest) -> HttpResponse:
     area = cleaned(AreaForm, request.POST)["area"]
     rules.turn_off(request.user, area)
-    messages.success(request, _("Automatic forwarding is off for %(area)s.") % {"area": area})
-    return redirect("auto_forwarding")
-
-
-urlpatterns = [
-    path("modelos/automatico/", auto_forwarding, name="auto_forwarding"),
-    path("modelos/automatico/ligar/", turn_on, name="auto_forwarding_on"),
-    path("modelos/automatico/desligar/", turn_off, name="auto_forwarding_off"),
-]
+    return success(request, _("Automatic forwarding is off for %(area)s.") % {"area": area}, "auto_forwarding")

@@ -4,61 +4,23 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
-from django.views.decorators.http import require_POST
 
 from petitions.learning import runs
 from petitions.learning.labels import repair
 from petitions.learning.models import LabelIssue, Run
 from petitions.lib.errors import Conflict
-from petitions.office.models import Area, Role
+from petitions.office.models import Area
 from petitions.records.models import Outcome
 from petitions.review import labelling, queue
 from petitions.web.forms import cleaned
 from petitions.web.learning.overview import run_context
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 from petitions.web.queue.validation import DecisionForm
 
 RECENT = 10
 
 
-@roles_required(Role.PROSECUTOR)
-def label_review(request: StaffRequest) -> HttpResponse:
-    return _render(request)
-
-
-@roles_required(Role.PROSECUTOR)
-@require_POST
-def decide(request: StaffRequest, pk: int) -> HttpResponse:
-    values = cleaned(DecisionForm, request.POST)
-    choice = labelling.Choice(values["area"], outcome=values["outcome"])
-    try:
-        return _render(request, last=repair.decide(request.user, pk, values["revision"], choice))
-    except Conflict as conflict:
-        return _render(request, conflict=conflict)
-
-
-@roles_required(Role.PROSECUTOR)
-@require_POST
-def skip(request: StaffRequest, pk: int) -> HttpResponse:
-    queue.skip(request.user, pk)
-    return _render(request)
-
-
-@roles_required(Role.PROSECUTOR)
-@require_POST
-def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
-    return _render(request, repair.undo(request.user, pk, decision_id), undone=True)
-
-
-@roles_required(Role.PROSECUTOR)
-@require_POST
-def check(request: StaffRequest) -> HttpResponse:
-    runs.start(request.user, Run.Kind.LABEL_CHECK)
-    return redirect("label_review")
-
-
-def _render(request: StaffRequest, issue: LabelIssue | None = None, **context: Any) -> HttpResponse:
+def label_review(request: StaffRequest, issue: LabelIssue | None = None, **context: Any) -> HttpResponse:
     user, unlabelled = request.user, "sem-area" in request.GET
     issue = issue or repair.claim_next(user, unlabelled=unlabelled)
     areas = Area.objects.successors()
@@ -82,10 +44,24 @@ def _render(request: StaffRequest, issue: LabelIssue | None = None, **context: A
     return render(request, "learning/history.html#review" if request.htmx else "learning/history.html", context)
 
 
-urlpatterns = [
-    path("historico/", label_review, name="label_review"),
-    path("historico/verificar/", check, name="check_labels"),
-    path("historico/<int:pk>/decidir/", decide, name="label_decide"),
-    path("historico/<int:pk>/pular/", skip, name="label_skip"),
-    path("historico/<int:pk>/desfazer/<int:decision_id>/", undo, name="label_undo"),
-]
+def decide(request: StaffRequest, pk: int) -> HttpResponse:
+    values = cleaned(DecisionForm, request.POST)
+    choice = labelling.Choice(values["area"], outcome=values["outcome"])
+    try:
+        return label_review(request, last=repair.decide(request.user, pk, values["revision"], choice))
+    except Conflict as conflict:
+        return label_review(request, conflict=conflict)
+
+
+def skip(request: StaffRequest, pk: int) -> HttpResponse:
+    queue.skip(request.user, pk)
+    return label_review(request)
+
+
+def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
+    return label_review(request, repair.undo(request.user, pk, decision_id), undone=True)
+
+
+def check(request: StaffRequest) -> HttpResponse:
+    runs.start(request.user, Run.Kind.LABEL_CHECK)
+    return redirect("label_review")

@@ -1,13 +1,9 @@
 """The models page: how the live model is doing, retraining, and every version."""
 
 from django import forms
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from petitions.automation.models import AutoRule
@@ -17,10 +13,11 @@ from petitions.learning import promotion, runs
 from petitions.learning.evaluation import accuracy, comparison, drift, summaries
 from petitions.learning.models import Report, Run, Schedule
 from petitions.learning.runs import scheduling
-from petitions.office.models import Area, Office, Role
+from petitions.office.models import Area, Office
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web.forms import cleaned
-from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import paginate, success
 
 PAGE_SIZE = 15
 MAX_CHANGES_COUNTED = 10_000
@@ -45,12 +42,7 @@ class RollbackForm(forms.Form):
     live = forms.IntegerField()
 
 
-@roles_required(*OVERSEERS)
-def overview(request: StaffRequest) -> HttpResponse:
-    return _page(request, ScheduleForm(instance=Schedule.get()))
-
-
-def _page(request: StaffRequest, schedule_form: ScheduleForm) -> HttpResponse:
+def overview(request: StaffRequest, schedule_form: ScheduleForm | None = None) -> HttpResponse:
     serving, schedule = Serving.get(), Schedule.get()
     live = summaries.report_of(serving.version) if serving.version else None
     members = promotion.members_of(serving.version)
@@ -73,8 +65,8 @@ def _page(request: StaffRequest, schedule_form: ScheduleForm) -> HttpResponse:
         "changes": scheduling.unlearned_changes(MAX_CHANGES_COUNTED + 1),
         "most_changes": MAX_CHANGES_COUNTED,
         "schedule": schedule,
-        "schedule_form": schedule_form,
-        "page": Paginator(reports, PAGE_SIZE).get_page(request.GET.get("page")),
+        "schedule_form": schedule_form or ScheduleForm(instance=schedule),
+        "page": paginate(request, reports, PAGE_SIZE),
     }
     return render(request, "learning/overview.html", context)
 
@@ -92,7 +84,6 @@ def _last_run() -> dict[str, object]:
     return {"last_run": run, "last_report": report, "objections": objections}
 
 
-@roles_required(*OVERSEERS)
 def progress(request: StaffRequest, pk: int) -> HttpResponse:
     context = run_context()
     if context["run"] != get_object_or_404(Run, pk=pk):
@@ -100,40 +91,29 @@ def progress(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "learning/run.html", context)
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def retrain(request: StaffRequest) -> HttpResponse:
     runs.start(request.user)
     return redirect("models")
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def cancel(request: StaffRequest, pk: int) -> HttpResponse:
     runs.cancel(request.user, get_object_or_404(Run, pk=pk))
     return redirect("models")
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def reschedule(request: StaffRequest) -> HttpResponse:
     form = ScheduleForm(request.POST, instance=Schedule.get())
     if not form.is_valid():
-        return _page(request, form)
+        return overview(request, form)
     scheduling.reschedule(request.user, form.instance)
-    messages.success(request, _("The schedule was saved."))
-    return redirect("models")
+    return success(request, _("The schedule was saved."), "models")
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def roll_back(request: StaffRequest) -> HttpResponse:
     promotion.roll_back(request.user, cleaned(RollbackForm, request.POST)["live"])
     return _model_is_live(request)
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def make_live(request: StaffRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(ModelVersion, pk=pk, report__isnull=False)
     promotion.make_live(request.user, version, request.POST.get("reason", "").replace("\x00", ""))
@@ -142,32 +122,14 @@ def make_live(request: StaffRequest, pk: int) -> HttpResponse:
 
 def _model_is_live(request: StaffRequest) -> HttpResponse:
     message = _("Model %(version)s is live. The waiting petitions are being scored again.")
-    messages.success(request, message % {"version": Serving.get().version})
-    return redirect("models")
+    return success(request, message % {"version": Serving.get().version}, "models")
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def choose_member(request: StaffRequest) -> HttpResponse:
     promotion.choose_member(request.user, request.POST.get("member", ""))
     return _model_is_live(request)
 
 
-@roles_required(Role.ADMINISTRATOR)
-@require_POST
 def switch(request: StaffRequest) -> HttpResponse:
     promotion.switch_suggestions(request.user, on="on" in request.POST)
     return redirect("models")
-
-
-urlpatterns = [
-    path("modelos/", overview, name="models"),
-    path("modelos/retreinar/", retrain, name="retrain"),
-    path("modelos/execucoes/<int:pk>/", progress, name="run_progress"),
-    path("modelos/execucoes/<int:pk>/cancelar/", cancel, name="cancel_run"),
-    path("modelos/agenda/", reschedule, name="reschedule"),
-    path("modelos/voltar/", roll_back, name="roll_back"),
-    path("modelos/rede/", choose_member, name="choose_member"),
-    path("modelos/sugestoes/", switch, name="switch_suggestions"),
-    path("modelos/<int:pk>/usar/", make_live, name="make_live"),
-]

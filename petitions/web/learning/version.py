@@ -5,10 +5,8 @@ from collections import defaultdict
 from statistics import fmean
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import path
 from django.utils.translation import gettext as _
 
 from petitions.learning import promotion
@@ -16,12 +14,13 @@ from petitions.learning.evaluation import comparison, summaries
 from petitions.learning.models import CLERK, Report
 from petitions.ml.labels import Share
 from petitions.office import audit
-from petitions.office.models import Area, Role
+from petitions.office.models import Area
 from petitions.records import history
 from petitions.records.models import Petition, Source
 from petitions.suggestions.models import ModelVersion, Serving
 from petitions.web import charts
-from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import paginate
 from petitions.web.tags import percent
 
 MATRIX_AREAS = 40  # beyond which the matrix keeps the largest
@@ -31,7 +30,6 @@ MIN_BIN_SIZE = 5
 PAGE_SIZE = 30
 
 
-@roles_required(*OVERSEERS)
 def version(request: StaffRequest, pk: int) -> HttpResponse:
     report = summaries.report_of(get_object_or_404(ModelVersion, pk=pk))
     metrics = report.details.get("metrics")
@@ -144,7 +142,6 @@ def _curves(report: Report) -> dict[str, Any]:
     return {"curves": curves, "curves_chart": chart}
 
 
-@roles_required(Role.PROSECUTOR)
 def confusion(request: StaffRequest, pk: int) -> HttpResponse:
     report = get_object_or_404(Report.objects.only("version"), pk=pk)
     label, answer = (
@@ -152,21 +149,14 @@ def confusion(request: StaffRequest, pk: int) -> HttpResponse:
     )
     predictions = report.predictions.filter(label=label.code, answer=answer.code)
     readable = predictions.filter(Petition.objects.visible_to(request.user).as_exists())
-    paginator = Paginator(readable.select_related("petition").order_by("-confidence", "pk"), PAGE_SIZE)
-    page = paginator.get_page(request.GET.get("page"))
+    page = paginate(request, readable.select_related("petition").order_by("-confidence", "pk"), PAGE_SIZE)
     audit.record_each(request.user, history.LISTED, [each.petition_id for each in page if each.petition_id])
     context = {
         "version": report.version,
         "label": label,
         "answer": answer,
         "page": page,
-        "hidden": predictions.exclude(petition=None).count() - paginator.count,
+        "hidden": predictions.exclude(petition=None).count() - page.paginator.count,
         "removed": predictions.filter(petition=None).count(),
     }
     return render(request, "learning/confusion.html", context)
-
-
-urlpatterns = [
-    path("modelos/<int:pk>/", version, name="model_version"),
-    path("modelos/<int:pk>/casos/", confusion, name="model_confusion"),
-]

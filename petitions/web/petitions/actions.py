@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.inbox import receiving
 from petitions.learning.labels import repair
@@ -24,7 +21,7 @@ from petitions.records.models.notes import MAX_NOTE
 from petitions.review import decisions
 from petitions.screening import urgency
 from petitions.web.forms import DateInput, cleaned, textarea
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 
 
 @dataclass
@@ -119,7 +116,10 @@ ACTIONS = {
 def offered(user: User, petition: Petition, *, answers_for_it: bool) -> list[dict[str, Any]]:
     """The actions to show a button for. The services check again, because the page may be stale."""
     forwarded = petition.state == State.FORWARDED
-    extension = _extension_range(petition) if answers_for_it else None
+    try:
+        extension = deadlines.extension_range(petition) if answers_for_it else None
+    except Refusal:
+        extension = None
     arriving = forwarded and user.is_prosecutor and petition.destination_id in user.unit_ids
     applies = {
         "receive": arriving,
@@ -147,15 +147,6 @@ def offered(user: User, petition: Petition, *, answers_for_it: bool) -> list[dic
     return [{"name": name, "action": ACTIONS[name], "form": form} for name, form in shown.items()]
 
 
-def _extension_range(petition: Petition) -> tuple[date, date] | None:
-    try:
-        return deadlines.extension_range(petition)
-    except Refusal:
-        return None
-
-
-@roles_required(*READERS)
-@require_POST
 def act(request: StaffRequest, pk: int, name: str) -> HttpResponse:
     if (action := ACTIONS.get(name)) is None:
         raise Http404
@@ -163,6 +154,3 @@ def act(request: StaffRequest, pk: int, name: str) -> HttpResponse:
     messages.success(request, action.done)
     # Returning a petition, or making it secret, can leave the person unable to read it.
     return redirect(Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
-
-
-urlpatterns = [path("atendimentos/<int:pk>/acoes/<slug:name>/", act, name="act")]

@@ -1,17 +1,14 @@
 """Uploading and downloading a petition's documents."""
 
 from django.http import FileResponse, JsonResponse
-from django.urls import path
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 
 from petitions.intake import attachments
 from petitions.lib.errors import Refusal
-from petitions.web.files import uploaded
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import uploaded
 
 
-@roles_required(*READERS)
-@require_POST
 def read_document(request: StaffRequest) -> JsonResponse:
     try:
         stored, found = attachments.upload(request.user, uploaded(request))
@@ -20,7 +17,6 @@ def read_document(request: StaffRequest) -> JsonResponse:
     return JsonResponse({"id": stored.pk, "filename": stored.filename, "text": found.text, "unread": found.unread})
 
 
-@roles_required(*READERS)
 @require_GET
 def attachment(request: StaffRequest, pk: int) -> FileResponse:
     """Always a download, so that nothing in the file runs on our pages' origin."""
@@ -29,9 +25,3 @@ def attachment(request: StaffRequest, pk: int) -> FileResponse:
     return FileResponse(
         content, as_attachment=True, filename=stored.filename, content_type="application/octet-stream"
     )
-
-
-urlpatterns = [
-    path("anexos/", read_document, name="read_document"),
-    path("anexos/<int:pk>/", attachment, name="attachment"),
-]

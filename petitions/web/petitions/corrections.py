@@ -1,9 +1,7 @@
 """Correcting a petition's record."""
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from petitions.intake.amendment import amend
@@ -12,11 +10,11 @@ from petitions.office import audit
 from petitions.records import history
 from petitions.records.models import Petition
 from petitions.web.forms import posted, refusal_on
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 from petitions.web.petitions.forms import CorrectionForm
+from petitions.web.shortcuts import success
 
 
-@roles_required(*READERS)
 def correct(request: StaffRequest, pk: int) -> HttpResponse:
     visible = Petition.objects.visible_to(request.user)
     petition = get_object_or_404(visible, pk=pk)
@@ -25,10 +23,6 @@ def correct(request: StaffRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             amend(request.user, pk, **form.correction())
-            messages.success(request, _("Record corrected."))
-            return redirect(visible.filter(pk=pk).first() or "home")
+            return success(request, _("Record corrected."), visible.filter(pk=pk).first() or "home")
     context = {"petition": petition, "form": form, "file_limit": DOCUMENT_BYTES}
     return render(request, "petitions/correct.html", context)
-
-
-urlpatterns = [path("atendimentos/<int:pk>/corrigir/", correct, name="correct")]

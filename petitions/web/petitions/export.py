@@ -2,7 +2,6 @@
 
 from django import forms
 from django.http import StreamingHttpResponse
-from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
@@ -11,9 +10,9 @@ from petitions.exports import files
 from petitions.lib.errors import Refusal
 from petitions.records.filters import PetitionFilter
 from petitions.records.models import Petition
-from petitions.web.files import download
 from petitions.web.forms import cleaned
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import download
 
 
 class ExportForm(forms.Form):
@@ -21,7 +20,6 @@ class ExportForm(forms.Form):
     masked = forms.BooleanField(required=False)
 
 
-@roles_required(*READERS)
 @require_GET
 def export(request: StaffRequest) -> StreamingHttpResponse:
     options = cleaned(ExportForm, request.GET)
@@ -31,6 +29,3 @@ def export(request: StaffRequest) -> StreamingHttpResponse:
     format = options["format"] or "csv"
     pieces = files.export(request.user, chosen.qs, format, masked=options["masked"])
     return download(pieces, f"atendimentos-{timezone.localdate()}", format)
-
-
-urlpatterns = [path("exportar/", export, name="export")]

@@ -4,19 +4,17 @@ from collections.abc import Collection
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from petitions.lib.counting import count_up_to
 from petitions.records.filters import PetitionFilter
 from petitions.records.models import Petition
 from petitions.web.pagination import page_of
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 
 MAIN_FILTERS = ("q", "state", "area", "only")  # with any that are in use; the others load when they are asked for
 MAX_TOTAL = 1000
 
 
-@roles_required(*READERS)
 def petition_list(request: StaffRequest) -> HttpResponse:
     filterset = _filterset(request, [*MAIN_FILTERS, *request.GET])
     form = filterset.form
@@ -30,7 +28,6 @@ def petition_list(request: StaffRequest) -> HttpResponse:
     return render(request, "petitions/list.html", context)
 
 
-@roles_required(*READERS)
 def count(request: StaffRequest) -> HttpResponse:
     """Asked for after the page has appeared. A long list is counted to its end only on request."""
     filterset = _filterset(request, request.GET)
@@ -44,7 +41,6 @@ def count(request: StaffRequest) -> HttpResponse:
     )
 
 
-@roles_required(*READERS)
 def more_filters(request: StaffRequest) -> HttpResponse:
     fields = [field for field in _filterset(request).form if not field.data and field.name not in MAIN_FILTERS]
     return render(request, "petitions/list.html#more", {"fields": fields})
@@ -52,10 +48,3 @@ def more_filters(request: StaffRequest) -> HttpResponse:
 
 def _filterset(request: StaffRequest, names: Collection[str] | None = None) -> PetitionFilter:
     return PetitionFilter(request.GET, Petition.objects.visible_to(request.user), names=names)
-
-
-urlpatterns = [
-    path("atendimentos/", petition_list, name="petitions"),
-    path("atendimentos/total/", count, name="petition_count"),
-    path("atendimentos/filtros/", more_filters, name="more_filters"),
-]

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
@@ -14,14 +13,13 @@ from petitions.reports.dimensions import DIMENSIONS, PERIOD
 from petitions.reports.measures import MEASURES
 from petitions.reports.reports import report
 from petitions.reports.selection import Selection
-from petitions.web.files import download
-from petitions.web.permissions import OVERSEERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import download
 from petitions.web.statistics.presenter import ReportPresenter, report_url
 
 IN_FORM = ("since", "until", "area", "comarca", "channel", "unit")  # the others are set by drilling down
 
 
-@roles_required(*OVERSEERS)
 def statistics(request: StaffRequest) -> HttpResponse:
     selection = Selection(request.user, request.GET)
     selection.offer_comarcas()
@@ -55,7 +53,6 @@ def statistics(request: StaffRequest) -> HttpResponse:
     return render(request, "statistics/report.html", context)
 
 
-@roles_required(*OVERSEERS)
 def export(request: StaffRequest) -> StreamingHttpResponse:
     selection = Selection(request.user, request.GET)
     by, format = _dimension(request), request.GET.get("format", "")
@@ -73,9 +70,3 @@ def _dimension(request: StaffRequest) -> str:
     if measure is None or (by := request.GET.get("by", measure.dimensions[0])) not in measure.dimensions:
         raise Http404
     return by
-
-
-urlpatterns = [
-    path("estatisticas/", statistics, name="statistics"),
-    path("estatisticas/exportar/", export, name="statistics_export"),
-]
