@@ -11,6 +11,7 @@ from petitions.intake.registration import register
 from petitions.office.models import Office, Role, Unit, User
 from petitions.records import secrecy
 from petitions.records.models import Channel, Petition
+from petitions.records.search import similarity
 from petitions.suggestions import scoring
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
 
@@ -35,6 +36,12 @@ def pass_screening(*petitions):
     secrecy.release_screened(rows)
     for petition in petitions:
         petition.refresh_from_db(fields=["screened", "secret", "secret_reason", "updated"])
+
+
+@pytest.fixture(autouse=True)
+def forget_earlier_petitions():
+    """SQLite gives out the same ids again in each test, and this cache goes by them."""
+    similarity._cached_recent.cache_clear()
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -91,10 +92,16 @@ class Installation:
 
     def child(self, name):
         """The supervised process "web", "live", "short", "long" or "beat", or None while it is down."""
-        for child in psutil.Process(self.supervisor.pid).children():
-            try:
-                if name in child.cmdline():
-                    return child
-            except psutil.NoSuchProcess:
-                continue
-        return None
+        return child_of(psutil.Process(self.supervisor.pid), name)
+
+
+def child_of(parent, *arguments):
+    return next((child for child in parent.children() if is_alive(child, *arguments)), None)
+
+
+def is_alive(process, *arguments):
+    """Whether it runs, with these among its arguments. It may end at any moment while we ask."""
+    with suppress(psutil.NoSuchProcess):
+        running = process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return running and set(arguments) <= set(process.cmdline())
+    return False

@@ -9,6 +9,7 @@ from contextlib import suppress
 import lxml.html
 import psutil
 
+from tests.installation import is_alive
 from tests.servers import wait_for
 
 OUTAGE = 2  # seconds
@@ -138,12 +139,6 @@ def fill_disk(trial):
     filler.unlink()
     if trial.postgres and trial.postgres.process.poll() is not None:
         trial.postgres.start()  # it stops when it cannot write its log, and a service manager restarts it
-
-
-def is_alive(process, argument=None):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE and (argument is None or argument in process.cmdline())
-    return False
 
 
 ANYWHERE = [

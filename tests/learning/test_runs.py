@@ -14,6 +14,7 @@ from petitions.lib.errors import Conflict
 from petitions.office.actors import OPERATOR
 from petitions.suggestions.models import ModelVersion
 from petitions.suggestions.serving import serve
+from tests.installation import child_of
 from tests.servers import wait_for
 
 
@@ -140,17 +141,14 @@ def test_the_worker_trains_in_a_child_and_outlives_it(installation):
     beat = installation.spawn("beat")
 
     def trainer(run):
-        for child in worker.children():
-            if child.status() != psutil.STATUS_ZOMBIE and child.cmdline()[-2:] == ["work_on_run", str(run)]:
-                return child
-        return None
+        return child_of(worker, "work_on_run", str(run))
 
-    wait_for(lambda: trainer(1) and trainer(1).nice() >= 10, "the first try, at low priority", 60)
-    trainer(1).kill()
-    wait_for(lambda: trainer(2), "the second try", 30)
-    trainer(2).suspend()
+    first = wait_for(lambda: trainer(1), "the first try")
+    assert first.nice() >= 10
+    first.kill()
+    wait_for(lambda: trainer(2), "the second try").suspend()
     installation.shell("Run.objects.filter(active=True).update(active=False, state='cancelled')")
-    wait_for(lambda: not trainer(2), "the cancelled trainer to be killed", 10)
+    wait_for(lambda: not trainer(2), "the cancelled trainer to be killed")
     assert worker.status() != psutil.STATUS_ZOMBIE
     beat.kill()
     installation.stop()

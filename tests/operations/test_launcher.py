@@ -6,6 +6,7 @@ import psutil
 import pytest
 import requests
 
+from tests.installation import is_alive
 from tests.servers import wait_for
 
 
@@ -13,10 +14,6 @@ from tests.servers import wait_for
 def installation(installation):
     installation.environment["TRIAGEM_MODEL"] = "linear"
     return installation
-
-
-def still_running(processes):
-    return [process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
 
 
 def test_a_first_start_serves_the_link_and_ctrl_c_stops_everything(installation):
@@ -33,7 +30,7 @@ def test_a_first_start_serves_the_link_and_ctrl_c_stops_everything(installation)
     family = psutil.Process(installation.supervisor.pid).children(recursive=True)
     installation.supervisor.send_signal(signal.SIGINT)
     assert installation.supervisor.wait() == 0
-    wait_for(lambda: not still_running(family), "every process to end", 5)
+    wait_for(lambda: not any(map(is_alive, family)), "every process to end", 5)
     assert not (installation.home / "queues").exists()
 
 
@@ -42,7 +39,7 @@ def test_killing_the_supervisor_leaves_no_orphan(installation):
     family = psutil.Process(installation.supervisor.pid).children(recursive=True)
     assert len(family) > 5
     installation.supervisor.kill()
-    wait_for(lambda: not still_running(family), "every process to end", 10)
+    wait_for(lambda: not any(map(is_alive, family)), "every process to end", 10)
 
 
 def test_a_busy_port_is_named(installation):

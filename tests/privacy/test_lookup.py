@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from petitions.office.models import AuditEntry
-from petitions.records.search import likeness
+from petitions.records.search import similarity
 
 CPF = "529.982.247-25"
 
@@ -62,7 +62,7 @@ def test_the_card_shows_the_name_only_to_someone_who_typed_it(make_petition, cli
 
 
 def test_a_person_is_found_behind_any_number_of_petitions_that_name_them(make_petition, look_up, monkeypatch):
-    monkeypatch.setattr(likeness, "CANDIDATES", 1)
+    monkeypatch.setattr(similarity, "CANDIDATES", 1)
     own = make_petition(name="Ana Prado")
     make_petition("Venho denunciar Ana Prado.", name="Rui Dias")
 

@@ -14,7 +14,7 @@ from petitions.office.models import AuditEntry, Office, Role, Shift, Unit, User
 from petitions.records.filters import conditions
 from petitions.records.models import Identity, Petition, State
 from petitions.records.models.choices import OPEN
-from petitions.records.search import likeness
+from petitions.records.search import similarity
 from petitions.review import queue
 from petitions.routing.models import Forwarding
 from petitions.suggestions.models import Suggestion
@@ -26,8 +26,7 @@ def printed_passwords():
     return dict(line.split()[:2] for line in output.getvalue().splitlines()[2:])
 
 
-def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db, monkeypatch):
-    monkeypatch.setattr(likeness, "STEP", 1)  # on Postgres, earlier tests leave the ids high enough to be rounded
+def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db):
     passwords = printed_passwords()
 
     users = User.objects.in_bulk(passwords, field_name="username")
@@ -42,7 +41,7 @@ def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db, 
     assert waiting.filter(blind=True).exists()
     assert waiting.filter(identity=Identity.WITHHELD).exists()
     precedents = Petition.objects.visible_to(users["promotora"]).exclude(area=None)
-    assert any(likeness.similar(precedents, petition.text) for petition in waiting)
+    assert any(similarity.similar(precedents, petition.text) for petition in waiting)
     assert queue.claim_next(users["promotora"]).urgent
     assert receiving.incoming(users["promotor"]).exists()
     assert receiving.to_hand_off(users["atendente"]).exists()

@@ -16,7 +16,7 @@ from petitions.lib.limits import DOCUMENT_BYTES
 from petitions.office.models import Area, Office
 from petitions.records import history
 from petitions.records.models import Petition
-from petitions.records.search import likeness
+from petitions.records.search import similarity
 from petitions.records.validators import MAX_CHARACTERS, validate_account
 from petitions.screening import phrases
 from petitions.suggestions.live import Unavailable, suggest_now
@@ -76,12 +76,12 @@ def warnings(request: StaffRequest) -> HttpResponse:
         saved, _key = drafts.find(request.user, uuid.UUID(request.POST.get("draft", "")), text)
     if saved:
         visible = visible.exclude(pk=saved.pk)
-    earlier = likeness.from_same_person(visible, name[:200], cpf)[: likeness.SHOWN]
+    earlier = similarity.from_same_person(visible, name[:200], cpf)[: similarity.SHOWN]
     history.log_located(request.user, earlier)
     context = {
         "registered": saved,
         "phrase": phrases.quote_urgent(Office.get(), text),
-        "duplicates": likeness.near_duplicates(visible, text),
+        "duplicates": similarity.near_duplicates(visible, text),
         "earlier": earlier,
     }
     return render(request, "intake/checks.html", context)

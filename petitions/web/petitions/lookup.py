@@ -6,7 +6,7 @@ from django.urls import path
 
 from petitions.records import history
 from petitions.records.models import Petition, PetitionQuerySet
-from petitions.records.search import by_number, likeness
+from petitions.records.search import by_number, similarity
 from petitions.records.search.people import Person
 from petitions.web.forms import search_text
 from petitions.web.permissions import READERS, StaffRequest, roles_required
@@ -27,7 +27,7 @@ def _find(petitions: PetitionQuerySet, query: str) -> tuple[list[Petition], bool
     has_digits = any(map(str.isdigit, query))
     if has_digits and (found := list(petitions.filter(by_number(query)))):
         return found, False
-    if found := likeness.from_same_person(petitions, query, query):
+    if found := similarity.from_same_person(petitions, query, query):
         return found, not Person(query, query).cpf_digits
     return [] if has_digits else list(petitions.filter(by_number(query))), False
 

@@ -16,7 +16,7 @@ from petitions.office.models import Area, Role
 from petitions.records import history
 from petitions.records.filters import VALIDATED
 from petitions.records.models import Outcome, Petition, State
-from petitions.records.search import likeness
+from petitions.records.search import similarity
 from petitions.records.states import TO_REVIEW
 from petitions.review import claims, decisions, labelling, queue
 from petitions.routing import forwarding
@@ -141,7 +141,7 @@ def similar(request: StaffRequest, pk: int) -> HttpResponse:
     visible = Petition.objects.visible_to(request.user)
     petition = get_object_or_404(visible, pk=pk)
     validated = visible.filter(VALIDATED, area__isnull=False).exclude(pk=pk).select_related("area")
-    cases = [] if petition.is_blind_for(request.user) else likeness.similar(validated, petition.readable_text)
+    cases = [] if petition.is_blind_for(request.user) else similarity.similar(validated, petition.readable_text)
     audit.record_each(request.user, history.LISTED, (case.pk for case in cases))
     return render(request, "queue/similar.html", {"cases": cases})
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations, repeat
 
-from django.db.models import Max
+from django.db.models import Count, Max, Min, QuerySet
 
 from petitions.records.models import Identity, Petition, PetitionQuerySet, SearchEntry
 from petitions.records.search import sql
@@ -17,7 +17,7 @@ SHOWN = 3
 CANDIDATES = 200
 RECENT = 100_000  # the latest petitions stored, among which similar ones are sought
 SAMPLE = 2000  # the latest of those, from which a term's rarity is estimated
-STEP = 500  # petitions, between one estimate and the next
+STEP = 500  # petitions at most, between one estimate and the next
 DUPLICATE = 0.7
 SIMILAR = 0.2
 
@@ -49,10 +49,11 @@ def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[P
 class _Recent:
     """The ids of the petitions to look among, and how rare each term is in the latest of them."""
 
-    def __init__(self, newest: int) -> None:
-        self.ids = range(max(0, newest - RECENT), newest + STEP)
-        sample = SearchEntry.objects.filter(pk__lte=newest).order_by("-pk")[:SAMPLE]
-        self.counts = Counter(term for terms in sample.values_list("terms", flat=True) for term in _words(terms))
+    def __init__(self) -> None:
+        ends = _latest(RECENT).aggregate(oldest=Min("pk", default=0), newest=Max("pk", default=0))
+        self.ids = range(ends["oldest"], ends["newest"] + STEP)
+        sample = _latest(SAMPLE).values_list("terms", flat=True)
+        self.counts = Counter(term for terms in sample for term in _words(terms))
         self._weights = {term: math.log(2 * SAMPLE / (1 + count)) for term, count in self.counts.items()}
 
     def rarest_first(self, terms: list[str]) -> list[str]:
@@ -62,12 +63,19 @@ class _Recent:
         return sum(map(self._weights.get, terms, repeat(math.log(2 * SAMPLE))))
 
 
-_recent_up_to = lru_cache(maxsize=1)(_Recent)
-
-
 def _recent() -> _Recent:
-    newest = SearchEntry.objects.aggregate(newest=Max("pk", default=0))["newest"]
-    return _recent_up_to(newest if newest < SAMPLE else newest - newest % STEP)
+    """Ids have gaps, after an undone import for example, so only a count tells whether the sample is full."""
+    newest, size = _latest(SAMPLE).aggregate(newest=Max("pk", default=0), size=Count("pk")).values()
+    return _cached_recent((newest // STEP if size == SAMPLE else newest, size))
+
+
+@lru_cache(maxsize=1)
+def _cached_recent(key: tuple[int, int]) -> _Recent:
+    return _Recent()
+
+
+def _latest(count: int) -> QuerySet[SearchEntry]:
+    return SearchEntry.objects.order_by("-pk")[:count]
 
 
 def _words(stored: str) -> list[str]:
