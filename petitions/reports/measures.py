@@ -167,12 +167,11 @@ _BLIND = Q(pk__in=Decision.objects.filter(source=Source.BLIND, undo=None).values
 _USUAL = ["area", "comarca", "municipality", "channel"]
 
 # These join a petition to its forwardings, so a measure that has them counts forwardings.
-_FORWARDINGS = {name: F(f"forwardings__{name}") for name in ("status", "origin", "sent", "ended")}
-_FORWARDINGS["sent_to"] = F("forwardings__destination")
+_FORWARDINGS = {name: F(f"forwardings__{name}") for name in ("status", "origin", "ended")}
+_FORWARDINGS |= {"sent_to": F("forwardings__destination"), "sent_as": F("forwardings__area")}
 # True of every petition with a received or returned forwarding. It is read from the index, before the join.
 _ANSWERED = Q(acknowledged_at__isnull=False) | Q(returns__gt=0)
 _DECISIONS = Decision.objects.filter(petition=OuterRef("pk"))
-_AREA_WHEN_SENT = Subquery(_DECISIONS.filter(created__lte=OuterRef("sent")).order_by("-pk").values("area")[:1])
 _FIRST_UNIT = Coalesce(
     Subquery(Forwarding.objects.filter(petition=OuterRef("pk")).order_by("pk").values("origin")[:1]),
     "unit",
@@ -256,7 +255,7 @@ MEASURES = {
         aliases=_FORWARDINGS,
         population=_ANSWERED & Q(status__in=[Forwarding.Status.RECEIVED, Forwarding.Status.RETURNED]),
         dimensions=[*_USUAL, "unit", "destination", PERIOD],
-        keys={"area": _AREA_WHEN_SENT, "unit": F("origin"), "destination": F("sent_to")},
+        keys={"area": F("sent_as"), "unit": F("origin"), "destination": F("sent_to")},
         secret_by="unit",
         counts=_conditions(returned=Q(status=Forwarding.Status.RETURNED)),
         columns=[

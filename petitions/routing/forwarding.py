@@ -59,6 +59,7 @@ def send(
         petition=petition,
         origin_id=petition.unit_id,
         destination=unit,
+        area_id=petition.area_id,
         drawn_among=[candidate.pk for candidate in drawn_among],
         sent_by=account_of(actor),
     )

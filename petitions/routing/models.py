@@ -38,6 +38,7 @@ class Forwarding(models.Model):
     petition = models.ForeignKey(Petition, models.PROTECT, related_name="forwardings", db_index=False)
     origin = models.ForeignKey(Unit, models.PROTECT, related_name="+")
     destination = models.ForeignKey(Unit, models.PROTECT, related_name="+")
+    area = models.ForeignKey(Area, models.PROTECT, null=True, related_name="+", db_index=False)  # as it was sent
     drawn_among = models.JSONField(default=list)  # unit ids; empty when there was no draw
     sent_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     sent = models.DateTimeField(default=timezone.now)
@@ -48,7 +49,7 @@ class Forwarding(models.Model):
         # It covers the statistics of receipts and returns, and replaces the foreign key's own index.
         indexes = [
             models.Index(
-                fields=["petition", "status", "destination", "origin", "ended", "sent"],
+                fields=["petition", "status", "destination", "origin", "ended", "area"],
                 name="forwardings_by_petition",
             )
         ]

@@ -1,7 +1,9 @@
 from datetime import date, datetime, timedelta
+from importlib import import_module
 
 import pytest
 import time_machine
+from django.apps import apps
 from django.utils import timezone
 
 from petitions.inbox import receiving
@@ -206,6 +208,18 @@ def test_a_small_office_worked_out_by_hand(small_office, table):
     assert table("validation", "area", unit=health.pk) == {"Total": [0, None, None]}
     assert table("corrections", "channel", unit=desk.pk)["Total"] == [8, 2, 0.25, 0, None]
     assert table("backlog", "unit") == {desk.name: [3, 1, 0, 0], health.name: [1, 1, 0, 0], "Total": [4, 2, 0, 0]}
+
+
+def test_the_upgrade_gives_each_forwarding_the_area_that_it_was_sent_with(small_office, prosecutor):
+    returned = Petition.objects.get(area="EDU", returns=1)
+    decisions.forward_by_hand(prosecutor, returned.pk, small_office[2], "É de educação.")
+    sent = Forwarding.objects.order_by("pk").values_list("area", flat=True)
+    assert list(sent.all()) == ["HEA"] * 11 + ["EDU"]
+
+    Forwarding.objects.update(area=None)
+    import_module("petitions.routing.migrations.0003_forwarding_area").fill_in_areas(apps, None)
+
+    assert list(sent.all()) == ["HEA"] * 11 + ["EDU"]
 
 
 def test_the_median_of_an_even_number_is_halfway(add, table, manager, client_for):
