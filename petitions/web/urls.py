@@ -30,9 +30,12 @@ from petitions.web.administration import (
 from petitions.web.home import preferences
 from petitions.web.home import views as home
 from petitions.web.imports import views as imports
+from petitions.web.intake import receipt
+from petitions.web.intake import views as intake
 from petitions.web.learning import automation, history, overview, version
 from petitions.web.permissions import MANAGEMENT, OVERSEERS, READERS, View, roles_required
-from petitions.web.petitions import actions, attachments, corrections, detail, export, search
+from petitions.web.petitions import actions, attachments, corrections, detail, export, lookup, search
+from petitions.web.queue import inbox
 from petitions.web.statistics import views as statistics
 
 
@@ -74,6 +77,14 @@ urlpatterns = [
     ),
     *for_roles(
         READERS,
+        path("novo/", intake.intake, name="intake"),
+        post("novo/sugestoes/", intake.suggestions, name="intake_suggestions"),
+        post("novo/avisos/", intake.warnings, name="intake_warnings"),
+        path("novo/quem-avisar/", intake.to_call, name="to_call"),
+        path("atendimentos/<int:pk>/comprovante/", receipt.receipt, name="registered"),
+        path("atendimentos/<int:pk>/urgencia/", receipt.urgency, name="petition_urgency"),
+        path("encaminhamentos/", inbox.inbox, name="inbox"),
+        path("consulta/", lookup.lookup, name="lookup"),
         post("atendimentos/<int:pk>/acoes/<slug:name>/", actions.act, name="act"),
         post("anexos/", attachments.read_document, name="read_document"),
         path("anexos/<int:pk>/", attachments.attachment, name="attachment"),
@@ -202,9 +213,5 @@ urlpatterns = [
             ]
         ),
     ),
-    path("", include("petitions.web.intake.views")),
-    path("", include("petitions.web.intake.receipt")),
     path("", include("petitions.web.queue.validation")),
-    path("", include("petitions.web.queue.inbox")),
-    path("", include("petitions.web.petitions.lookup")),
 ]

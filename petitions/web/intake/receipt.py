@@ -2,21 +2,18 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import path
 
 from petitions.office import audit
 from petitions.office.models import Office
 from petitions.records import history
 from petitions.records.models import Petition
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 
 
-@roles_required(*READERS)
 def receipt(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "intake/receipt.html", {"petition": _petition(request, pk), "office": Office.get()})
 
 
-@roles_required(*READERS)
 def urgency(request: StaffRequest, pk: int) -> HttpResponse:
     """Polled until the petition has been screened."""
     return render(request, "components/urgency.html#state", {"petition": _petition(request, pk)})
@@ -27,9 +24,3 @@ def _petition(request: StaffRequest, pk: int) -> Petition:
     if petition.urgent and petition.urgent_evidence:  # the notice quotes it, which is a read
         audit.record(request.user, history.LISTED, pk)
     return petition
-
-
-urlpatterns = [
-    path("atendimentos/<int:pk>/comprovante/", receipt, name="registered"),
-    path("atendimentos/<int:pk>/urgencia/", urgency, name="petition_urgency"),
-]

@@ -7,9 +7,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from petitions.intake import drafts
 from petitions.lib.limits import DOCUMENT_BYTES
@@ -23,7 +21,7 @@ from petitions.suggestions.live import Unavailable, suggest_now
 from petitions.suggestions.models import Serving
 from petitions.web.forms import posted
 from petitions.web.highlights import advise
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 from petitions.web.petitions.forms import IntakeForm
 
 ALREADY_REGISTERED = _(
@@ -32,7 +30,6 @@ ALREADY_REGISTERED = _(
 )
 
 
-@roles_required(*READERS)
 def intake(request: StaffRequest) -> HttpResponse:
     user = request.user
     form = IntakeForm(user, posted(request))
@@ -48,8 +45,6 @@ def intake(request: StaffRequest) -> HttpResponse:
     return render(request, "intake/form.html#form" if request.htmx else "intake/form.html", context)
 
 
-@roles_required(*READERS)
-@require_POST
 def suggestions(request: StaffRequest) -> HttpResponse:
     text = request.POST.get("text", "")
     context: dict[str, object] = {}
@@ -67,8 +62,6 @@ def suggestions(request: StaffRequest) -> HttpResponse:
     return render(request, "intake/form.html#suggestions", context)
 
 
-@roles_required(*READERS)
-@require_POST
 def warnings(request: StaffRequest) -> HttpResponse:
     text, name, cpf = (request.POST.get(field, "")[:MAX_CHARACTERS] for field in ("text", "name", "cpf"))
     visible, saved = Petition.objects.visible_to(request.user), None
@@ -87,16 +80,7 @@ def warnings(request: StaffRequest) -> HttpResponse:
     return render(request, "intake/checks.html", context)
 
 
-@roles_required(*READERS)
 def to_call(request: StaffRequest) -> HttpResponse:
     """Whom to call about an urgent petition, in the unit chosen on the form."""
     chosen = {str(pk): pk for pk in request.user.unit_ids}.get(request.GET.get("unit", ""))
     return render(request, "intake/to_call.html#people", {"unit_id": chosen})
-
-
-urlpatterns = [
-    path("novo/", intake, name="intake"),
-    path("novo/sugestoes/", suggestions, name="intake_suggestions"),
-    path("novo/avisos/", warnings, name="intake_warnings"),
-    path("novo/quem-avisar/", to_call, name="to_call"),
-]

@@ -2,17 +2,15 @@
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from petitions.records import history
 from petitions.records.models import Petition, PetitionQuerySet
 from petitions.records.search import by_number, similarity
 from petitions.records.search.people import Person
 from petitions.web.forms import search_text
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 
 
-@roles_required(*READERS)
 def lookup(request: StaffRequest) -> HttpResponse:
     query = search_text(request)
     petitions = Petition.objects.countable_by(request.user).select_related("unit", "destination")
@@ -30,6 +28,3 @@ def _find(petitions: PetitionQuerySet, query: str) -> tuple[list[Petition], bool
     if found := similarity.from_same_person(petitions, query, query):
         return found, not Person(query, query).cpf_digits
     return [] if has_digits else list(petitions.filter(by_number(query))), False
-
-
-urlpatterns = [path("consulta/", lookup, name="lookup")]

@@ -2,12 +2,11 @@
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from petitions.inbox import receiving
 from petitions.web.pagination import capped_count, page_of
-from petitions.web.permissions import READERS, StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 
 TABS = {
     "incoming": (_("To receive"), receiving.incoming),
@@ -16,7 +15,6 @@ TABS = {
 }
 
 
-@roles_required(*READERS)
 def inbox(request: StaffRequest) -> HttpResponse:
     current = request.GET["tab"] if request.GET.get("tab") in TABS else "incoming"
     lists = {name: petitions_of(request.user) for name, (_, petitions_of) in TABS.items()}
@@ -26,6 +24,3 @@ def inbox(request: StaffRequest) -> HttpResponse:
         "page": page_of(request, lists[current].order_by("-urgent", "due", "pk")),
     }
     return render(request, "petitions/inbox.html", context)
-
-
-urlpatterns = [path("encaminhamentos/", inbox, name="inbox")]
