@@ -40,6 +40,7 @@ TITLES = {
     "cpf": "CPF",
     "contact": "Contato",
     "unsafe_to_contact": "Contato inseguro",
+    "covered": "Trechos ocultos",
     "key": "Chave de importação",
     "text": "Relato",  # last, so that a long one can run on into further cells
 }
@@ -59,6 +60,7 @@ def in_words(records: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         for name, words in (("secondary_areas", areas), ("priorities", priorities)):
             record[name] = _SEPARATOR.join(words.get(code, code) for code in record[name])
         record["day"] = "/".join(reversed(record["day"].split("-")))
+        record["received"] = f"{record['day']} {record['received'][11:19]}"
         yield record
 
 

@@ -1,5 +1,6 @@
 """A petition as plain data, showing no more than its page would show the same person."""
 
+import re
 import uuid
 from typing import Any
 
@@ -65,6 +66,8 @@ class Serializer:
             "identity": petition.identity,
             **{name: "" if nameless else getattr(petition, name) for name in ("name", "cpf", "contact")},
             "unsafe_to_contact": petition.unsafe_to_contact,
+            # A passage matches whatever its punctuation, so it can do without the list's separators.
+            "covered": [] if hidden else [re.sub("[#|]", " ", passage) for passage in petition.covered],
             "key": str(key) if (key := public_key(petition) if hidden else petition.key) else None,
             "text": self._text(petition) if hidden else petition.text,
         }

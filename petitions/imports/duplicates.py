@@ -80,12 +80,17 @@ def candidates(batch: Import, table: Table, reader: RowReader, total: int) -> It
         yield Candidate(row, fields, problem, occurrence, aliases, int(digits) if digits.isdecimal() else None)
 
 
+def first_row_of(table: Table) -> uuid.UUID:
+    return uuid.uuid5(uuid.NAMESPACE_OID, ascii(table.rows[0].cells))
+
+
 def _earlier_keys(batch: Import, table: Table, total: int) -> list[_Keys]:
-    """For each other way in which a file with this header, or this many rows, has been imported."""
+    """For each other way in which a file with this header, or these rows under another, has been imported."""
     recipes = set()
     imports = Import.objects.exclude(state=Import.State.DRAFT).exclude(pk=batch.pk)
-    for each in imports.only("header", "total", "mapping", "month_first"):
-        if "text" in each.mapping and (each.header == table.header or each.total == total):
+    for each in imports.only("header", "first_row", "total", "mapping", "month_first"):
+        same_rows = (each.first_row, each.total) == (first_row_of(table), total)
+        if "text" in each.mapping and (each.header == table.header or same_rows):
             moved = each.columns_in(table.header)  # one that is not found may have been renamed in its place
             recipes.add(_key_recipe({name: moved.get(n, n) for name, n in each.mapping.items()}, each.month_first))
     return [

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
 from petitions.imports import checks
-from petitions.imports.duplicates import Candidate, Duplicates, candidates
+from petitions.imports.duplicates import Candidate, Duplicates, candidates, first_row_of
 from petitions.imports.models import Import, RejectedRow, Removal, SharedPetitions
 from petitions.imports.rows import RowReader, storable
 from petitions.imports.summary import Summary
@@ -38,7 +38,7 @@ def begin(batch: Import, summary: Summary) -> None:
     """Save the choices, start the import, and create the areas that were asked for."""
     checks.check(batch, summary)
     batch.new_areas = checks.areas_to_create(batch, summary)
-    batch.state, batch.total = Import.State.LOADING, summary.total
+    batch.state, batch.total, batch.first_row = Import.State.LOADING, summary.total, first_row_of(summary.table)
     batch.header, batch.notes = list(map(storable, summary.table.header)), list(map(storable, summary.table.notes))
     with transaction.atomic():
         locks.lock_configuration()

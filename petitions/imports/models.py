@@ -35,6 +35,7 @@ class Import(models.Model):
     labels = models.JSONField(default=dict)  # label -> area code, or "" for no area
 
     header = models.JSONField(default=list)
+    first_row = models.UUIDField(null=True)  # a hash of its cells, to know the file again under other titles
     total = models.PositiveIntegerField(default=0)
     # Every row read is in one of these three counts, so their sum is where to resume.
     added = models.PositiveIntegerField(default=0)

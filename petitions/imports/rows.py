@@ -162,6 +162,7 @@ class RowReader:
         secondary = map(self._area, exported.items(cells.get("secondary_areas", "")))
         fields["secondary_areas"] = list(filter(None, secondary))
         fields["clerk_area_id"] = self._area(cells["clerk_area"]) if cells.get("clerk_area") else None
+        fields["covered"] = exported.items(storable(cells.get("covered", "")))
         fields["unsafe_to_contact"] = bool(parse_boolean(cells.get("unsafe_to_contact", "")))
         if parse_boolean(cells.get("secret_until_screened", "")):  # it is screened again here
             fields.pop("secret", None)

@@ -88,7 +88,7 @@ def read_isolated[T](read: Callable[..., T], file: IO[bytes], *arguments: Any) -
     with NamedTemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
         copy.flush()
-        # The least is what calamine reserves for an XLS sheet that has a cell in its last row and column.
+        # The least is what calamine reserves for an XLS sheet that understates its extent.
         megabytes = min(1536 + 50 * size // limits.MEGABYTE, limits.TABLE_MEMORY // limits.MEGABYTE)
         return run_isolated(
             _read_path, read, Path(copy.name), *arguments, seconds=limits.TABLE_SECONDS, megabytes=megabytes

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from datetime import datetime
 
 import pytest
 from django.conf import settings as django_settings
@@ -14,7 +15,9 @@ from python_calamine import CalamineWorkbook
 
 from petitions.exports.columns import PROTOCOL
 from petitions.office.models import AuditEntry, Role
+from petitions.privacy import withholding
 from petitions.records.models import Identity, Petition, Source
+from petitions.records.search import search
 from petitions.tables import writing
 
 FORMATS = ["csv", "xlsx", "jsonl"]
@@ -108,6 +111,20 @@ def test_export_then_import_keeps_the_record(run_import, run_export, make_petiti
     assert Petition.objects.get(external_id="007").imported_area is None  # or a model would learn from itself
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_what_was_covered_by_hand_stays_covered(run_import, run_export, make_petition, prosecutor, format):
+    petition = make_petition("Quem me contou foi o Alemão, do box #3 | fundos.")
+    for passage in ("Alemão", "box #3 | fundos"):
+        withholding.cover(prosecutor, petition.pk, passage)
+    file = run_export(format)
+    assert records(run_export("jsonl", "--masked"))[0]["covered"] == []
+    Petition.objects.all().delete()
+    run_import(file)
+
+    assert Petition.objects.get().readable_text == f"Quem me contou foi o {'•' * 6}, do {'•' * 15}."
+    assert not search(Petition.objects.all(), "Alemão")
+
+
 def test_no_cell_is_a_formula(run_import, run_export):
     run_import(
         [{"id": "=1", "text": text, "cidade": "@x"} for text in ["=A1"]] + [{"text": " +1"}, {"text": "\t-1"}]
@@ -175,13 +192,16 @@ def test_staff_read_portuguese_which_imports_back(
     details = {"priorities": ["over_80", "disability"], "unsafe_to_contact": True, "clerk_area_id": "ELD"}
     decided = make_petition("=1 é pouco. " * 4000, channel="email", urgent=True, secret=True, **PERSON, **details)
     decided.change(area_id="HEA", source=Source.BLIND, secondary_areas=["ELD", "DIS"], outcome="guidance")
+    decided.change(received=timezone.make_aware(datetime(2026, 2, 3, 14, 30, 5, 123_456)))
     before, file = portable(run_export()), fetch(prosecutor, format=format)
     row = dict(zip(*cells(file, format), strict=True))
     assert (row["Situação"], row["Canal"], row["Área"]) == ("Aguardando validação", "E-mail", "Saúde")
+    assert row["Recebido em"] == "03/02/2026 14:30:05"
     assert not [cell for cell in [*row, *row.values()] if "_" in cell or "ELD" in cell]
     Petition.objects.all().delete()
     run_import(file)
-    assert portable(run_export()) == [before[0] | {"state": "history", "source": "imported_reviewed"}]
+    changed = {"state": "history", "source": "imported_reviewed", "received": "2026-02-03T14:30:05-03:00"}
+    assert portable(run_export()) == [before[0] | changed]
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -334,6 +334,14 @@ def test_other_choices_of_columns_double_no_row(run_import, options, step):
     assert counts() == (0, 3, 0)
 
 
+def test_a_file_is_known_under_other_titles_but_not_by_its_texts_alone(run_import):
+    rows = "Vide anexo.;03/02/2026\nSem água.;04/02/2026\n"
+    run_import(f"Relato;Prazo\n{rows}")
+    assert run_import(f"Relato;Data\n{rows}").repeated == 2
+    assert run_import("Relato;Data\n" + rows.replace("2026", "2025")).added == 2
+    assert run_import("Relato;Protocolo\nVide anexo.;7\nSem água.;8\n").added == 2
+
+
 def test_corrected_rejections_keep_the_choices_and_their_equal_rows(run_import, tmp_path):
     file = "O que houve;Tipo\nVide anexo.;Cidadania\nVide anexo.;Social\n"
     options = ["--column", "text=O que houve", "--column", "area=Tipo", "--area", "Cidadania=HUM", "--reviewed"]

@@ -96,6 +96,7 @@ def column(table, name):
     return [table.values(row)[name] for row in table.rows if not row.problem]
 
 
+STRAY_CELL_XLS = (FILES / "stray-cell.xls").read_bytes()
 SAVED_AS = {
     "commas": delimited([HEADER, *ROWS], ",", "\n"),
     "spaces after commas": delimited([HEADER, *ROWS], ", "),
@@ -205,6 +206,7 @@ def test_a_sheet_that_is_not_read_is_mentioned():
         (b"%PDF-1.7 text", "não é uma tabela"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "não é uma tabela"),
         (workbook([HEADER])[:900], "danificado"),
+        (STRAY_CELL_XLS[:-600], "danificado"),
         ((FILES / "password.xlsx").read_bytes(), "senha"),
         (b"<html><frameset><frame src='sheet001.htm'></frameset></html>", "sem tabela"),
         (zipped(notes_txt="text"), "não é uma tabela"),
@@ -301,6 +303,17 @@ def test_a_stray_cell_costs_no_memory(monkeypatch, stray):
         (2, "Um", ""),
         (70000, "Dois", "Saúde"),
         (70001, "Três", "Saúde"),
+    ]
+
+
+def test_a_stray_cell_in_xls_costs_no_memory(monkeypatch):
+    """The file has a space in IV65536, a merged cell and a hidden sheet."""
+    monkeypatch.setattr(limits, "TABLE_MEMORY", 200 * limits.MEGABYTE)
+    table = read_isolated(read_table, io.BytesIO(STRAY_CELL_XLS), COLUMNS)
+    assert [(row.number, *row.cells) for row in table.rows] == [
+        (2, "Um", "", "2026-02-03 14:30:00"),
+        (60001, "Dois", "Saúde", ""),
+        (60002, "7", "Saúde", "2026-02-04 00:00:00"),
     ]
 
 
