@@ -46,7 +46,7 @@ def main() -> None:
             line = f"  {name} ({len(texts)}): first right {right.mean():.1%}, abstains {abstentions.mean():.1%}"
             if model.finder:
                 documents, began = [tokenize(text, "pt") for text in texts], time.process_time()
-                kept = [d.within(model.finder.find(text, d)) for text, d in zip(texts, documents, strict=True)]
+                kept = [d.within(model.finder.find(text)) for text, d in zip(texts, documents, strict=True)]
                 seconds = (time.process_time() - began) / len(texts)
                 share = sum(len(d.words) for d in kept) / sum(len(d.words) for d in documents)
                 line += f", keeps {share:.0%} of the words, {seconds * 1000:.2f} ms of CPU a text"

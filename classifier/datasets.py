@@ -44,8 +44,8 @@ def build_dataset(
         raise ClassifierError("An example's weight must be a number, 0 or more.")
     documents, finder = read_texts([example.text for example in examples], language, step), None
     if matter_only:
-        finder = MatterFinder.fit(examples, documents)
-        documents = [d.within(finder.find(e.text, d)) for e, d in zip(examples, documents, strict=True)]
+        finder = MatterFinder.fit(examples)
+        documents = [d.within(finder.find(e.text)) for e, d in zip(examples, documents, strict=True)]
     merged: dict[tuple[str, str], tuple[Document, float]] = {}
     for example, document in zip(examples, documents, strict=True):
         if document.words and example.weight:

@@ -145,7 +145,7 @@ class Classifier:
             documents, matters = [], []
             for text in texts[start : start + size]:
                 document = tokenize(text, self.language)
-                matters.append(self.finder.find(text, document) if self.finder else ((0, len(text)),))
+                matters.append(self.finder.find(text) if self.finder else ((0, len(text)),))
                 documents.append(document.within(matters[-1]))
             if self.encoder and "encoder" in members:
                 if by_word:

@@ -1,7 +1,8 @@
 """Finding labels that are probably wrong.
 
-Each text gets out-of-fold margins from a linear SVM. Expectation-maximisation then estimates the noise matrix, the
-probability of each given label for each true one, and with it the posterior probability that each label is wrong.
+Each text's matter gets out-of-fold margins from a linear SVM. Expectation-maximisation then estimates the noise
+matrix, the probability of each given label for each true one, and with it the posterior probability that each
+label is wrong.
 """
 
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from sklearn.svm import LinearSVC
 
 from classifier.data import SUGGESTIONS, Example
 from classifier.features.ngrams import NGrams
+from classifier.matter.finder import MatterFinder
 from classifier.progress import Step, silent
 from classifier.text.tokens import tokenize
 
@@ -54,12 +56,13 @@ def out_of_fold(
     names, targets = np.unique([example.label for example in everything], return_inverse=True)
     weights = np.array([example.weight for example in everything])
     texts: list[list[str]] = []
+    finder = MatterFinder.fit(examples) if language == "pt" else None
     for example in everything:
         step(READING * len(texts) / len(everything))
-        texts.append(tokenize(example.text, language).words)
+        texts.append(tokenize(finder.extract(example.text) if finder else example.text, language).words)
     features = NGrams.fit(texts, weights, language, opening=0).transform(texts).astype(np.float64)
 
-    # Equal texts share a fold, or each would vouch for the other's label.
+    # Equal matters share a fold, or each would vouch for the other's label.
     folds = np.array([crc32(" ".join(words).encode()) % FOLDS for words in texts])
     folds[len(examples) :] = -1
     margins = np.full((len(examples), len(names)), UNSEEN)

@@ -1,90 +1,103 @@
-"""Choosing a document's matter: naive Bayes scores each passage, and Viterbi decoding joins them into runs."""
+"""Choosing a document's matter, in three steps.
 
-from collections import defaultdict
+Naive Bayes scores each passage by its words. A small network judges it again by its shape and the scores around
+it. Viterbi decoding then joins passages into runs.
+"""
+
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
-from zlib import crc32
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from classifier.data import Example, Spans
-from classifier.matter.passages import Passage, buckets, passages
-from classifier.text.tokens import Document
+from classifier.matter import boilerplate, context
+from classifier.matter.passages import Passage, passages, scores
 
 WEIGHTS = Path(__file__).parent / "weights.safetensors"
-
-# A passage's score is its terms' log-odds over the root of their number.
-HEADING_WORDS, HEADING_PENALTY = 10, 2.5  # for a shorter passage with no closing punctuation
-THRESHOLD = 0.0  # the score that matter needs,
-MARGIN = 3.0  # or this much under the best passage's, if that is less
-# A text is cut only if its best passage scores over the first, and its worst under the second.
-MIN_BEST, MAX_WORST = -2.0, -3.0
-
-# Evidence is a passage's score over the threshold, times its words. Entering or leaving the matter costs some.
-SWITCH_IN_LINE, SWITCH_AT_LINE_END = 15.0, 3.0
-MIN_RUN_SHARE = 0.3  # of the strongest run's evidence
-
-# A passage is an office's own boilerplate once it is in this many texts, of this many labels.
-MIN_TEXTS, MIN_LABELS = 10, 3
-BOILERPLATE_SCORE = -8.0
+REPEATED_SCORE = -8.0  # of the office's own boilerplate
+MIN_BEST = -2.0  # a text is cut only if a passage scores over this, and another is clearly boilerplate
+# In log-odds, the cost of entering or leaving the matter.
+SWITCH_IN_LINE, SWITCH_AT_LINE_END = 1.0, 0.6
+# It often shares a sentence with the facts, so no passage would set it apart. "Oi" is also a telephone company.
+_GREETING = re.compile(
+    r"(?:(?:bom dia|boa tarde|boa noite|ol[aá]|oi(?=[,!]| bo[ma] ))(?: a todos)?[\s,.!]+)+(?=\w)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
 class MatterFinder:
-    weights: np.ndarray  # of each bucket
-    boilerplate: frozenset[int]  # hashes of passages
+    weights: Mapping[str, np.ndarray]  # of the terms' buckets, and of the network's two layers
+    boilerplate: frozenset[int] = frozenset()  # the office's own
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], documents: Sequence[Document]) -> Self:
-        """The bundled weights, and the passages that these examples repeat. `documents` are their tokens."""
-        labels = defaultdict(list)
-        for example, document in zip(examples, documents, strict=True):
-            for key in set(map(_hash, passages(example.text, document))):
-                labels[key].append(example.label)
-        repeated = (key for key, seen in labels.items() if len(seen) >= MIN_TEXTS and len(set(seen)) >= MIN_LABELS)
-        return cls(load_file(WEIGHTS)["weights"], frozenset(repeated))
+    def fit(cls, examples: Sequence[Example]) -> Self:
+        """The bundled weights, and what these examples repeat."""
+        return cls(_bundled().weights, boilerplate.learn(examples))
 
     @classmethod
     def restore(cls, state: Mapping[str, Any]) -> Self:
-        return cls(state["weights"], frozenset(state["boilerplate"]))
+        weights = {name: value.astype(np.float32) for name, value in state.items() if name != "boilerplate"}
+        return cls(weights, frozenset(state.get("boilerplate", ())))
 
     @property
     def state(self) -> dict[str, Any]:
-        return {"weights": self.weights, "boilerplate": sorted(self.boilerplate)}
+        return {**self.weights, "boilerplate": sorted(self.boilerplate)}
 
-    def find(self, text: str, document: Document) -> Spans:
-        """The matter of `text`, whose tokens are `document`. A text in which none stands out is all matter."""
-        found, whole = passages(text, document), ((0, len(text)),)
-        scores = np.array([self._score(passage) for passage in found])
-        if not found or scores.max() < MIN_BEST or scores.min() > MAX_WORST:
-            return whole
-        lengths = [max(len(passage.words), 1) for passage in found]
-        evidence = (scores - min(THRESHOLD, scores.max() - MARGIN)) * lengths
-        costs = [
-            SWITCH_AT_LINE_END if "\n" in text[a.end : b.start] else SWITCH_IN_LINE for a, b in pairwise(found)
-        ]
-        kept = _viterbi(evidence.tolist(), costs)
+    def find(self, text: str) -> Spans:
+        """The spans of a text's matter. A text in which none stands out is all matter."""
+        found = passages(text)
+        kept = self._choose(text, found)
         if all(kept) or not any(kept):
-            return whole
-        runs = np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)
-        strengths = np.array([evidence[first:after].sum() for first, after in runs])
-        strong = runs[strengths >= MIN_RUN_SHARE * strengths.max()]
-        return tuple((found[first].start, found[after - 1].end) for first, after in strong)
+            spans = [(0, len(text))]
+        else:
+            runs = (list(run) for is_kept, run in groupby(range(len(kept)), kept.__getitem__) if is_kept)
+            spans = [(found[run[0]].start, found[run[-1]].end) for run in runs]
+        if greeting := _GREETING.match(text, *spans[0]):
+            spans[0] = greeting.end(), spans[0][1]
+        return tuple(spans)
 
-    def _score(self, passage: Passage) -> float:
-        if _hash(passage) in self.boilerplate:
-            return BOILERPLATE_SCORE
-        weights = self.weights[buckets(passage.words)]
-        is_heading = len(passage.words) < HEADING_WORDS and passage.text[-1] not in ".!?;,"
-        return float(weights.sum(dtype=float)) / len(weights) ** 0.5 - HEADING_PENALTY * is_heading
+    def extract(self, text: str) -> str:
+        """The matter alone."""
+        return "\n".join(text[start:end] for start, end in self.find(text))
+
+    def _choose(self, text: str, found: Sequence[Passage]) -> list[bool]:
+        """Whether to keep each passage, or nothing if the text is not to be cut."""
+        if len(found) < 2:
+            return []
+        weights = self.weights
+        scored, repeated = scores(found, weights["terms"]), boilerplate.repeated(found, self.boilerplate)
+        for index in repeated:
+            scored[index] = REPEATED_SCORE
+        if max(scored) < MIN_BEST or min(scored) > context.CLEARLY_BOILERPLATE:
+            return []
+        hidden = np.maximum(context.features(text, found, scored) @ weights["hidden"] + weights["hidden_bias"], 0)
+        odds = (hidden @ weights["output"] + weights["output_bias"]).ravel()
+        odds[repeated] = REPEATED_SCORE
+        if odds.max() < 0:
+            return []
+        odds[odds.argmax()] += 2 * SWITCH_IN_LINE  # or one sentence amid chatter would not be worth keeping
+        costs = [SWITCH_AT_LINE_END if passage.opens_line else SWITCH_IN_LINE for passage in found[1:]]
+        return _viterbi(odds.tolist(), costs)
 
 
-def _hash(passage: Passage) -> int:
-    return crc32(" ".join(passage.words).encode())
+def find_matter(text: str) -> Spans:
+    """By the bundled weights alone, for Portuguese."""
+    return _bundled().find(text)
+
+
+def extract_matter(text: str) -> str:
+    return _bundled().extract(text)
+
+
+@cache
+def _bundled() -> MatterFinder:
+    return MatterFinder.restore(load_file(WEIGHTS))
 
 
 def _viterbi(evidence: Sequence[float], costs: Sequence[float]) -> list[bool]:
