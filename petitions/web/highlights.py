@@ -1,9 +1,10 @@
 """Suggestions as pages show them: ranked areas, and the text with keywords marked and boilerplate dimmed."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from django.utils.html import escape
@@ -14,6 +15,7 @@ from petitions.records.covering import MARK
 from petitions.routing.rules import Route
 
 WORDS_LISTED = 4
+UNLIKELY = 0.03  # a suggestion under this probability gets one short line
 
 
 @dataclass
@@ -22,6 +24,10 @@ class Option:
     probability: float = 0
     words: tuple[str, ...] = ()
     route: Route | None = None
+
+    @property
+    def is_unlikely(self) -> bool:
+        return self.probability < UNLIKELY
 
 
 @dataclass
@@ -62,7 +68,6 @@ def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]], matter: Sequen
     """
     classes: dict[int, set[str]] = defaultdict(set)
     edges = [offset for span in matter for offset in span]
-    dimmed = {0, *edges[1::2]} - set(edges[::2]) if matter else set()  # where such parts start
     cuts = {0, len(text), *edges}
     for rank, keywords in enumerate(keywords_by_rank, 1):
         for keyword in keywords:
@@ -70,15 +75,19 @@ def mark(text: str, keywords_by_rank: list[list[dict[str, Any]]], matter: Sequen
             cuts |= {keyword["start"], keyword["end"]}
             for position in range(keyword["start"], keyword["end"]):
                 classes[position] |= {f"k{rank}", f"s{rank}"} if strong else {f"k{rank}"}
-    pieces = []
-    for start, end in pairwise(sorted(cuts)):
-        piece: str = escape(text[start:end])
-        if names := " ".join(sorted(classes[start])):
-            piece = f'<mark class="{names}">{piece}</mark>'
-        elif start in dimmed:  # no keyword lies there, so it is one piece
-            piece = f'<span class="dimmed">{piece}</span>'
-        pieces.append(piece)
-    return mark_safe("".join(pieces))
+
+    def is_dimmed(span: tuple[int, int]) -> bool:
+        return bool(edges) and bisect_right(edges, span[0]) % 2 == 0
+
+    def marked(span: tuple[int, int]) -> str:
+        piece, names = escape(text[slice(*span)]), " ".join(sorted(classes[span[0]]))
+        return f'<mark class="{names}">{piece}</mark>' if names else piece
+
+    parts = []
+    for dimmed, spans in groupby(pairwise(sorted(cuts)), is_dimmed):
+        part = "".join(map(marked, spans))
+        parts.append(f'<span class="dimmed">{part}</span>' if dimmed else part)
+    return mark_safe("".join(parts))
 
 
 def _words(text: str, keywords: list[dict[str, Any]]) -> tuple[str, ...]:

@@ -59,6 +59,12 @@ def test_what_lies_around_and_between_the_matter_is_dimmed():
     assert mark("tudo", [], [[0, 4]]) == mark("tudo", []) == "tudo"
 
 
+def test_a_keyword_of_a_model_that_reads_everything_is_marked_in_the_dimmed_part():
+    marked = mark("um dois três", [[{"start": 3, "end": 7, "weight": 1}]], [[8, 12]])
+
+    assert marked == '<span class="dimmed">um <mark class="k1 s1">dois</mark> </span>três'
+
+
 def test_a_keyword_in_a_covered_passage_is_neither_marked_nor_listed():
     keywords = [{"start": 2, "end": 4, "weight": 1}, {"start": 7, "end": 12, "weight": 1}]
     prediction = {"abstain": False, "suggestions": [{"label": "EDU", "probability": 0.9, "keywords": keywords}]}
