@@ -94,6 +94,7 @@ class _Office:
             clerk_area_id=area if draw.random() < 0.72 else draw.choice(self.areas),
             screened=True,
             scored=True,
+            matter=[],
         )
         if not waits:
             petition.area_id = petition.suggested_area_id = area
@@ -133,6 +134,7 @@ class _Office:
             [
                 Forwarding(
                     petition=p,
+                    area_id=p.area_id,
                     origin=self.central,
                     destination=p.unit,
                     sent_by=user,

@@ -7,11 +7,12 @@ from classifier.data import Example
 from classifier.labels.binomial import Share
 from classifier.labels.drift import Drift, find_drift
 from classifier.labels.paired import PairedCounts
+from classifier.matter.finder import MatterFinder
 
 if TYPE_CHECKING:
     from classifier.labels import noise
 
-__all__ = ["Drift", "PairedCounts", "Share", "find_drift"]
+__all__ = ["Drift", "Example", "MatterFinder", "PairedCounts", "Share", "find_drift"]
 
 
 def measure(truth: Sequence[str], probabilities: Any, labels: Sequence[str]) -> dict[str, Any]:

@@ -74,11 +74,11 @@ def add_note(user: User, petition_id: int, text: str) -> None:
         log(user, NOTED, petition, text)
 
 
-def log_located(user: User, petitions: list[Petition]) -> None:
+def log_located(user: User, petitions: list[Petition], action: str = LOCATED) -> None:
     """The form searches at every pause in typing, so repeats within `RESENT_WITHIN` are logged once."""
     ids = {petition.pk for petition in petitions}
-    recent = audit.entries_by(user, ids, LOCATED).filter(created__gte=timezone.now() - RESENT_WITHIN)
-    audit.record_each(user, LOCATED, sorted(ids - set(recent.values_list("petition_id", flat=True))))
+    recent = audit.entries_by(user, ids, action).filter(created__gte=timezone.now() - RESENT_WITHIN)
+    audit.record_each(user, action, sorted(ids - set(recent.values_list("petition_id", flat=True))))
 
 
 def events(petition: Petition) -> QuerySet[AuditEntry]:

@@ -10,7 +10,9 @@ from django.utils import timezone
 
 from petitions.lib import locks
 from petitions.office.actors import Actor
+from petitions.records import matter
 from petitions.records.models import Petition, PetitionQuerySet
+from petitions.records.models.petition import as_matter
 from petitions.suggestions.models import Serving, Suggestion
 from petitions.suggestions.predicting import predict
 
@@ -40,6 +42,9 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
             if petition.pk in current and current[petition.pk].text == petition.text
         ]
         Suggestion.objects.bulk_create(suggestions)
+        # The model also knows the office's own boilerplate.
+        read = {s.petition: as_matter(s.prediction.get("matter", ()), s.petition.text) for s in suggestions}
+        matter.store({petition: spans for petition, spans in read.items() if spans})
         by_area: dict[str | None, list[int]] = {}
         for suggestion in suggestions:
             best = None if suggestion.petition.blind else suggestion.best

@@ -19,7 +19,7 @@ MAX_COUNT = 999
 _NAMES = {f"{other}_name": F(f"{other}__name") for other in ("area", "suggested_area", "unit", "destination")}
 _COLUMNS = (
     "created", "received", "due", "state", "outcome", "urgent", "secret", "priority", "priorities", "returns",
-    "text", "identity", "name", "cpf", "contact", "secret_reason", "screened", "covered",
+    "text", "identity", "name", "cpf", "contact", "secret_reason", "screened", "covered", "matter",
 )  # fmt: skip
 
 

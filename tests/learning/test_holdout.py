@@ -62,6 +62,24 @@ def test_near_duplicates_stay_on_one_side():
     assert set(parts.training) == {*blind[1:4], *rest, learned, *campaign}
 
 
+def test_copies_are_judged_by_their_matter():
+    letter = (
+        "CONSELHO TUTELAR DE MARINGÁ\nOfício nº 12/2026\nSenhor Promotor,\nCumprimentando-o cordialmente, "
+        "encaminhamos a Vossa Excelência o relato abaixo, para conhecimento e providências cabíveis.\n{}\n"
+        "Sem mais para o momento, renovamos protestos de elevada estima e distinta consideração.\nAtenciosamente,"
+    )
+    sick, hungry = "O hospital cancelou a cirurgia e falta remédio.", "Os alunos estão sem merenda há dois meses."
+    given = datetime(2026, 1, 1, tzinfo=UTC)
+    copy, other = (
+        Label(n, letter.format(text), "HEA", Source.BLIND, given) for n, text in enumerate([sick, hungry])
+    )
+    learned = LiveModelData(unlabelled_texts=[sick, letter.format("O rio está cheio de esgoto da fábrica.")])
+
+    held_out = split([copy, other, *make(20, Source.IMPORTED, 2)], learned).held_out
+
+    assert other in held_out and copy not in held_out
+
+
 def test_a_large_batch_does_not_crowd_out_the_live_models_test():
     old = make(300, Source.SEEN)
     first = split(old, LiveModelData())

@@ -15,6 +15,7 @@ WRITERS = {
     "records/states.py": "state revision",
     "records/deadlines.py": "due extended",
     "records/passages.py": "covered",
+    "records/matter.py": "matter",  # and `Petition.change`, with a new text
     "records/secrecy.py": "secret secret_reason",
     "screening/alerts.py": "escalate_at",
     "screening/risk.py": "screened",

@@ -25,6 +25,7 @@ CELERY_IMPORTS = [
     "petitions.imports.tasks",
     "petitions.screening.alerts",
     "petitions.screening.tasks",
+    "petitions.records.matter",
     "petitions.records.search.tasks",
     "petitions.jobs.tasks",
     "petitions.learning.tasks",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from petitions.learning.labels import UNCHECKED, Label
 from petitions.learning.models import INDEPENDENT
-from petitions.ml.labels import find_near_duplicates
+from petitions.ml.labels import Example, MatterFinder, find_near_duplicates
 from petitions.records.models import Source
 
 MIN_LABELS = 20  # with fewer, a test would say nothing and cost the model its only examples
@@ -38,7 +38,9 @@ class Split:
 def split(labels: Sequence[Label], live_data: LiveModelData) -> Split:
     if len(labels) < MIN_LABELS:
         return Split(list(labels), [], [])
-    texts = [*(label.text for label in labels), *live_data.unlabelled_texts]
+    # Models read only the matter, so that is what makes two texts copies.
+    finder = MatterFinder.fit([Example(label.text, label.area) for label in labels])
+    texts = [finder.extract(text) for text in (*(label.text for label in labels), *live_data.unlabelled_texts)]
     aside: set[int] = set()
 
     def set_aside(candidates: list[int]) -> Iterator[Label]:

@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from petitions.ml.text import PhraseList
+from petitions.ml.text import PhraseList, find_matter
 from petitions.office.actors import Actor
 from petitions.office.models import Area, Unit, User
 from petitions.records import covering
@@ -26,6 +27,17 @@ _FILTERED = (
     "suggested_area", "clerk_area", "source", "outcome", "channel", "comarca", "municipality", "validated_at",
     "acknowledged_at",
 )  # fmt: skip
+
+# The [start, end] spans of a text that tell the facts. Empty if that is all of it.
+type Matter = list[list[int]]
+
+
+def as_matter(spans: Iterable[Sequence[int]], text: str) -> Matter:
+    return [list(span) for span in spans if list(span) != [0, len(text)]]
+
+
+def matter_in(text: str) -> Matter:
+    return as_matter(find_matter(text), text)
 
 
 def draw_lot() -> int:
@@ -107,6 +119,8 @@ class Petition(models.Model):
     covered = models.JSONField(default=list, blank=True)  # passages that staff covered by hand
     # Last, so that SQLite reaches the other columns without reading past it.
     text = models.TextField(_("account"), validators=[validate_account])
+    # Null from an import or an upgrade until a worker has found it. Read it as `matter_spans`.
+    matter = models.JSONField(null=True, blank=True, editable=False)
 
     objects = PetitionQuerySet.as_manager()
 
@@ -130,6 +144,7 @@ class Petition(models.Model):
                 fields=["updated"], name="to_screen_first", condition=models.Q(screened=False, batch=None)
             ),
             models.Index(fields=["state", "id"], name="to_score", condition=models.Q(scored=False)),
+            models.Index(fields=["id"], name="to_find_matter", condition=models.Q(matter__isnull=True)),
         ]
 
     def __str__(self) -> str:
@@ -149,6 +164,8 @@ class Petition(models.Model):
     def change(self, **fields: Any) -> None:
         """Write just these fields, so that a worker's update and a person's never undo each other."""
         fields["updated"] = timezone.now()
+        if "text" in fields:
+            fields["matter"] = matter_in(fields["text"])
         for name, value in fields.items():
             setattr(self, name, value)
         vars(self).pop("readable_text", None)
@@ -202,9 +219,17 @@ class Petition(models.Model):
         return self.readable(self.text)
 
     @property
+    def matter_spans(self) -> Matter:
+        return matter_in(self.text) if self.matter is None else self.matter
+
+    @property
+    def readable_matter(self) -> str:
+        return "\n".join(self.readable_text[start:end] for start, end in self.matter_spans) or self.readable_text
+
+    @property
     def excerpt(self) -> str:
         """For lists, which others see over one's shoulder: nothing of a secret petition."""
-        return "" if self.secret else self.readable_text[:EXCERPT]
+        return "" if self.secret else self.readable_matter[:EXCERPT]
 
     @property
     def urgent_evidence(self) -> str:

@@ -6,10 +6,11 @@ from petitions.records.models.petition import Petition
 class SearchEntry(models.Model):
     """What a petition is found by. The full-text index is built on this table: see `records.search.sql`."""
 
-    ALIASES = "|"
+    OTHERS = "|"
 
     petition = models.OneToOneField(Petition, models.CASCADE, primary_key=True, related_name="search_entry")
-    terms = models.TextField()  # stemmed words, then ALIASES, then other spellings of its numbers
+    # The matter's stemmed words, then OTHERS, then the other words, and other spellings of its numbers.
+    terms = models.TextField()
 
 
 class Reindexing(models.Model):

@@ -18,11 +18,14 @@ _NUMBER_SIGN = re.compile(r"^(?:prot(?:ocolo)?\b\W*)?(?:#|n(?:umero|um|o)?(?![a-
 
 def terms_of(petition: Petition) -> str:
     """What a petition can be found by, which excludes whatever is covered. See `SearchEntry.terms`."""
-    text = " ; ".join([petition.readable_text, *petition.readable_identity.values()])
-    aliases = number_aliases(text)
+    identity = " ; ".join(petition.readable_identity.values())
+    text = f"{petition.readable_text} ; {identity}"
+    # Until the matter is stored, it is taken to be the whole text.
+    matter = terms_in(petition.readable_matter if petition.matter else petition.readable_text)
+    others = terms_in(text if petition.matter else identity) + number_aliases(text)
     if (number := petition.external_id) and re.search("[0-9]", number):
-        aliases += [_official_term(number), _official_term(re.sub(r"[\W_]", "", number))]
-    return " ".join([*terms_in(text), SearchEntry.ALIASES, *dict.fromkeys(aliases)])
+        others += [_official_term(number), _official_term(re.sub(r"[\W_]", "", number))]
+    return " ".join(dict.fromkeys([*matter, SearchEntry.OTHERS, *others]))
 
 
 def index(petitions: Iterable[Petition]) -> None:

@@ -1,13 +1,14 @@
-"""Petitions that resemble a text: found by its rare terms, and ranked by IDF-weighted cosine similarity."""
+"""Petitions whose matter resembles a text's: found by its rare terms, and ranked by IDF-weighted overlap."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import combinations, repeat
 
 from django.db.models import Count, Max, Min, QuerySet
 
+from petitions.ml.text import extract_matter
 from petitions.records.models import Identity, Petition, PetitionQuerySet, SearchEntry
 from petitions.records.search import sql
 from petitions.records.search.people import Person
@@ -22,18 +23,32 @@ DUPLICATE = 0.7
 SIMILAR = 0.2
 
 
-def similar(petitions: PetitionQuerySet, text: str) -> list[Petition]:
-    terms, recent = terms_in(text), _recent()
+def similar(petitions: PetitionQuerySet, matter: str) -> list[Petition]:
+    terms, recent = terms_in(matter), _recent()
     rare = [term for term in recent.rarest_first(terms) if recent.counts[term] > 1][:12]
-    return _closest(petitions, recent, terms, list(combinations(rare, 2)), SIMILAR)
+    query = set(terms)
+    query_weight = recent.weight(query)
+
+    def cosine(stored: str) -> float:
+        found = _matter_terms(stored)
+        return recent.weight(query & found) / math.sqrt(query_weight * recent.weight(found)) if found else 0
+
+    return _closest(petitions, recent, list(combinations(rare, 2)), cosine, SIMILAR)
 
 
 def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
-    terms, recent = terms_in(text), _recent()
+    terms, recent = terms_in(extract_matter(text)), _recent()
     # A few changed words cannot spoil all of these groups, and rare terms are the cheapest to look up.
     rare = recent.rarest_first(terms)[:32]
     groups = [rare[start : start + 4] for start in range(0, len(rare) - 3, 4)]
-    return _closest(petitions, recent, terms, groups, DUPLICATE)
+    query, whole = set(terms), set(terms_in(text))
+
+    def overlap(stored: str) -> float:
+        """Each matter is sought in the whole of the other text, since two copies may have been cut differently."""
+        share = recent.share(query, among=set(stored.split()))
+        return math.sqrt(share * recent.share(_matter_terms(stored), among=whole))
+
+    return _closest(petitions, recent, groups, overlap, DUPLICATE)
 
 
 def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[Petition]:
@@ -53,7 +68,7 @@ class _Recent:
         ends = _latest(RECENT).aggregate(oldest=Min("pk", default=0), newest=Max("pk", default=0))
         self.ids = range(ends["oldest"], ends["newest"] + STEP)
         sample = _latest(SAMPLE).values_list("terms", flat=True)
-        self.counts = Counter(term for terms in sample for term in _words(terms))
+        self.counts = Counter(term for terms in sample for term in terms.split())
         self._weights = {term: math.log(2 * SAMPLE / (1 + count)) for term, count in self.counts.items()}
 
     def rarest_first(self, terms: list[str]) -> list[str]:
@@ -61,6 +76,9 @@ class _Recent:
 
     def weight(self, terms: set[str]) -> float:
         return sum(map(self._weights.get, terms, repeat(math.log(2 * SAMPLE))))
+
+    def share(self, terms: set[str], among: set[str]) -> float:
+        return self.weight(terms & among) / self.weight(terms) if terms else 0
 
 
 def _recent() -> _Recent:
@@ -78,21 +96,21 @@ def _latest(count: int) -> QuerySet[SearchEntry]:
     return SearchEntry.objects.order_by("-pk")[:count]
 
 
-def _words(stored: str) -> list[str]:
-    return stored.partition(SearchEntry.ALIASES)[0].split()
+def _matter_terms(stored: str) -> set[str]:
+    return set(stored.partition(SearchEntry.OTHERS)[0].split())
 
 
 def _closest(
-    petitions: PetitionQuerySet, recent: _Recent, terms: list[str], groups: Sequence[Sequence[str]], cutoff: float
+    petitions: PetitionQuerySet,
+    recent: _Recent,
+    groups: Sequence[Sequence[str]],
+    score: Callable[[str], float],
+    cutoff: float,
 ) -> list[Petition]:
     if not groups:
         return []
     candidates = petitions.filter(pk__in=sql.ids_matching(groups, among=recent.ids)).order_by("-pk")
     entries = SearchEntry.objects.filter(pk__in=candidates.values("pk")[:CANDIDATES]).order_by("-pk")
-    query, scores = set(terms), {}
-    query_weight = recent.weight(query)
-    for pk, stored in entries.values_list("pk", "terms"):
-        found = set(_words(stored))
-        scores[pk] = recent.weight(query & found) / math.sqrt(query_weight * recent.weight(found))
+    scores = {pk: score(stored) for pk, stored in entries.values_list("pk", "terms")}
     best = sorted((pk for pk in scores if scores[pk] >= cutoff), key=lambda pk: -scores[pk])[:SHOWN]
     return sorted(petitions.filter(pk__in=best), key=lambda petition: best.index(petition.pk)) if best else []
