@@ -21,7 +21,8 @@ from classifier.matter.passages import Passage, passages, scores
 
 WEIGHTS = Path(__file__).parent / "weights.safetensors"
 REPEATED_SCORE = -8.0  # of the office's own boilerplate
-MIN_BEST = -2.0  # a text is cut only if a passage scores over this, and another is clearly boilerplate
+# A text is cut only if a passage of this length scores this much, and another is clearly boilerplate.
+MIN_WORDS, MIN_BEST = 3, -2.0
 # In log-odds, the cost of entering or leaving the matter.
 SWITCH_IN_LINE, SWITCH_AT_LINE_END = 1.0, 0.6
 # It often shares a sentence with the facts, so no passage would set it apart. "Oi" is also a telephone company.
@@ -74,7 +75,8 @@ class MatterFinder:
         scored, repeated = scores(found, weights["terms"]), boilerplate.repeated(found, self.boilerplate)
         for index in repeated:
             scored[index] = REPEATED_SCORE
-        if max(scored) < MIN_BEST or min(scored) > context.CLEARLY_BOILERPLATE:
+        sentences = (score for score, each in zip(scored, found, strict=True) if len(each.words) >= MIN_WORDS)
+        if min(scored) > context.CLEARLY_BOILERPLATE or all(score < MIN_BEST for score in sentences):
             return []
         hidden = np.maximum(context.features(text, found, scored) @ weights["hidden"] + weights["hidden_bias"], 0)
         odds = (hidden @ weights["output"] + weights["output_bias"]).ravel()
