@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import staff
@@ -27,7 +26,7 @@ def access_of(groups: list[str]) -> dict[str, Any]:
 def grant(actor: User, group: str, role: str, unit: Unit | None) -> None:
     actor.require(Role.ADMINISTRATOR)
     if not (role or unit):
-        raise Refusal(gettext("Choose a role, a unit, or both."))
+        raise Refusal(_("Choose a role, a unit, or both."))
     added, is_new = GroupGrant.objects.get_or_create(group=group, role=role, unit=unit)
     if is_new:
         _record(actor, GRANTED, added)
@@ -37,11 +36,11 @@ def grant(actor: User, group: str, role: str, unit: Unit | None) -> None:
 def withdraw(actor: User, grant_id: int) -> None:
     actor.require(Role.ADMINISTRATOR)
     if not (removed := GroupGrant.objects.filter(pk=grant_id).first()):
-        raise Conflict(gettext("This access had already been withdrawn."))
+        raise Conflict(_("This access had already been withdrawn."))
     removed.delete()
     # Which groups have members is known only to the provider, so only a local account is a sure way back in.
     if removed.role == Role.ADMINISTRATOR and not staff.administrators().filter(staff.HAS_PASSWORD):
-        raise Refusal(gettext("First make sure that an administrator can sign in with a password."))
+        raise Refusal(_("First make sure that an administrator can sign in with a password."))
     _record(actor, WITHDRAWN, removed)
 
 

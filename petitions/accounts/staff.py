@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import sessions
@@ -37,7 +36,7 @@ def keeping_an_administrator() -> Iterator[None]:
         had_one = administrators().exists()
         yield
         if had_one and not administrators().exists():
-            raise Refusal(gettext("This would leave the office with no administrator who can sign in."))
+            raise Refusal(_("This would leave the office with no administrator who can sign in."))
 
 
 @keeping_an_administrator()
@@ -101,7 +100,7 @@ def _apply(actor: Actor, user_id: int, units: Iterable[Unit] | None = None, **fi
 
 def _require_free_username(user: User) -> None:
     if User.objects.named(user.username).exclude(pk=user.pk).exists():
-        raise Refusal(gettext("Another account already has this username."))
+        raise Refusal(_("Another account already has this username."))
 
 
 def _access_of(user: User) -> dict[str, Any]:

@@ -1,10 +1,8 @@
 """Changing the list of areas. Decisions keep the code that they were given, so history stays as it was."""
 
-from django.db import transaction
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.administration.configuration import lock_as_administrator
+from petitions.administration.configuration import changes_configuration
 from petitions.lib.errors import Conflict, Refusal
 from petitions.lib.names import name_key
 from petitions.office import audit
@@ -21,12 +19,12 @@ RETIRED = audit.action("area.retired", _("Retired an area"))
 RESTORED = audit.action("area.restored", _("Restored an area"))
 
 
-@transaction.atomic
+@changes_configuration
 def save_area(user: User, area: Area) -> None:
-    areas = _lock_areas(user)
+    areas = Area.objects.in_bulk()
     for other in areas.values():
         if other != area and name_key(other.name) == name_key(area.name):
-            raise Refusal(gettext("The area %(code)s already has this name.") % {"code": other.code})
+            raise Refusal(_("The area %(code)s already has this name.") % {"code": other.code})
     if area._state.adding:
         audit.save(user, ADDED, area)
         return
@@ -40,14 +38,14 @@ def save_area(user: User, area: Area) -> None:
         secrecy.flag_by_area(Petition.objects.all())
 
 
-@transaction.atomic
+@changes_configuration
 def retire(user: User, code: str) -> None:
     """Its rules are kept, idle, in case it is restored."""
-    area = _lock_areas(user)[code]
+    area = Area.objects.get(pk=code)
     if area.retired:
-        raise Conflict(gettext("Nothing was saved: %(area)s was already retired.") % {"area": area})
+        raise Conflict(_("Nothing was saved: %(area)s was already retired.") % {"area": area})
     if not Area.objects.active().exclude(pk=code).exists():
-        raise Refusal(gettext("The office needs at least one area."))
+        raise Refusal(_("The office needs at least one area."))
     _set_retired(area, True)
     audit.record(user, RETIRED, subject=area.name)
 
@@ -57,15 +55,15 @@ def made_secret_by_merge(area: Area, target: Area) -> Area | None:
     return None if area.secret == target.secret else target if area.secret else area
 
 
-@transaction.atomic
+@changes_configuration
 def merge(user: User, code: str, into: str) -> None:
     """`into` will stand for both. It takes on the other's safeguards, and its rules where it has none."""
-    areas = _lock_areas(user)
+    areas = Area.objects.in_bulk()
     area, target = areas[code], areas[into]
     if area.merged_into_id:
-        raise Conflict(gettext("This area was already merged into %(area)s.") % {"area": area.merged_into})
+        raise Conflict(_("This area was already merged into %(area)s.") % {"area": area.merged_into})
     if target == area or target.retired:
-        raise Refusal(gettext("Choose another area that is in use."))
+        raise Refusal(_("Choose another area that is in use."))
     Area.objects.filter(merged_into=area).update(merged_into=target)
     area.merged_into = target
     _set_retired(area, True)
@@ -80,19 +78,14 @@ def merge(user: User, code: str, into: str) -> None:
     audit.record(user, MERGED, subject=f"{area} → {target}", rules=moved)
 
 
-@transaction.atomic
+@changes_configuration
 def restore(user: User, code: str) -> None:
-    area = _lock_areas(user)[code]
+    area = Area.objects.get(pk=code)
     if not area.retired:
-        raise Conflict(gettext("Nothing was saved: %(area)s was already in use.") % {"area": area})
+        raise Conflict(_("Nothing was saved: %(area)s was already in use.") % {"area": area})
     area.merged_into = None
     _set_retired(area, False)
     audit.record(user, RESTORED, subject=area.name)
-
-
-def _lock_areas(user: User) -> dict[str, Area]:
-    lock_as_administrator(user)
-    return Area.objects.in_bulk()
 
 
 def _set_retired(area: Area, retired: bool) -> None:

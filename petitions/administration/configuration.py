@@ -1,3 +1,7 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate
+
 from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext
@@ -11,10 +15,19 @@ from petitions.office.models import Office, Role, User
 CHANGED = audit.action("office.changed", _("Changed the office's settings"))
 
 
-def lock_as_administrator(user: User) -> None:
-    """The first step of each change to areas, units, places or rules."""
-    user.require(Role.ADMINISTRATOR)
-    locks.lock_configuration()
+def changes_configuration[**P](
+    change: Callable[Concatenate[User, P], None],
+) -> Callable[Concatenate[User, P], None]:
+    """A change to areas, units, places or rules is an administrator's, in one transaction under the lock."""
+
+    @wraps(change)
+    @transaction.atomic
+    def locked(user: User, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        user.require(Role.ADMINISTRATOR)
+        locks.lock_configuration()
+        change(user, *args, **kwargs)
+
+    return locked
 
 
 @transaction.atomic

@@ -1,10 +1,8 @@
 """Municipalities and comarcas. A comarca is only a name that municipalities share, in one spelling."""
 
-from django.db import transaction
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.administration.configuration import lock_as_administrator
+from petitions.administration.configuration import changes_configuration
 from petitions.intake import amendment
 from petitions.lib.errors import Refusal
 from petitions.lib.names import name_key
@@ -19,11 +17,10 @@ REMOVED = audit.action("municipality.removed", _("Removed a municipality"))
 RENAMED = audit.action("comarca.renamed", _("Renamed a comarca"))
 
 
-@transaction.atomic
+@changes_configuration
 def save_municipality(user: User, place: Municipality) -> None:
-    lock_as_administrator(user)
     if duplicate := Municipality.objects.filter(key=name_key(place.name)).exclude(pk=place.pk).first():
-        raise Refusal(gettext("The municipality %(name)s is already listed.") % {"name": duplicate})
+        raise Refusal(_("The municipality %(name)s is already listed.") % {"name": duplicate})
     store_municipality(user, place, comarcas())
     apply_to_petitions()
 
@@ -32,26 +29,24 @@ def store_municipality(user: User, place: Municipality, known: dict[str, str]) -
     """The caller holds a transaction, and ends with `apply_to_petitions`. A new comarca joins `known`."""
     place.key = name_key(place.name)
     if not place.key or not name_key(place.comarca):
-        raise Refusal(gettext("Give the names of the municipality and of its comarca."))
+        raise Refusal(_("Give the names of the municipality and of its comarca."))
     place.comarca = known.setdefault(name_key(place.comarca), place.comarca)
     audit.save(user, CHANGED if place.pk else ADDED, place)
 
 
-@transaction.atomic
+@changes_configuration
 def remove_municipality(user: User, place: Municipality) -> None:
-    lock_as_administrator(user)
     audit.record(user, REMOVED, subject=f"{place} ({place.comarca})")
     place.delete()
     apply_to_petitions()
 
 
-@transaction.atomic
+@changes_configuration
 def rename_comarca(user: User, old: str, new: str) -> None:
-    lock_as_administrator(user)
     if not name_key(new):
-        raise Refusal(gettext("Give the comarca's name."))
+        raise Refusal(_("Give the comarca's name."))
     if comarcas().get(name_key(new), old) != old:
-        raise Refusal(gettext("There is already a comarca called %(name)s.") % {"name": new})
+        raise Refusal(_("There is already a comarca called %(name)s.") % {"name": new})
     if new != old:
         Municipality.objects.filter(comarca=old).update(comarca=new)
         Rule.objects.filter(comarca=old).update(comarca=new)
@@ -63,7 +58,7 @@ def apply_to_petitions() -> None:
     """Refuse to leave rules that can never apply, and place the petitions whose municipality was not listed."""
     orphans = Rule.objects.in_force().exclude(comarca__in=["", *comarcas().values()])
     if orphan := orphans.first():
-        message = gettext(
+        message = _(
             "The comarca %(name)s has routing rules and would be left with no municipality. "
             "Remove its rules first, or rename it."
         )

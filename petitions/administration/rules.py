@@ -2,11 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from django.db import transaction
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.administration.configuration import lock_as_administrator
+from petitions.administration.configuration import changes_configuration
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.models import Area, AuditEntry, Unit, User
@@ -17,19 +15,18 @@ ADDED = audit.action("rule.added", _("Added a routing rule"))
 REMOVED = audit.action("rule.removed", _("Removed a routing rule"))
 
 
-@transaction.atomic
+@changes_configuration
 def set_destinations(user: User, destinations: Mapping[tuple[str, Area | None], Collection[Unit]]) -> None:
     """Replace the destinations of each comarca and area. Several share by draw; none removes the rule."""
-    lock_as_administrator(user)
     known = {"", *comarcas().values()}
     active = set(Unit.objects.filter(active=True))
     Area.objects.require_active({area.code for _comarca, area in destinations if area})
     for (comarca, _area), units in destinations.items():
         if units and comarca not in known:
-            raise Refusal(gettext("No municipality belongs to the comarca %(name)s.") % {"name": comarca})
+            raise Refusal(_("No municipality belongs to the comarca %(name)s.") % {"name": comarca})
         for unit in units:
             if unit not in active:
-                raise Refusal(gettext("%(unit)s is no longer in use.") % {"unit": unit})
+                raise Refusal(_("%(unit)s is no longer in use.") % {"unit": unit})
 
     stored = {(rule.comarca, rule.area, rule.unit): rule for rule in Rule.objects.select_related("area", "unit")}
     removed = [rule for key, rule in stored.items() if rule.unit not in destinations.get(key[:2], [rule.unit])]

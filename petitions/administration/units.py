@@ -1,11 +1,9 @@
 """Adding and changing units and outside bodies. None is ever deleted, because history names them."""
 
-from django.db import transaction
 from django.db.models import Q
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.administration.configuration import lock_as_administrator
+from petitions.administration.configuration import changes_configuration
 from petitions.lib.errors import Refusal
 from petitions.lib.names import name_key
 from petitions.office import audit
@@ -17,12 +15,11 @@ ADDED = audit.action("unit.added", _("Added a unit"))
 CHANGED = audit.action("unit.changed", _("Changed a unit"))
 
 
-@transaction.atomic
+@changes_configuration
 def save_unit(user: User, unit: Unit) -> None:
-    lock_as_administrator(user)
     for name in Unit.objects.exclude(pk=unit.pk).values_list("name", flat=True):
         if name_key(name) == name_key(unit.name):
-            raise Refusal(gettext("There is already a unit called %(name)s.") % {"name": name})
+            raise Refusal(_("There is already a unit called %(name)s.") % {"name": name})
     store_unit(user, unit)
 
 
@@ -38,7 +35,7 @@ def store_unit(user: User, unit: Unit) -> None:
         _require_idle(stored)
     own = Unit.objects.filter(active=True, outside=False)
     if (unit.outside or not unit.active) and not own.exclude(pk=unit.pk).exists():
-        raise Refusal(gettext("The office needs at least one active unit of its own."))
+        raise Refusal(_("The office needs at least one active unit of its own."))
     audit.save(user, CHANGED, unit)
 
 
@@ -49,17 +46,17 @@ def _require_unused(unit: Unit) -> None:
         Forwarding.objects.filter(destination=unit),
     )
     if any(rows.exists() for rows in used):
-        message = gettext("%(unit)s has staff or petitions, so its kind can no longer change.")
+        message = _("%(unit)s has staff or petitions, so its kind can no longer change.")
         raise Refusal(message % {"unit": unit})
 
 
 def _require_idle(unit: Unit) -> None:
     # No number is given, since it would count secret petitions.
     if Petition.objects.open().filter(Q(unit=unit) | Q(destination=unit)).exists():
-        message = gettext(
+        message = _(
             "%(unit)s still has petitions in triage or on their way to it. "
             "They must be decided, received or forwarded elsewhere first."
         )
         raise Refusal(message % {"unit": unit})
     if Rule.objects.in_force().filter(unit=unit).exists():
-        raise Refusal(gettext("Routing rules still lead to %(unit)s. Change them first.") % {"unit": unit})
+        raise Refusal(_("Routing rules still lead to %(unit)s. Change them first.") % {"unit": unit})

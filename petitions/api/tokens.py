@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.api.models import Scope, Token
@@ -39,15 +38,15 @@ def issue(actor: User, user: User, name: str, scopes: list[str], expires: date |
     """Return the token itself, which cannot be had again."""
     actor.require(Role.ADMINISTRATOR)
     if not accounts_for(actor).select_for_update().filter(pk=user.pk):
-        raise Refusal(gettext("A token can be for you, or for a system account."))
+        raise Refusal(_("A token can be for you, or for a system account."))
     for scope in map(Scope, scopes):
         if not user.has_role(*ROLES_FOR[scope]):
-            message = gettext("The roles of %(account)s do not allow this: %(scope)s.")
+            message = _("The roles of %(account)s do not allow this: %(scope)s.")
             raise Refusal(message % {"account": user, "scope": scope.label})
     if expires and expires < timezone.localdate():
-        raise Refusal(gettext("That date has already passed."))
+        raise Refusal(_("That date has already passed."))
     if any(token.works for token in Token.objects.filter(user=user, name=name)):  # such as a form sent twice
-        raise Conflict(gettext("This account already has a token with this name. Revoke it, or use another name."))
+        raise Conflict(_("This account already has a token with this name. Revoke it, or use another name."))
     secret = f"triagem_{secrets.token_hex(24)}"
     token = Token.objects.create(
         user=user, name=name, scopes=scopes, expires=expires, digest=_digest(secret), ending=secret[-4:]

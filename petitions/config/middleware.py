@@ -1,32 +1,19 @@
 """What browsers and proxies need to be told about a response."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import Any
 from wsgiref.util import FileWrapper
 
 from django.http import HttpRequest
+from django.utils.deprecation import MiddlewareMixin
 
-Handler = Callable[[HttpRequest], Any]
 
-
-def no_store(get_response: Handler) -> Handler:
-    """Keep petitions out of a shared computer's cache, and off its Back button after signing out."""
-
-    def respond(request: HttpRequest) -> Any:
-        response = get_response(request)
+class ResponseHeadersMiddleware(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: Any) -> Any:
+        # Keeps petitions out of a shared computer's cache, and off its Back button after signing out.
         response.headers.setdefault("Cache-Control", "no-store")
-        return response
-
-    return respond
-
-
-def content_length_for_http_1_0(get_response: Handler) -> Handler:
-    """In HTTP/1.0, nginx's default towards us, a stream that breaks off looks complete. So finish it first."""
-
-    def respond(request: HttpRequest) -> Any:
-        response = get_response(request)
+        # In HTTP/1.0, nginx's default towards us, a stream that breaks off looks complete. So finish it first.
         old_protocol = request.META.get("SERVER_PROTOCOL") == "HTTP/1.0"
         if old_protocol and response.streaming and "Content-Length" not in response:
             with ExitStack() as on_error:
@@ -37,5 +24,3 @@ def content_length_for_http_1_0(get_response: Handler) -> Handler:
             content.seek(0)
             response.streaming_content = FileWrapper(content)
         return response
-
-    return respond

@@ -3,7 +3,6 @@
 import heapq
 from bisect import bisect_right
 from datetime import datetime
-from typing import NamedTuple
 
 from django.apps import apps
 from django.db import models, transaction
@@ -16,11 +15,6 @@ from petitions.demo import office
 from petitions.demo.stories import Stories
 from petitions.lib.errors import Refusal
 from petitions.office.models import Office, User
-
-
-class Step(NamedTuple):
-    started: datetime
-    fictional: datetime
 
 
 @transaction.atomic
@@ -39,24 +33,25 @@ def load() -> dict[User, str]:
 def _play(stories: Stories) -> None:
     """Run the steps of all stories in the order of their fictional times, then date their rows accordingly."""
     agenda = sorted((next(story), order, story) for order, story in enumerate(stories.all()))
-    steps = []
+    steps = {}  # when each really started -> its fictional time
     while agenda:
         stories.clock, order, story = heapq.heappop(agenda)
-        steps.append(Step(timezone.now(), stories.clock))
+        steps[timezone.now()] = stories.clock
         if following := next(story, None):
             heapq.heappush(agenda, (following, order, story))
     _backdate(steps)
 
 
-def _backdate(steps: list[Step]) -> None:
+def _backdate(steps: dict[datetime, datetime]) -> None:
     """Move every timestamp written during a step to that step's fictional time."""
-    played = (steps[0].started, timezone.now())
+    starts = list(steps)
+    played = (starts[0], timezone.now())
     for model in apps.get_models():
         rows = model._base_manager  # which can also update append-only tables
         for name in [field.name for field in model._meta.fields if isinstance(field, models.DateTimeField)]:
             for pk, written in rows.filter(**{f"{name}__range": played}).values_list("pk", name):
-                step = steps[bisect_right(steps, written, key=lambda step: step.started) - 1]
-                rows.filter(pk=pk).update(**{name: step.fictional + (written - step.started)})
+                started = starts[bisect_right(starts, written) - 1]
+                rows.filter(pk=pk).update(**{name: steps[started] + (written - started)})
 
 
 def _new_password(user: User) -> str:

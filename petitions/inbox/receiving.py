@@ -1,7 +1,6 @@
 """Ending a forwarding: the destination receives or returns it, or staff hand it to an outside body."""
 
 from django.db import transaction
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Conflict
@@ -99,7 +98,7 @@ def undo_hand_off(user: User, petition_id: int, reason: str) -> None:
 
 def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:
     if not petitions.filter(pk=petition.pk).exists():
-        raise Conflict(gettext("This petition is not waiting for you. It may have been recalled or received."))
+        raise Conflict(_("This petition is not waiting for you. It may have been recalled or received."))
 
 
 def _relabel(user: User, petition: Petition, area: Area | None) -> None:

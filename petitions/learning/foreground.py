@@ -21,18 +21,6 @@ FETCH_SECONDS = 90
 Say = Callable[[str], object]
 
 
-class PrintedProgress(runs.Progress):
-    def __init__(self, run: Run, say: Say) -> None:
-        super().__init__(run)
-        self.say = say
-        self.printed = ("", 0)
-
-    def show(self) -> None:
-        if (now := (self.run.stage, self.run.percent // 10)) != self.printed:
-            self.printed = now
-            self.say(f"{self.run.percent:3}% {self.run.stage_label}")
-
-
 def ensure_model(say: Say = lambda line: None) -> None:
     """Train the starter, unless there is a model."""
     if Serving.get().version is None:
@@ -58,7 +46,7 @@ def perform(kind: Run.Kind, say: Say) -> Run:
             run = runs.start(OPERATOR, kind, claimed=True)
             break
         _wait_for_active_run(say)
-    run = execute(run, PrintedProgress(run, say))
+    run = execute(run, runs.Progress(run, say))
     if run.state != Run.State.DONE:
         raise Refusal(f"{run.get_state_display()}. {run.error}".strip())
     return run
@@ -69,5 +57,5 @@ def _wait_for_active_run(say: Say) -> None:
         say(_("Waiting for the run that is under way…"))
     while run := runs.active():
         if runs.claim(run):  # no worker has taken it, and there may be none
-            execute(run, PrintedProgress(run, say))
+            execute(run, runs.Progress(run, say))
         time.sleep(0.5)

@@ -1,7 +1,6 @@
 """Which version is live: a candidate that does no worse than the live one, or an administrator's choice."""
 
 from django.db import transaction
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.learning.models import Report
@@ -45,11 +44,11 @@ def make_live(user: User, version: ModelVersion, reason: str = "") -> None:
     if serving.version_id == version.pk:
         return
     if report.version.files_deleted:
-        raise Refusal(gettext("The files of this model have been deleted. Only its report is kept."))
+        raise Refusal(_("The files of this model have been deleted. Only its report is kept."))
     overruling = report.is_held_back
     if overruling:
         if not 0 < len(reason.strip()) <= MAX_REASON:
-            raise Refusal(gettext("Give a reason, in up to %(limit)s characters.") % {"limit": MAX_REASON})
+            raise Refusal(_("Give a reason, in up to %(limit)s characters.") % {"limit": MAX_REASON})
         report.overruled_by, report.overruled_because = user, reason.strip()
         report.save(update_fields=["overruled_by", "overruled_because"])
     _switch(user, OVERRULED if overruling else PROMOTED, serving, report)
@@ -67,9 +66,9 @@ def roll_back(user: User, live_id: int) -> None:
     user.require(Role.ADMINISTRATOR)
     serving = Serving.lock()
     if serving.version_id != live_id:
-        raise Refusal(gettext("The live model has changed since you opened this page."))
+        raise Refusal(_("The live model has changed since you opened this page."))
     if (previous := predecessor(serving)) is None:
-        raise Refusal(gettext("There is no earlier model to go back to."))
+        raise Refusal(_("There is no earlier model to go back to."))
     _switch(user, ROLLED_BACK, serving, previous.report)
 
 
@@ -79,7 +78,7 @@ def choose_member(user: User, member: str) -> None:
     user.require(Role.ADMINISTRATOR)
     serving = Serving.lock()
     if member and member not in members_of(serving.version):
-        raise Refusal(gettext("The live model has no such network."))
+        raise Refusal(_("The live model has no such network."))
     if member != serving.member:
         serve(serving.version, member=member, enabled=serving.enabled)
         audit.record(user, MEMBER_CHOSEN, member=member or "blend")

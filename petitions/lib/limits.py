@@ -4,7 +4,7 @@ import zipfile
 from typing import IO, Any
 
 from django.core.exceptions import RequestDataTooBig
-from django.core.files.uploadhandler import FileUploadHandler
+from django.core.files.uploadhandler import MemoryFileUploadHandler
 from django.utils.translation import gettext as _
 
 from petitions.lib.errors import Refusal
@@ -22,18 +22,13 @@ DOCUMENT_UNZIPPED_BYTES = 100 * MEGABYTE
 DOCUMENT_PAGES = 500
 
 
-class UploadLimit(FileUploadHandler):
+class UploadLimit(MemoryFileUploadHandler):
     """Refuses a request that no page would take, before any of it is written to disk."""
 
     def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *rest: Any) -> None:
         if content_length > TABLE_BYTES + MEGABYTE:
             raise RequestDataTooBig("The upload is past the size limit.")
-
-    def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes:
-        return raw_data
-
-    def file_complete(self, file_size: int) -> None:
-        return None
+        super().handle_raw_input(input_data, meta, content_length, *rest)
 
 
 def require_size(size: int, limit: int) -> None:

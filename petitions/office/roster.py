@@ -5,7 +5,6 @@ from itertools import chain, pairwise
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.dates import format_datetime
@@ -26,13 +25,13 @@ def add_shifts(user: User, shift: Shift, weeks: int = 1) -> None:
     """Add an unsaved shift, and the same one in each of the following weeks."""
     user.require(Role.MANAGER, Role.ADMINISTRATOR)
     if not User.objects.prosecutors().contains(shift.user):
-        raise Refusal(gettext("Only an active prosecutor can be on duty."))
+        raise Refusal(_("Only an active prosecutor can be on duty."))
     if shift.ends <= shift.starts:
-        raise Refusal(gettext("The shift must end after it starts."))
+        raise Refusal(_("The shift must end after it starts."))
     if shift.ends <= timezone.now():
-        raise Refusal(gettext("This shift is already over."))
+        raise Refusal(_("This shift is already over."))
     if shift.starts < timezone.now() - FURTHEST or shift.ends > timezone.now() + FURTHEST:
-        raise Refusal(gettext("Check the year: a shift must lie within five years of today."))
+        raise Refusal(_("Check the year: a shift must lie within five years of today."))
     for week in range(weeks):
         # Added in local time, so that the hour holds where clocks change.
         starts, ends = (timezone.localtime(moment) + week * WEEK for moment in (shift.starts, shift.ends))

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from stdnum.br import cpf as cpf_number
 
@@ -33,11 +32,11 @@ Answer = RequestedRecord.Answer
 def file(user: User, name: str, cpf: str, reason: str, received: date | None = None) -> DataRequest:
     user.require(Role.ADMINISTRATOR, Role.PROSECUTOR)
     if (name or not cpf) and not Subject(name, "").names:
-        raise Refusal(gettext("Give the person's full name, their CPF, or both."))
+        raise Refusal(_("Give the person's full name, their CPF, or both."))
     if not reason.strip():
-        raise Refusal(gettext("Give a reason."))
+        raise Refusal(_("Give a reason."))
     if (received := received or timezone.localdate()) > timezone.localdate():
-        raise Refusal(gettext("The date of the request cannot be in the future."))
+        raise Refusal(_("The date of the request cannot be in the future."))
     cpf = cpf and cpf_number.format(cpf)
     request = DataRequest(name=name, cpf=cpf, reason=reason, received=received, filed_by=user)
     aliases, records = _search(request)  # before the transaction, which would hold other writers up
@@ -111,7 +110,7 @@ def log_revealing(user: User, record: RequestedRecord) -> None:
     number = record.request_id
     earlier = audit.entries_by(user, [record.petition_id], secrecy.REVEALED).filter(details__request=number)
     if record.petition.has_covered_text and not earlier.exists():
-        reason = gettext("Data-subject request %(number)s") % {"number": number}
+        reason = _("Data-subject request %(number)s") % {"number": number}
         history.log(user, secrecy.REVEALED, record.petition, reason, request=number)
 
 
@@ -124,13 +123,13 @@ def lock(user: User, record_id: int) -> RequestedRecord:
 
 def require_unredacted(record: RequestedRecord) -> None:
     if record.petition.redacted:
-        raise Refusal(gettext("This record was already redacted."))
+        raise Refusal(_("This record was already redacted."))
 
 
 def require_own(record: RequestedRecord) -> None:
     """Someone who is only named in a petition may be the very person it reports."""
     if not record.own:
-        raise Refusal(gettext("This is another person's petition."))
+        raise Refusal(_("This is another person's petition."))
     require_unredacted(record)
 
 
@@ -160,7 +159,7 @@ def keep(user: User, record_id: int, reason: str) -> None:
     """It is a namesake's, or the law requires that it stay."""
     record = lock(user, record_id)
     if record.answer:
-        raise Conflict(gettext("This record was already answered: %s.") % record.get_answer_display())
+        raise Conflict(_("This record was already answered: %s.") % record.get_answer_display())
     record_answer(user, record, Answer.KEPT, KEPT, reason)
 
 

@@ -8,7 +8,6 @@ from collections.abc import Collection
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Conflict, Refusal
@@ -37,9 +36,9 @@ def require_erasable(record: RequestedRecord, answer: str) -> None:
     if answer == Answer.REDACTED:  # a note written since a redaction can still be covered
         data_requests.require_unredacted(record)
     if record.petition.is_open:
-        raise Refusal(gettext("This petition is still in triage. It can be redacted once that is over."))
+        raise Refusal(_("This petition is still in triage. It can be redacted once that is over."))
     if record.own and answer == Answer.COVERED:
-        raise Refusal(gettext("This is the person's own petition: redact it whole."))
+        raise Refusal(_("This is the person's own petition: redact it whole."))
 
 
 @transaction.atomic
@@ -86,7 +85,7 @@ def cover(
     ticked = [passage for passage in preview.passages if passage.key in chosen]
     deleted = preview.attachments if attachments else []
     if not ticked and not deleted:
-        raise Refusal(gettext("Nothing was chosen to be erased."))
+        raise Refusal(_("Nothing was chosen to be erased."))
     counts = {
         Count.PASSAGES: len(ticked),
         Count.SPARED: len(preview.passages) - len(ticked),
@@ -139,7 +138,7 @@ def _lock(
     require_erasable(record, answer)
     preview = Preview(record, also)
     if preview.checksum != checksum:
-        raise Conflict(gettext("Nothing was erased, because the list has changed. Check it and confirm again."))
+        raise Conflict(_("Nothing was erased, because the list has changed. Check it and confirm again."))
     return record, preview
 
 

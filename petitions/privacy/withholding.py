@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.utils.crypto import salted_hmac
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Refusal
@@ -32,9 +31,9 @@ def cover(user: User, petition_id: int, passage: str) -> None:
     """Cover a passage wherever it occurs: in the account, its earlier versions, the notes and file names."""
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if len(passage) > MAX_PASSAGE:
-        raise Refusal(gettext("Cover up to %(limit)s characters at a time.") % {"limit": MAX_PASSAGE})
+        raise Refusal(_("Cover up to %(limit)s characters at a time.") % {"limit": MAX_PASSAGE})
     if sum(map(str.isalnum, passage)) < 2:
-        raise Refusal(gettext("Select or type the passage to cover."))
+        raise Refusal(_("Select or type the passage to cover."))
     # Only what the person can read is searched, or the answer would confirm a guess at a covered name.
     filenames = [] if petition.has_covered_text else petition.attachments.values_list("filename", flat=True)
     for text in [*passages.texts_of(petition), *filenames]:
@@ -44,7 +43,7 @@ def cover(user: User, petition_id: int, passage: str) -> None:
                 passages.store(petition, [*petition.covered, text[start:end]])
                 history.log(user, COVERED, petition)
                 return
-    raise Refusal(gettext("That passage is already covered, or is not in this petition. Copy whole words."))
+    raise Refusal(_("That passage is already covered, or is not in this petition. Copy whole words."))
 
 
 @transaction.atomic

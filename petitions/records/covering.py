@@ -2,31 +2,24 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from petitions.ml.text import find_author, find_person, fold, original_spans
+
+if TYPE_CHECKING:
+    from petitions.records.models import Petition
 
 MARK = "•"
 
 type Span = tuple[int, int]
 
 
-class Covered(Protocol):
-    """The fields of a petition that decide what is covered. A migration's model has them too."""
-
-    identity: str
-    name: str
-    cpf: str
-    contact: str
-    covered: list[str]
-
-
-def readable(petition: Covered, text: str) -> str:
+def readable(petition: Petition, text: str) -> str:
     """The petition's account, or a note or file name that goes with it, as staff may read it."""
     return overwrite(text, find_covered(petition, text))
 
 
-def find_covered(petition: Covered, text: str) -> list[Span]:
+def find_covered(petition: Petition, text: str) -> list[Span]:
     spans = find_passages(text, petition.covered)
     if petition.identity != "identified":
         spans += find_author(text, petition.name, petition.cpf, petition.contact)

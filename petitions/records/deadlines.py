@@ -5,7 +5,6 @@ from typing import cast
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.dates import format_date
@@ -27,13 +26,13 @@ def follow_receipt(petition: Petition, earlier: datetime) -> None:
 def extension_range(petition: Petition) -> tuple[date, date]:
     """The first and last dates to which the deadline can move. None of them leaves the petition overdue."""
     if not petition.is_open or petition.due is None:
-        raise Refusal(gettext("This petition has already left triage."))
+        raise Refusal(_("This petition has already left triage."))
     if petition.extended:
-        raise Refusal(gettext("The deadline can be extended only once."))
+        raise Refusal(_("The deadline can be extended only once."))
     first = max(petition.due + timedelta(days=1), timezone.localdate())
     last = petition.due + timedelta(days=Office.get().extension_days)
     if last < first:
-        message = gettext("Even the longest extension would have ended on %(date)s.")
+        message = _("Even the longest extension would have ended on %(date)s.")
         raise Refusal(message % {"date": format_date(last)})
     return first, last
 
@@ -52,5 +51,5 @@ def extend(user: User, petition_id: int, until: date, reason: str) -> None:
 
 
 def describe_range(first: date, last: date) -> str:
-    message = gettext("Choose a date from %(first)s to %(last)s. The deadline can be extended only once.")
+    message = _("Choose a date from %(first)s to %(last)s. The deadline can be extended only once.")
     return message % {"first": format_date(first), "last": format_date(last)}

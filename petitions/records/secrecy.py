@@ -4,6 +4,7 @@ A petition is secret from the start, with the reason UNSCREENED, until screening
 """
 
 from datetime import datetime
+from itertools import batched
 
 from django.db.models import Q
 from django.utils import timezone
@@ -47,9 +48,10 @@ def flag_by_area(petitions: PetitionQuerySet) -> None:
     # The two databases share no way to look inside a JSON list.
     secondary = exposed.exclude(secondary_areas=[]).values_list("pk", "secondary_areas")
     ids = sorted({*filed.values_list("pk", flat=True), *(pk for pk, areas in secondary if codes & set(areas))})
-    for start in range(0, len(ids), CHUNK):
-        chunk = Petition.objects.filter(pk__in=ids[start : start + CHUNK])
-        chunk.update(secret=True, secret_reason=Reason.AREA, updated=timezone.now())
+    for chunk in batched(ids, CHUNK, strict=False):
+        Petition.objects.filter(pk__in=chunk).update(
+            secret=True, secret_reason=Reason.AREA, updated=timezone.now()
+        )
     audit.record_each(SYSTEM, IMPOSED, ids, reason=Reason.AREA)
 
 

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib.auth.forms import SetPasswordMixin
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from petitions.lib.errors import Refusal
@@ -15,7 +17,25 @@ from petitions.office.models import Municipality
 gettext_noop("- Select an option -")  # Django's blank choice, which its own Portuguese catalogue lacks
 
 
+class BoundField(forms.BoundField):
+    """The libraries' sign-in and password forms get a one-line hint in place of their list of rules.
+
+    They also lose their placeholders, which only repeat the labels, and start at their first field.
+    """
+
+    def __init__(self, form: forms.BaseForm, field: forms.Field, name: str) -> None:
+        if isinstance(form, SetPasswordMixin) or type(form).__module__.startswith("allauth."):
+            field.widget.attrs.pop("placeholder", None)
+            field.widget.attrs["autofocus"] = name == next(iter(form.fields))
+            if name.endswith("password1"):
+                field.help_text = _("At least 10 characters. A few unrelated words make a good one.")
+            elif name.endswith("password2"):
+                field.label, field.help_text = _("Repeat the password"), ""
+        super().__init__(form, field, name)
+
+
 class Renderer(TemplatesSetting):
+    bound_field_class = BoundField
     form_template_name = "components/form.html"
     field_template_name = "components/field.html"
 

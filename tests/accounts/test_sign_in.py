@@ -5,6 +5,7 @@ import time
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
 from petitions.accounts import passwords
 from petitions.accounts.tasks import mail_password_link
@@ -155,3 +156,16 @@ def test_a_new_password_keeps_totp_until_an_administrator_removes_it(clerk, totp
 
     assert is_in(sign_in(clerk.username, NEW_PASSWORD))
     assert AuditEntry.objects.get(action="user.totp_off").user == administrator
+
+
+def test_the_libraries_forms_start_at_their_first_field_and_give_one_hint(client, client_for, clerk):
+    link = passwords.link_for(clerk)
+    sign_in, choose = client.get(reverse("account_login")), client.get(link, follow=True)
+    clerk.set_password("uma senha bem comprida")
+    clerk.save()
+    change = client_for(clerk).get(reverse("account_change_password"))
+
+    for page, first in ((sign_in, "login"), (choose, "new_password1"), (change, "oldpassword")):
+        assert re.findall(r'name="(\w+)"[^>]* autofocus', page.text) == [first]
+        assert "placeholder=" not in page.text
+        assert ("10 caracteres" in page.text, "Repita a senha" in page.text) == (page is not sign_in,) * 2

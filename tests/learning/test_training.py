@@ -19,21 +19,10 @@ def first_suggestion(text):
     return predict(Serving.get(), [text], explain=False)[0]["suggestions"][0]["label"]
 
 
-class Meddling(runs.Progress):
-    """Does something while the model is being tested."""
-
-    def __init__(self, run, action):
-        super().__init__(run)
-        self.action = action
-
-    def show(self):
-        if self.run.stage == "testing":
-            self.action()
-
-
 def execute_while(action):
+    """Do something while the model is being tested."""
     run = runs.start(OPERATOR, claimed=True)
-    return execute(run, Meddling(run, action))
+    return execute(run, runs.Progress(run, lambda line: run.stage == "testing" and action()))
 
 
 @pytest.mark.once

@@ -93,7 +93,6 @@ STORAGES = {
 }
 FILE_UPLOAD_HANDLERS = [
     "petitions.lib.limits.UploadLimit",
-    "django.core.files.uploadhandler.MemoryFileUploadHandler",
     "django.core.files.uploadhandler.TemporaryFileUploadHandler",
 ]
 

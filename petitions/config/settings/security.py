@@ -49,8 +49,7 @@ if _site.scheme == "https":
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "petitions.config.middleware.no_store",
-    "petitions.config.middleware.content_length_for_http_1_0",
+    "petitions.config.middleware.ResponseHeadersMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "petitions.web.middleware.LanguageCookieMiddleware",
@@ -83,11 +82,6 @@ PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
 
 ACCOUNT_ADAPTER = "petitions.accounts.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_FORMS = {
-    "login": "petitions.accounts.forms.SignInForm",
-    "reauthenticate": "petitions.accounts.forms.ConfirmPasswordForm",
-    "change_password": "petitions.accounts.forms.ChangePasswordForm",
-}
 ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
 ACCOUNT_SESSION_REMEMBER = False
 # Counted by account and never by address, because a whole office may share one.
@@ -99,10 +93,6 @@ CACHES = {
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
-}
-MFA_FORMS = {
-    "authenticate": "petitions.accounts.forms.CodeForm",
-    "activate_totp": "petitions.accounts.forms.ActivateTOTPForm",
 }
 MFA_TOTP_ISSUER = "Triagem"
 MFA_TOTP_TOLERANCE = 1

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -91,19 +91,20 @@ def finish(run: Run, version: ModelVersion | None = None) -> None:
 class Progress:
     """The callback through which work reports how far it is, and learns that it should stop."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, run: Run, say: Callable[[str], object] | None = None) -> None:
+        """Pages read the row. `say` is for a terminal, and gets a line for each stage and each tenth."""
+        self.run, self.say = run, say
         self.written = 0.0
 
     def __call__(self, stage: str, fraction: float) -> None:
-        if stage != self.run.stage or time.monotonic() - self.written > REPORT_SECONDS:
-            self.run.stage, self.run.fraction, self.written = stage, fraction, time.monotonic()
-            if not Run.objects.filter(pk=self.run.pk, active=True).update(stage=stage, fraction=fraction):
+        run = self.run
+        if stage != run.stage or time.monotonic() - self.written > REPORT_SECONDS:
+            before = run.stage, run.percent // 10
+            run.stage, run.fraction, self.written = stage, fraction, time.monotonic()
+            if not Run.objects.filter(pk=run.pk, active=True).update(stage=stage, fraction=fraction):
                 raise Stopped
-            self.show()
-
-    def show(self) -> None:
-        """For a terminal to override. Pages read the row."""
+            if self.say and (stage, run.percent // 10) != before:
+                self.say(f"{run.percent:3}% {run.stage_label}")
 
 
 @contextmanager

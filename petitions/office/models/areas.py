@@ -1,7 +1,6 @@
 from collections.abc import Iterable
 
 from django.db import models
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Refusal
@@ -20,7 +19,7 @@ class AreaQuerySet(models.QuerySet["Area"]):
     def require_active(self, codes: Iterable[str | None]) -> None:
         """Call it under the configuration lock: an area may have been retired since a form listed it."""
         if retired := self.filter(pk__in=codes, retired=True).first():
-            raise Refusal(gettext("The area %(area)s is no longer in use.") % {"area": retired})
+            raise Refusal(_("The area %(area)s is no longer in use.") % {"area": retired})
 
     def successors(self) -> dict[str, Area]:
         """Each code's area today: itself, or the one it was merged into. Other retired codes are absent."""

@@ -8,13 +8,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from petitions.accounts import first_run
-from petitions.accounts.forms import SimpleFieldsMixin
 from petitions.office.models import User
 from petitions.web.accounts.forms import ROLE_FIELDS, ROLE_HELP
 from petitions.web.forms import posted
 
 
-class FirstUserForm(SimpleFieldsMixin, BaseUserCreationForm):
+class FirstUserForm(BaseUserCreationForm):
     class Meta:
         model = User
         fields = ["name", "username", "email", *ROLE_FIELDS]

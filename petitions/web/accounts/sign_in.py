@@ -18,7 +18,6 @@ from django.utils.translation import gettext_lazy as _
 from requests import RequestException
 
 from petitions.accounts import first_run, lockout, passwords, single_sign_on
-from petitions.accounts.forms import ChoosePasswordForm
 from petitions.accounts.tasks import mail_password_link
 from petitions.jobs.queues import enqueue
 from petitions.office import audit
@@ -72,7 +71,6 @@ class ChoosePassword(PasswordResetConfirmView):
     """Invitations and resets. It does not sign anyone in, which would skip two-step verification."""
 
     template_name = "account/choose_password.html"
-    form_class = ChoosePasswordForm
     reset_url_token = "nova"
     success_url = reverse_lazy("account_login")
 

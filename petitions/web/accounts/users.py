@@ -50,11 +50,8 @@ def edit_user(request: StaffRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             staff.change(request.user, pk, **form.cleaned_data)
-            return success(
-                request,
-                _("Account saved."),
-                "home" if pk == request.user.pk and not form.instance.is_administrator else "users",
-            )
+            stepped_down = pk == request.user.pk and not form.instance.is_administrator
+            return success(request, _("Account saved."), "home" if stepped_down else "users")
     person = User.objects.get(pk=pk)
     context = {
         "form": form,
