@@ -40,13 +40,13 @@ class Dimension(NamedTuple):
 
 
 def _areas() -> Names:
-    areas = Area.objects.in_bulk()
+    areas = Area.objects.order_by().in_bulk()
     successors = {code: areas[area.merged_into_id or code] for code, area in areas.items()}
     return {code: (successor.code, successor.name) for code, successor in successors.items()}
 
 
 def _units() -> Names:
-    return {pk: (pk, name) for pk, name in Unit.objects.values_list("pk", "name")}
+    return {pk: (pk, name) for pk, name in Unit.objects.order_by().values_list("pk", "name")}
 
 
 def _channels() -> Names:

@@ -149,7 +149,7 @@ def _hours(label: Any, ranks: Callable[[int], list[int]]) -> Column:
 
 
 def _conditions(*names: str, **others: Q) -> Callable[[], dict[str, Q]]:
-    return lambda: {name: conditions()[name] for name in names} | others
+    return lambda: {name: query for name, query in conditions().items() if name in names} | others
 
 
 _DEMAND = [

@@ -54,7 +54,7 @@ def report(selection: Selection, measure: Measure, by: str) -> Report:
         # A range makes SQLite start from the index by date. That suits a join, but not the backlog.
         if measure.aliases or first > selection.span[0] or last < selection.span[1]:
             cases = cases.filter(received_between(first, last))
-        heading, rows = DIMENSIONS[by].label, _by_dimension(measure, cases, by, counted, secret)
+        heading, rows = DIMENSIONS[by].label, _by_dimension(selection, measure, cases, by, counted, secret)
     earliest = min([selection.span[0], *(group.first for group in groups)])
     return Report(measure, by, heading, first, last, [*rows, secret] if secret.tally else rows, left_out, earliest)
 
@@ -97,8 +97,10 @@ def _by_period(
     return heading, rows
 
 
-def _by_dimension(measure: Measure, cases: QuerySet, by: str, groups: list[Group], secret: Row) -> list[Row]:
-    name = DIMENSIONS[by].namer()
+def _by_dimension(
+    selection: Selection, measure: Measure, cases: QuerySet, by: str, groups: list[Group], secret: Row
+) -> list[Row]:
+    name = selection.namer(by)
     merged: dict[Name, Tally] = defaultdict(Counter)
     for (stored,), tally in measure.count(cases, measure.key(by)).items():
         merged[name(stored)].update(tally)

@@ -16,7 +16,7 @@ from django.db.models import IntegerField, Value
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from petitions.reports.dimensions import DIMENSIONS, MAX_MONTHS, MAX_YEARS, month_start
+from petitions.reports.dimensions import MAX_MONTHS, MAX_YEARS, month_start
 from petitions.reports.measures import Measure, Tally, add_up, sql_moment
 from petitions.reports.selection import Selection, received_between
 
@@ -58,7 +58,7 @@ def partition(selection: Selection, measure: Measure) -> list[Group]:
     if measure.aliases:  # a range makes SQLite start the join from the index by date
         cases = cases.filter(received_between(date.min, date.max))
     tallies = measure.count(cases, _index_among(starts), measure.key(by) if by else Value(""))
-    name = DIMENSIONS[by].namer() if by else lambda stored: None
+    name = selection.namer(by) if by else lambda stored: None
     cells = [Cell(starts[n], name(stored), tally) for (n, stored), tally in tallies.items()]
     if _size(cells) < MIN_SIZE:  # too few to tell anything of, even their dates
         return [Group(min(selection.span[0], selection.newest), selection.newest, cells)] if cells else []

@@ -1,7 +1,7 @@
 """Which petitions go into a report."""
 
 from datetime import date, time
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from django import forms
@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from petitions.office.models import Area, Municipality, User
 from petitions.records.filters import NONE, PetitionFilter, local
 from petitions.records.models import Petition
-from petitions.reports.dimensions import month_start
+from petitions.reports.dimensions import DIMENSIONS, month_start
 from petitions.reports.measures import Measure
 
 DATES = ("since", "until")
@@ -29,6 +29,7 @@ class Selection(PetitionFilter):
         secret = Petition.objects.filter(secret=True)
         # No filter is ever applied to these: see `secret_groups`.
         self.unreadable = secret.exclude(pk__in=secret.visible_to(user).values("pk"))
+        self.namer = cache(lambda dimension: DIMENSIONS[dimension].namer())
 
     @property
     def chosen(self) -> dict[str, str]:

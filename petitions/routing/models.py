@@ -47,9 +47,10 @@ class Forwarding(models.Model):
 
     class Meta:
         # It covers the statistics of receipts and returns, and replaces the foreign key's own index.
+        # With `status` second, SQLite would seek once for each status asked for, which takes a third longer.
         indexes = [
             models.Index(
-                fields=["petition", "status", "destination", "origin", "ended", "area"],
+                fields=["petition", "destination", "origin", "ended", "area", "status"],
                 name="forwardings_by_petition",
             )
         ]

@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="forwarding",
             index=models.Index(
-                fields=["petition", "status", "destination", "origin", "ended", "area"],
+                fields=["petition", "destination", "origin", "ended", "area", "status"],
                 name="forwardings_by_petition",
             ),
         ),
