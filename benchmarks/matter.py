@@ -11,12 +11,17 @@ from benchmarks.starter import MINISTRIES
 from classifier import starter
 from classifier.data import Example
 from classifier.files import read_examples
+from classifier.matter import layouts
 from classifier.recipe import Recipe
-from classifier.text.tokens import tokenize
 from classifier.training import train
 
-# Model-written layouts with {} for the text. None of them is among the finder's examples.
-WRAPPERS = Path(__file__).parent / "data" / "wrappers.txt"
+# Model-written layouts. None is among the finder's examples, and nothing was tuned on those of layouts.txt.
+DATA = Path(__file__).parent / "data"
+
+
+def inside(path: Path, examples: list[Example], *styles: str) -> list[Example]:
+    pairs = zip(cycle(layouts.read(path)), examples, strict=False)
+    return [Example(layouts.fill(layout, [each.text], styles)[0], each.label) for layout, each in pairs]
 
 
 def main() -> None:
@@ -25,10 +30,11 @@ def main() -> None:
     corpora = parser.parse_args().corpora
     proposals, _ = read_examples(corpora / "participativo" / "test.jsonl")
     bare = [Example(each.text, MINISTRIES[each.label]) for each in proposals if each.label in MINISTRIES]
-    wrappers = cycle(WRAPPERS.read_text(encoding="utf-8").split("\n====\n"))
     sets = {
         "Real writing, bare": bare,
-        "Real writing, wrapped": [Example(next(wrappers).replace("{}", e.text), e.label) for e in bare],
+        "In wrappers.txt": inside(DATA / "wrappers.txt", bare),
+        "In layouts.txt": inside(DATA / "layouts.txt", bare),
+        **{f"In layouts.txt, {style}": inside(DATA / "layouts.txt", bare, style) for style in layouts.STYLES},
         "documents-check": read_examples(corpora / "documents-check.jsonl")[0],
         "petitions-check": read_examples(corpora / "petitions-check.jsonl")[0],
     }
@@ -45,11 +51,11 @@ def main() -> None:
             right = np.array(model.labels)[probabilities.argmax(axis=1)] == [each.label for each in examples]
             line = f"  {name} ({len(texts)}): first right {right.mean():.1%}, abstains {abstentions.mean():.1%}"
             if model.finder:
-                documents, began = [tokenize(text, "pt") for text in texts], time.process_time()
-                kept = [d.within(model.finder.find(text)) for text, d in zip(texts, documents, strict=True)]
+                began = time.process_time()
+                kept = [model.finder.extract(text) for text in texts]
                 seconds = (time.process_time() - began) / len(texts)
-                share = sum(len(d.words) for d in kept) / sum(len(d.words) for d in documents)
-                line += f", keeps {share:.0%} of the words, {seconds * 1000:.2f} ms of CPU a text"
+                share = len(" ".join(kept).split()) / len(" ".join(texts).split())
+                line += f", keeps {share:.1%} of the words, {seconds * 1000:.2f} ms of CPU a text"
             print(line)
 
 

@@ -5,7 +5,6 @@ It uses neither the models' tokeniser nor masking, so that it is quick, and ligh
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 from zlib import crc32
@@ -13,6 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from classifier.text.folding import fold
+from classifier.text.memo import Memo
 
 BUCKETS = 2**18
 STEM, ENDING = 5, 3  # letters
@@ -46,7 +46,7 @@ def passages(text: str) -> list[Passage]:
     for start, end in _lines(text):
         for first, last, opens in _sentences(text, start, end):
             if content := text[first:last].rstrip(" >|\t\r\n"):
-                words = list(chain.from_iterable(map(_hashes, content.split())))
+                words = list(chain.from_iterable(map(_hashes.__getitem__, content.split())))
                 found.append(Passage(first, first + len(content), words, opens))
     return found
 
@@ -60,10 +60,10 @@ def scores(found: Iterable[Passage], weights: np.ndarray) -> list[float]:
 def buckets(passage: Passage) -> set[int]:
     """Those of its words, stems, endings and word pairs. Saved models depend on them."""
     ids = [0, *[word[0] for word in passage.words], 1]
-    return {(40_503 * a + b + 1) % BUCKETS for a, b in pairwise(ids)}.union(*passage.words)
+    return {*[(40_503 * a + b + 1) % BUCKETS for a, b in pairwise(ids)], *chain.from_iterable(passage.words)}
 
 
-@lru_cache(maxsize=100_000)
+@Memo
 def _hashes(token: str) -> tuple[tuple[int, ...], ...]:
     """For each word in a run of non-space characters, its own bucket, and then its stem's and its ending's."""
     found = []

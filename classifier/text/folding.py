@@ -22,11 +22,18 @@ class _Table(dict[int, str]):
 
 
 _TABLE = _Table()
+# Bytes are translated many times faster. The soft hyphen and "µ" do not fold to one Latin-1 character.
+_BEYOND_LATIN = re.compile("[^\x00-\xac\xae-\xb4\xb6-\xff]")
+_LATIN = bytes(code if _BEYOND_LATIN.match(chr(code)) else ord(_TABLE[code]) for code in range(256))
 
 
 def fold(text: str) -> str:
     """Return the text in lower case and without accents, whether composed or decomposed."""
-    return text.lower() if text.isascii() else text.translate(_TABLE)
+    if text.isascii():
+        return text.lower()
+    if _BEYOND_LATIN.search(text):
+        return text.translate(_TABLE)
+    return text.encode("latin-1").translate(_LATIN).decode("latin-1")
 
 
 def origins(text: str) -> Sequence[int]:

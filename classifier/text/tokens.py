@@ -10,8 +10,8 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import cache, lru_cache, partial
+from itertools import accumulate, islice, pairwise
 from threading import Lock
 
 import numpy as np
@@ -21,12 +21,13 @@ import spacy
 from classifier.data import LANGUAGES, Spans
 from classifier.errors import ClassifierError
 from classifier.text.masking import blank
+from classifier.text.memo import Memo
 from classifier.text.spans import complement, erase
 
 URL, NUMBER = "URL", "0"
 
 # spaCy's affix rules take quadratic time on a long run without spaces, so such runs are cut.
-CHUNK = re.compile(r"\S{1,200}")
+CHUNK = re.compile(r"(\S{1,200})")
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 DIGITS = re.compile(r"\d+(?:[.,:/-]\d+)*")
 JOINED_WORDS = re.compile(r"[,;:.!?/()\"]+")
@@ -64,21 +65,15 @@ def tokenize(text: str, language: str) -> Document:
     if language not in LANGUAGES:
         raise ClassifierError(f"Unknown language {language!r}. Choose one of {', '.join(LANGUAGES)}.")
     text = blank(UNPRINTABLE.sub(" ", text))
-    words, starts, ends = [], array("i"), array("i")
     if language == "zh":
-        for token, start, end in rjieba.tokenize(text):
-            if word := normalise(token):
-                words.append(word)
-                starts.append(start)
-                ends.append(end)
+        found = [(word, start, end) for token, start, end in rjieba.tokenize(text) if (word := normalise(token))]
     else:
-        for chunk in CHUNK.finditer(text):
-            offset = chunk.start()
-            for word, start, end in _split(chunk.group(), language):
-                words.append(word)
-                starts.append(offset + start)
-                ends.append(offset + end)
-    return Document(text, words, starts, ends)
+        pieces = CHUNK.split(text)  # spaces and chunks, by turns
+        offsets = islice(accumulate(map(len, pieces[:-1])), 0, None, 2)
+        chunks = zip(offsets, map(_SPLIT[language].__getitem__, pieces[1::2]), strict=True)
+        found = [(word, at + start, at + end) for at, words in chunks for word, start, end in words]
+    words, starts, ends = zip(*found, strict=True) if found else ((), (), ())
+    return Document(text, list(words), array("i", starts), array("i", ends))
 
 
 @lru_cache(maxsize=100_000)
@@ -99,11 +94,12 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset({NUMBER, "para", *(normalise(word) for word in listed if len(word) <= longest)})
 
 
-@lru_cache(maxsize=100_000)
 def _split(chunk: str, language: str) -> tuple[tuple[str, int, int], ...]:
     """The words of one run of non-space characters."""
-    if (bare := chunk.rstrip(",.;:!?")).isalpha():
-        return ((normalise(bare), 0, len(bare)),)
+    opened = chunk.lstrip('("“')
+    if (bare := opened.rstrip(',.;:!?)"”')).isalpha():  # spaCy is slow, and would find the same
+        start = len(chunk) - len(opened)
+        return ((normalise(bare), start, start + len(bare)),)
     nlp = _pipeline(language)
     words = []
     # Without a memory zone, spaCy keeps every string that a worker ever saw.
@@ -118,6 +114,9 @@ def _split(chunk: str, language: str) -> tuple[tuple[str, int, int], ...]:
                 if word := normalise(token.text[start:end]):
                     words.append((word, token.idx + start, token.idx + end))
     return tuple(words)
+
+
+_SPLIT = {language: Memo(partial(_split, language=language)) for language in LANGUAGES}
 
 
 @cache

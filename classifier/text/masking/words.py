@@ -2,11 +2,12 @@
 
 import re
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from classifier.text.folding import fold
 from classifier.text.masking.lexicon import Kind, lexicon, read_list
+from classifier.text.memo import Memo
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -51,13 +52,16 @@ def describe(token: str) -> Word:
     return Word(folded, kind, token[0].isupper() and not upper, upper, foreign)
 
 
+_described = Memo(lambda chunk: tuple(map(describe, _TOKEN.findall(chunk))))
+
+
 class Words(list[Word]):
     """The tokens of a text between margins of line breaks, so that looking a few tokens away is safe."""
 
     def __init__(self, text: str) -> None:
-        self._pieces = _TOKEN.split(text)
+        self._text = text
         margin = [describe("\n")] * _MARGIN
-        super().__init__([*margin, *map(describe, self._pieces[1::2]), *margin])
+        super().__init__([*margin, *chain.from_iterable(map(_described.__getitem__, text.split(" "))), *margin])
 
     def span(self, first: int, stop: int) -> tuple[int, int]:
         """Return the span of the text that tokens `first` to `stop - 1` cover."""
@@ -69,14 +73,23 @@ class Words(list[Word]):
         return not (self._pieces[at] or self._pieces[at + 2])
 
     @cached_property
+    def _pieces(self) -> list[str]:
+        """The tokens, and what lies between them. Most texts name nobody, and never need this."""
+        return _TOKEN.split(self._text)
+
+    @cached_property
     def _ends(self) -> list[int]:
         return list(accumulate(map(len, self._pieces)))
 
     @cached_property
     def cased(self) -> bool:
         """Whether capitals mean anything: they don't in ALL CAPITALS or When Every Word Has One."""
-        grammar = [word for before, word in pairwise(self) if word.text in GRAMMAR and before.text not in ".!?\n"]
-        return 2 * sum(word.title or word.upper for word in grammar) <= len(grammar)
+        capitals = [
+            word.title or word.upper
+            for before, word in pairwise(self)
+            if word.text in GRAMMAR and before.text not in ".!?\n"
+        ]
+        return 2 * sum(capitals) <= len(capitals)
 
     @cached_property
     def foreign(self) -> bool:
