@@ -7,6 +7,7 @@ from django.contrib.auth.hashers import make_password
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
+from classifier import starter
 from petitions.intake.registration import register
 from petitions.office.models import Office, Role, Unit, User
 from petitions.records import secrecy
@@ -14,10 +15,12 @@ from petitions.records.models import Channel, Petition
 from petitions.records.search import similarity
 from petitions.suggestions import scoring
 from petitions.suggestions.models import ModelVersion, Serving, Suggestion
+from tests import small_starter
 
 pytest_plugins = [
     "tests.browser",
     "tests.fixtures.administration",
+    "tests.fixtures.encoder",
     "tests.fixtures.files",
     "tests.fixtures.routing",
 ]
@@ -42,6 +45,13 @@ def pass_screening(*petitions):
 def forget_earlier_petitions():
     """SQLite gives out the same ids again in each test, and this cache goes by them."""
     similarity._cached_recent.cache_clear()
+
+
+@pytest.fixture
+def quick_training(settings, tmp_path, monkeypatch):
+    """Runs train the linear model, on a small part of the starter."""
+    settings.TRIAGEM_MODEL, settings.TRIAGEM_HOME = "linear", tmp_path
+    monkeypatch.setattr(starter, "examples", small_starter.examples)
 
 
 @pytest.fixture

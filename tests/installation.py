@@ -14,6 +14,7 @@ from tests.servers import free_port, wait_for
 ROOT = Path(__file__).resolve().parents[1]
 TRIAGEM = [sys.executable, "-P", "-m", "petitions.config.cli"]
 OPERATORS_OWN = ("DATABASE_URL", "CELERY_", "DJANGO_", "EMAIL_", "OIDC_", "SECRET_KEY", "TRIAGEM_")
+QUICK = {"DJANGO_SETTINGS_MODULE": "tests.quick_settings", "TRIAGEM_MODEL": "linear"}
 
 
 class Installation:

@@ -1,10 +1,10 @@
-"""From an empty folder to a model that has learned a correction, on real processes and in a real browser."""
+"""From a new office to a model that has learned a correction, on real processes and in a real browser."""
 
 import re
+import shutil
 
 from playwright.sync_api import expect
 
-from tests.classifier.samples import tiny_bert
 from tests.conftest import PASSWORD
 
 ACCOUNT = "Olá 😟\nO posto de saúde não entrega o remédio da minha avó,\ne a farmácia do SUS só manda esperar."
@@ -22,11 +22,14 @@ def highlighted(page):
     return {word.lower() for word in page.locator("mark").evaluate_all(visible)}
 
 
-def test_register_correct_retrain_restart_and_see_the_correction_learned(installation, open_page, tmp_path):
+def test_register_correct_retrain_restart_and_see_the_correction_learned(
+    installation, open_page, checkpoint, encoder_cache, tmp_path
+):
     """The default blend, all four members of it. Only its encoder is tiny, to need no download."""
-    (checkpoint := tmp_path / "checkpoint").mkdir()
-    installation.environment |= {"TRIAGEM_ENCODER": str(tiny_bert(checkpoint)), "XDG_CACHE_HOME": str(tmp_path)}
-    installation.manage("fetch_encoder")
+    del installation.environment["TRIAGEM_MODEL"]
+    cache = shutil.copytree(encoder_cache, tmp_path / "cache")
+    installation.environment |= {"TRIAGEM_ENCODER": str(checkpoint), "XDG_CACHE_HOME": str(cache)}
+    assert installation.manage("fetch_encoder") == "The encoder is ready.\n"
     # Six areas train in a third of the time that 18 take.
     retire = "Area.objects.exclude(code__in='HEA CON ELD EDU ENV LAB'.split()).update(retired=True)"
     installation.shell(f"{retire}; Office.objects.update(blind_percent=0)")
@@ -71,9 +74,10 @@ def test_register_correct_retrain_restart_and_see_the_correction_learned(install
     page.get_by_role("button", name="Retreinar").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_hidden(timeout=TRAINING)
-    members = installation.shell("print(*Report.objects.get(version=Serving.get().version).members)")
-    assert installation.shell("print(Serving.get().version.is_starter)") == "False"
-    assert set(members.split()) == {"linear", "lstm", "mfmi", "encoder"}
+    describe = "live = Serving.get().version; print(live.is_starter, *live.report.members)"
+    is_starter, *members = installation.shell(describe).split()
+    assert is_starter == "False"
+    assert set(members) == {"linear", "lstm", "mfmi", "encoder"}
     expect(page.get_by_label("Qual rede responde")).to_contain_text(re.compile("LSTM.*MFMI", re.DOTALL))
 
     installation.restart()

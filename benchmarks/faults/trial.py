@@ -77,7 +77,7 @@ class Trial:
 
 
 @contextmanager
-def trial_in(folder, *, production, disk=None, seed=0):
+def trial_in(folder, *, production, disk=None, seed=0, install=Installation):
     """Check the records on the way out. Data goes on `disk`, and the log stays in `folder`."""
     disk = disk or folder
     with ExitStack() as running:
@@ -86,7 +86,7 @@ def trial_in(folder, *, production, disk=None, seed=0):
             servers["postgres"] = running.enter_context(Postgres(disk, fsync=True))
             servers["redis"] = running.enter_context(Redis())
             variables |= {"DATABASE_URL": servers["postgres"].url, "CELERY_BROKER_URL": servers["redis"].url}
-        app = running.enter_context(Installation(folder, **variables))
+        app = running.enter_context(install(folder, **variables))
         app.shell(HIRE)
         app.start()
         staff = Staff(app.url, seed)

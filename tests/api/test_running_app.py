@@ -25,7 +25,6 @@ def first_token(app):
 
 
 def test_an_integration_gets_suggestions_and_retrains(installation):
-    installation.environment["TRIAGEM_MODEL"] = "linear"
     headers = {"Authorization": f"Bearer {first_token(installation.start())}"}
 
     def call(path, body=None):

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from petitions.jobs.models import Heartbeat
 from petitions.lib.errors import Refusal
-from tests.installation import ROOT, Installation
+from tests.installation import ROOT
 
 # Undoing the last import leaves ids that the audit trail remembers and that must never be given again.
 FILL = """
@@ -67,12 +67,12 @@ def describe(app):
 
 
 @pytest.fixture(scope="module")
-def source(tmp_path_factory):
+def source(new_installation, tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     rows = [{"text": "Falta remédio\t\\N \r\n😟.", "area": "Saúde"}, {"text": "Vai me matar.", "area": "Nova"}]
     (folder / "kept.jsonl").write_text("\n".join(map(json.dumps, rows)))
     (folder / "undone.jsonl").write_text('{"text": "Engano."}')
-    app = Installation(folder)
+    app = new_installation(folder)
     app.shell(FILL.format(folder=folder))
     app.backup = folder / "backup.zip"
     app.manage("backup", app.backup)
@@ -90,9 +90,10 @@ def rewritten(backup, path, change):
     return path
 
 
-def test_an_office_moves_to_postgres_and_back(source, postgres, tmp_path):
+def test_an_office_moves_to_postgres_and_back(source, new_installation, postgres, tmp_path):
     assert (source.facts["found"], source.facts["next"]) == (1, 4)
-    moved, back = Installation(tmp_path / "a", DATABASE_URL=postgres.new_database()), Installation(tmp_path / "b")
+    moved = new_installation(tmp_path / "a", DATABASE_URL=postgres.new_database())
+    back = new_installation(tmp_path / "b")
     moved.manage("restore", source.backup)
     moved.manage("backup", tmp_path / "moved.zip")
     back.manage("restore", tmp_path / "moved.zip")
@@ -134,14 +135,14 @@ def test_an_empty_office_does_not_replace_the_backup_of_a_real_one(source, offic
         call_command("backup", source.backup)
 
 
-def test_a_later_release_restores_it_and_migrates(source, tmp_path):
+def test_a_later_release_restores_it_and_migrates(source, new_installation, tmp_path):
     migrations = shutil.copytree(ROOT / "petitions/imports/migrations", tmp_path / "later_migrations")
     last = max(migrations.glob("0*.py")).stem
     (migrations / "9999_later.py").write_text(LATER_MIGRATION.format(last=last))
     (tmp_path / "later_settings.py").write_text(
         'from petitions.config.settings import *\nMIGRATION_MODULES = {"exchange": "later_migrations"}'
     )
-    later = Installation(tmp_path, DJANGO_SETTINGS_MODULE="later_settings", PYTHONPATH=f"{ROOT}:{tmp_path}")
+    later = new_installation(tmp_path, DJANGO_SETTINGS_MODULE="later_settings", PYTHONPATH=f"{ROOT}:{tmp_path}")
     later.manage("restore", source.backup)
     with closing(sqlite3.connect(later.home / "triagem.sqlite3")) as database:
         assert database.execute("SELECT min(title), min(added_later) FROM exchange_import").fetchone() == (

@@ -15,7 +15,7 @@ def test_triage_classifies_each_row_and_stores_nothing(installation, tmp_path):
         {"text": ""},
     ]
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    installation.environment |= {"TRIAGEM_MODEL": "linear", "LC_ALL": "C", "PYTHONUTF8": "0"}
+    installation.environment |= {"LC_ALL": "C", "PYTHONUTF8": "0"}
     health, threat, empty = map(json.loads, installation.manage("triage", tmp_path / "rows.jsonl").splitlines())
 
     assert [(line["id"], len(line["suggestions"])) for line in (health, threat, empty)] == [

@@ -56,8 +56,7 @@ def crawl(page, *starts):
     return {name for name, _ in visited}, found
 
 
-def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, settings, tmp_path):
-    settings.TRIAGEM_MODEL, settings.TRIAGEM_HOME = "linear", tmp_path
+def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, quick_training):
     load()
     execute(runs.start(OPERATOR, Run.Kind.TRAINING, claimed=True))
     waiting = Petition.objects.filter(state=State.WAITING)

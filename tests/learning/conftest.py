@@ -20,16 +20,15 @@ OWN = {"HEA": "saude", "EDU": "escola", "ENV": "natureza"}
 
 
 @pytest.fixture(autouse=True)
-def quick_model(settings, tmp_path):
-    settings.TRIAGEM_MODEL = "linear"
-    settings.TRIAGEM_HOME = tmp_path
+def quick_model(quick_training):
+    pass
 
 
 @pytest.fixture(scope="session")
 def texts():
-    """Area code -> 120 or so texts."""
+    """Area code -> some 400 short texts."""
     by_area = {}
-    examples = starter.examples()
+    examples = [*starter.petitions(), *starter.harder_petitions(), *starter.topics()]
     for example in random.Random(0).sample(examples, len(examples)):
         by_area.setdefault(example.label, []).append(example.text)
     return by_area

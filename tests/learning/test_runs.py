@@ -135,8 +135,6 @@ def test_the_schedule_needs_decisions_since_the_last_run(starter, make_petition,
 @pytest.mark.once
 def test_the_worker_trains_in_a_child_and_outlives_it(installation):
     """The first try at the starter is killed, the second cancelled, and then the command line takes over."""
-    installation.environment["TRIAGEM_MODEL"] = "linear"
-    installation.manage("migrate")
     worker = psutil.Process(installation.spawn("worker", "long").pid)
     beat = installation.spawn("beat")
 

@@ -7,22 +7,21 @@ import yaml
 from benchmarks.faults import causes
 from benchmarks.faults.staff import HIRE, Staff
 from benchmarks.faults.trial import Trial
-from tests.installation import ROOT, Installation
+from tests.installation import ROOT
 from tests.servers import wait_for
 
 SERVICES = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]
 
 
-def test_workers_share_no_folder_and_outlast_postgres_and_redis(tmp_path, postgres, redis):
+def test_workers_share_no_folder_and_outlast_postgres_and_redis(new_installation, tmp_path, postgres, redis):
     variables = {
         "DATABASE_URL": postgres.new_database(),
         "CELERY_BROKER_URL": redis.url,
         "SECRET_KEY": "the same in every process, and long enough",
-        "TRIAGEM_MODEL": "linear",
     }
     with ExitStack() as running:
         machines = {
-            name: running.enter_context(Installation(tmp_path / name, **variables))
+            name: running.enter_context(new_installation(tmp_path / name, **variables))
             for name, service in SERVICES.items()
             if service["image"] == "triagem"
         }

@@ -4,8 +4,8 @@ from benchmarks.faults import causes
 from benchmarks.faults.trial import trial_in
 
 
-def test_one_machine_recovers_by_itself(tmp_path):
-    with trial_in(tmp_path, production=False) as trial:
+def test_one_machine_recovers_by_itself(new_installation, tmp_path):
+    with trial_in(tmp_path, production=False, install=new_installation) as trial:
         for fault in (causes.kill_web_server, causes.damage_model_files, causes.deliver_tasks_again):
             trial.suffer(fault)
         causes.kill_trainer(trial)

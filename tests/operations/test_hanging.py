@@ -6,8 +6,6 @@ import subprocess
 import sys
 from contextlib import closing
 
-import pytest
-
 from petitions.jobs import heartbeats, tasks
 from petitions.jobs.queues import SHORT
 
@@ -31,14 +29,16 @@ celery.run_worker(queues.SHORT)
 """
 
 
-@pytest.mark.once
-def test_a_hung_worker_withdraws_its_heartbeat_and_exits(tmp_path):
-    environment = {"TRIAGEM_HOME": str(tmp_path), "DJANGO_SETTINGS_MODULE": "petitions.config.settings"}
+def test_a_hung_worker_withdraws_its_heartbeat_and_exits(installation):
     worker = subprocess.run(
-        [sys.executable, "-c", HANGING_WORKER], env=environment, capture_output=True, text=True, timeout=120
+        [sys.executable, "-c", HANGING_WORKER],
+        env=installation.environment,
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
     assert worker.returncode == os.EX_SOFTWARE, worker.stderr
-    with closing(sqlite3.connect(tmp_path / "triagem.sqlite3")) as database:
+    with closing(sqlite3.connect(installation.home / "triagem.sqlite3")) as database:
         assert database.execute("SELECT * FROM jobs_heartbeat").fetchall() == []
         assert database.execute("SELECT job, error FROM jobs_failure").fetchall() == [("hang", "TimeoutError")]
 

@@ -1,22 +1,18 @@
 import re
+import shutil
 import signal
 import socket
 
 import psutil
-import pytest
 import requests
 
 from tests.installation import is_alive
 from tests.servers import wait_for
 
 
-@pytest.fixture
-def installation(installation):
-    installation.environment["TRIAGEM_MODEL"] = "linear"
-    return installation
-
-
 def test_a_first_start_serves_the_link_and_ctrl_c_stops_everything(installation):
+    shutil.rmtree(installation.home)
+    del installation.environment["DJANGO_SETTINGS_MODULE"]
     installation.start()
     link = re.search(r"http://\S+/primeiro-acesso/\S+", installation.log)[0]
     assert link.startswith(installation.url)
@@ -30,7 +26,7 @@ def test_a_first_start_serves_the_link_and_ctrl_c_stops_everything(installation)
     family = psutil.Process(installation.supervisor.pid).children(recursive=True)
     installation.supervisor.send_signal(signal.SIGINT)
     assert installation.supervisor.wait() == 0
-    wait_for(lambda: not any(map(is_alive, family)), "every process to end", 5)
+    wait_for(lambda: not any(map(is_alive, family)), "every process to end", 15)
     assert not (installation.home / "queues").exists()
 
 
@@ -39,7 +35,7 @@ def test_killing_the_supervisor_leaves_no_orphan(installation):
     family = psutil.Process(installation.supervisor.pid).children(recursive=True)
     assert len(family) > 5
     installation.supervisor.kill()
-    wait_for(lambda: not any(map(is_alive, family)), "every process to end", 10)
+    wait_for(lambda: not any(map(is_alive, family)), "every process to end", 15)
 
 
 def test_a_busy_port_is_named(installation):

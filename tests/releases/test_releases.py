@@ -21,7 +21,8 @@ def observed(release):
 
 
 @every_release
-def test_its_database_and_model_open(release, installation, tmp_path):
+def test_its_database_and_model_open(release, tmp_path):
+    installation = Installation(tmp_path / "installation")
     database = lzma.decompress((release / "triagem.sqlite3.xz").read_bytes())
     installation.home.mkdir()
     (installation.home / "triagem.sqlite3").write_bytes(database)
