@@ -169,8 +169,6 @@ _USUAL = ["area", "comarca", "municipality", "channel"]
 # These join a petition to its forwardings, so a measure that has them counts forwardings.
 _FORWARDINGS = {name: F(f"forwardings__{name}") for name in ("status", "origin", "ended")}
 _FORWARDINGS |= {"sent_to": F("forwardings__destination"), "sent_as": F("forwardings__area")}
-# True of every petition with a received or returned forwarding. It is read from the index, before the join.
-_ANSWERED = Q(acknowledged_at__isnull=False) | Q(returns__gt=0)
 _DECISIONS = Decision.objects.filter(petition=OuterRef("pk"))
 _FIRST_UNIT = Coalesce(
     Subquery(Forwarding.objects.filter(petition=OuterRef("pk")).order_by("pk").values("origin")[:1]),
@@ -238,7 +236,7 @@ MEASURES = {
             "under Backlog."
         ),
         aliases=_FORWARDINGS,
-        population=_ANSWERED & Q(status=Forwarding.Status.RECEIVED),
+        population=Q(status=Forwarding.Status.RECEIVED),
         keys={"unit": F("sent_to"), "destination": F("sent_to")},
         dimensions=[PERIOD, "unit", *_USUAL],
         hours=HoursUntil("ended"),
@@ -253,7 +251,7 @@ MEASURES = {
             "for the unit that sent it, under the area that it was sent with."
         ),
         aliases=_FORWARDINGS,
-        population=_ANSWERED & Q(status__in=[Forwarding.Status.RECEIVED, Forwarding.Status.RETURNED]),
+        population=Q(status__in=[Forwarding.Status.RECEIVED, Forwarding.Status.RETURNED]),
         dimensions=[*_USUAL, "unit", "destination", PERIOD],
         keys={"area": F("sent_as"), "unit": F("origin"), "destination": F("sent_to")},
         secret_by="unit",

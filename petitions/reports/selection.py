@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from petitions.office.models import Area, Municipality, User
 from petitions.records.filters import NONE, PetitionFilter, local
 from petitions.records.models import Petition
+from petitions.records.models.petition import ANSWERED
 from petitions.reports.dimensions import DIMENSIONS, month_start
 from petitions.reports.measures import Measure
 
@@ -42,7 +43,7 @@ class Selection(PetitionFilter):
 
     def cases(self, measure: Measure) -> QuerySet:
         """What the measure counts. The report applies the period itself, a month at a time."""
-        cases = measure.select(self.queryset)
+        cases = measure.select(self.queryset.filter(ANSWERED) if measure.aliases else self.queryset)
         for name, value in self.narrowed_by.items():
             if name in measure.keys:
                 merged = value.merged.all() if isinstance(value, Area) else []

@@ -20,6 +20,8 @@ from petitions.records.validators import validate_account, validate_cpf
 DUE_SOON = timedelta(days=3)
 EXCERPT = 220
 IDENTIFYING = ("name", "cpf", "contact")
+# True of every petition with a received or returned forwarding, so statistics join no others to theirs.
+ANSWERED = models.Q(acknowledged_at__isnull=False) | models.Q(returns__gt=0)
 AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
 # What scopes, filters and statistics read. One index holds it all in date order, so that they never touch a text.
 _FILTERED = (
@@ -127,12 +129,16 @@ class Petition(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["state", "-urgent", "-priority", "received", "id"], name="queue_order"),
-            models.Index(fields=["state", "due", "id"], name="queue_deadlines"),
+            # The last four columns let it cover the statistics of the backlog too.
+            models.Index(
+                fields=["state", "due", "id", "secret", "unit", "escalate_at", "received"], name="queue_deadlines"
+            ),
             models.Index(fields=["state", "received", "id"], name="by_state"),
             models.Index(fields=["received", "id", *_FILTERED], name="by_date"),
             models.Index(
                 fields=["received", "id", *_FILTERED], name="secret_by_date", condition=models.Q(secret=True)
             ),
+            models.Index(fields=["received", "id", *_FILTERED], name="answered_by_date", condition=ANSWERED),
             models.Index(fields=["feed_position"], name="in_feed"),
             models.Index(fields=["id"], name="to_feed", condition=AWAITS_FEED),
             models.Index(fields=["claimed_by"], name="claimed", condition=models.Q(claimed_by__isnull=False)),
