@@ -19,7 +19,7 @@ from petitions.routing.models import Rule
 PAGES = [
     ("home", "", 21),
     ("intake", "", 8),
-    ("queue", "", 22),
+    ("queue", "", 23),
     ("inbox", "tab=sent", 10),
     ("petitions", "", 8),
     ("petitions", "area=HEA&channel=in_person", 10),
@@ -37,8 +37,8 @@ PAGES = [
     ("rules", "", 9),
     ("models", "", 27),
 ]
-PETITION_PAGES = [("petition", 15), ("review", 20), ("similar", 9)]
-DECISION = 36
+PETITION_PAGES = [("petition", 15), ("review", 21), ("similar", 9)]
+DECISION = 37
 
 
 @pytest.fixture

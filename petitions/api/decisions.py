@@ -12,8 +12,8 @@ from petitions.api import fields
 from petitions.api.auth import TokenRequest
 from petitions.api.models import Scope
 from petitions.inbox import receiving
-from petitions.records.models import Outcome, Petition, State
-from petitions.review import decisions, labelling
+from petitions.records.models import Outcome, Petition, Priority, State
+from petitions.review import corrections, decisions, labelling
 from petitions.routing.forwarding import route_of
 
 
@@ -29,6 +29,14 @@ class DecideSerializer(serializers.Serializer):
     outcome = serializers.ChoiceField(Outcome.choices, default=None, allow_null=True)
     suggestion = serializers.IntegerField(default=None, allow_null=True, help_text="The id of the one shown.")
     note = fields.note(default="", allow_blank=True)
+
+
+class CorrectSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(min_value=0, help_text="Of the petition as it was read.")
+    municipality = serializers.CharField(max_length=100, required=False, allow_blank=True)
+    priorities = serializers.ListField(
+        child=serializers.ChoiceField(Priority.choices), required=False, max_length=len(Priority)
+    )
 
 
 class UndoSerializer(serializers.Serializer):
@@ -83,8 +91,17 @@ class Decisions(viewsets.ViewSet):
     queryset = Petition.objects.none()
     lookup_value_converter = "int"
     scopes = dict.fromkeys(
-        ["decide", "undo", "confirm", "forward", "acknowledge", "return_to_sender", "hand_off"], Scope.DECIDE
+        ["correct", "decide", "undo", "confirm", "forward", "acknowledge", "return_to_sender", "hand_off"],
+        Scope.DECIDE,
     )
+
+    @decision_action(CorrectSerializer)
+    def correct(self, request: TokenRequest, pk: int) -> Response:
+        """Before deciding, set the municipality of the facts or the legal priorities. Safe to repeat."""
+        petition, _earlier = corrections.correct(
+            request.user, pk, **fields.validated(CorrectSerializer, request.data)
+        )
+        return _progress(petition)
 
     @decision_action(DecideSerializer)
     def decide(self, request: TokenRequest, pk: int) -> Response:

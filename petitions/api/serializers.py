@@ -12,6 +12,8 @@ from petitions.api.auth import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
 from petitions.office import audit
 from petitions.records.models import Outcome, Petition, Priority, Source
+from petitions.records.states import TO_REVIEW
+from petitions.routing.rules import has_place, place_of
 from petitions.suggestions import scoring
 from petitions.suggestions.models import Serving
 
@@ -61,6 +63,9 @@ class PetitionSerializer(serializers.ModelSerializer):
     blind = serializers.SerializerMethodField(help_text="Drawn for blind review: hints of the area are hidden.")
     clerk_area = serializers.SerializerMethodField()
     suggestion = serializers.SerializerMethodField()
+    assumed_comarca = serializers.SerializerMethodField(
+        help_text="While it waits with no municipality: its desk's comarca, by which a decision would route it."
+    )
 
     class Meta:
         model = Petition
@@ -69,7 +74,7 @@ class PetitionSerializer(serializers.ModelSerializer):
             "validated_at", "acknowledged_at", "unit", "destination", "area", "secondary_areas", "outcome",
             "source", "urgent", "secret", "screened", "priorities", "channel", "municipality", "comarca",
             "identity", "name", "cpf", "contact", "unsafe_to_contact", "redacted", "text", "blind", "clerk_area",
-            "suggestion",
+            "suggestion", "assumed_comarca",
         )  # fmt: skip
         read_only_fields = fields
 
@@ -80,6 +85,14 @@ class PetitionSerializer(serializers.ModelSerializer):
 
     def get_clerk_area(self, petition: Petition) -> str | None:
         return None if self.get_blind(petition) else petition.clerk_area_id
+
+    def get_assumed_comarca(self, petition: Petition) -> str | None:
+        if petition.state not in TO_REVIEW or has_place(petition):
+            return None
+        by_unit = self.context.setdefault("desks", {})
+        if petition.unit_id not in by_unit:
+            by_unit[petition.unit_id] = place_of(petition).comarca
+        return by_unit[petition.unit_id] or None
 
     @extend_schema_field(StoredSuggestionSerializer(allow_null=True))
     def get_suggestion(self, petition: Petition) -> dict[str, Any] | None:

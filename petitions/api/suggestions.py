@@ -1,5 +1,8 @@
 """Suggestions for texts that are not stored."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -9,6 +12,8 @@ from petitions.api import fields
 from petitions.api.auth import TokenRequest
 from petitions.api.errors import ErrorSerializer
 from petitions.api.models import Scope
+from petitions.intake.offers import details_of
+from petitions.office.places import gazetteer
 from petitions.suggestions.live import suggest_now
 from petitions.suggestions.models import Serving
 
@@ -41,6 +46,13 @@ class PredictionSerializer(serializers.Serializer):
     )
 
 
+class AnswerSerializer(PredictionSerializer):
+    municipality = serializers.CharField(allow_null=True, help_text="Of the facts, among the office's own.")
+    age = serializers.IntegerField(allow_null=True, help_text="The harmed person's, in whole years.")
+    name = serializers.CharField(allow_null=True, help_text="The petitioner's, unless they ask to be hidden.")
+    contact = serializers.CharField(allow_null=True, help_text="Likewise: a phone or an e-mail address.")
+
+
 class TextSerializer(serializers.Serializer):
     text = fields.petition_text()
     explain = serializers.BooleanField(default=True, help_text="Whether to find keywords.")
@@ -52,18 +64,19 @@ class BatchSerializer(serializers.Serializer):
 
 
 class PredictionsSerializer(serializers.Serializer):
-    results = PredictionSerializer(many=True, help_text="In the order of the texts.")
+    results = AnswerSerializer(many=True, help_text="In the order of the texts.")
 
 
 class Suggestions(viewsets.ViewSet):
     scopes = {"create": Scope.SUGGEST, "batch": Scope.SUGGEST}
 
-    @extend_schema(request=TextSerializer, responses={200: PredictionSerializer, 503: ErrorSerializer})
+    @extend_schema(request=TextSerializer, responses={200: AnswerSerializer, 503: ErrorSerializer})
     def create(self, request: TokenRequest) -> Response:
         """Suggest areas for one text, and store nothing."""
         data = fields.validated(TextSerializer, request.data)
-        [prediction] = suggest_now(Serving.get(), [data["text"]], explain=data["explain"])
-        return Response(PredictionSerializer(prediction).data)
+        texts = [data["text"]]
+        [answer] = _with_details(texts, suggest_now(Serving.get(), texts, explain=data["explain"]))
+        return Response(AnswerSerializer(answer).data)
 
     @extend_schema(request=BatchSerializer, responses={200: PredictionsSerializer, 503: ErrorSerializer})
     @action(detail=False, methods=["post"])
@@ -73,4 +86,9 @@ class Suggestions(viewsets.ViewSet):
         chunks = (data["texts"][start : start + CHUNK] for start in range(0, len(data["texts"]), CHUNK))
         serving, explain = Serving.get(), data["explain"]
         results = [one for chunk in chunks for one in suggest_now(serving, chunk, explain=explain, seconds=20)]
-        return Response(PredictionsSerializer({"results": results}).data)
+        return Response(PredictionsSerializer({"results": _with_details(data["texts"], results)}).data)
+
+
+def _with_details(texts: Sequence[str], predictions: Sequence[Any]) -> list[dict[str, Any]]:
+    listed = gazetteer()
+    return [each | details_of(text, listed).as_json() for text, each in zip(texts, predictions, strict=True)]

@@ -8,12 +8,15 @@ from django.utils import timezone
 
 from petitions.automation import rules
 from petitions.automation.models import AutoMatch, AutoRule
+from petitions.intake.offers import details_of
 from petitions.jobs.queues import SHORT, job
+from petitions.ml.details import named_places
 from petitions.office.actors import SYSTEM
+from petitions.office.places import comarca_of, gazetteer
 from petitions.records.models import Petition, PetitionQuerySet, Source, State
 from petitions.review import claims, labelling
 from petitions.routing import forwarding
-from petitions.routing.rules import routes_for
+from petitions.routing.rules import Place, Route, has_place, routes_for
 from petitions.suggestions import scoring
 from petitions.suggestions.models import Serving, Suggestion
 
@@ -68,7 +71,8 @@ def _forward(rule: AutoRule, petition_id: int) -> None:
     is_current = suggestion is not None and _confident(rule).filter(pk=suggestion.pk).exists()
     # To keep a petition where it is, or hand it to an outside body, would end its triage unread.
     route = routes_for(petition, [rule.area_id])[rule.area_id]
-    if not is_current or route is None or route.unit.pk == petition.unit_id or route.unit.outside:
+    moves = route is not None and route.unit.pk != petition.unit_id and not route.unit.outside
+    if not (is_current and route and moves) or _text_leads_elsewhere(petition, rule.area_id, route):
         status = AutoMatch.Status.LEFT
     elif petition.blind:
         status = AutoMatch.Status.AUDITED
@@ -79,3 +83,16 @@ def _forward(rule: AutoRule, petition_id: int) -> None:
         choice = labelling.Choice(rule.area)
         labelling.record(SYSTEM, petition, choice, Source.AUTOMATIC, shown=suggestion, validates=True)
         forwarding.dispatch(SYSTEM, petition)
+
+
+def _text_leads_elsewhere(petition: Petition, area: str, route: Route) -> bool:
+    """Against a given municipality only the place of the facts counts. Without one, any place named does."""
+    listed = gazetteer()
+    if has_place(petition):
+        details = details_of(petition.text, listed)
+        names = {place.value} if (place := details.municipality or details.elsewhere) else set()
+    else:
+        names = named_places(petition.text, listed)
+    comarcas = {comarca_of(name) if name in listed else "" for name in names}
+    others = (routes_for(petition, [area], Place(comarca))[area] for comarca in comarcas)
+    return any(other is None or other.unit != route.unit for other in others)

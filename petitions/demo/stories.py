@@ -94,7 +94,8 @@ class Stories:
         """A petition that is still in triage."""
         yield self.now - timedelta(hours=entry["hours"])
         clerk = User.objects.get(username=entry.get("clerk", "atendente"))
-        petition = self._register(clerk, entry["text"], blind=entry.get("blind", False), **entry["fields"])
+        fields = {"municipality": clerk.units.get().municipality} | entry["fields"]
+        petition = self._register(clerk, entry["text"], blind=entry.get("blind", False), **fields)
         if stage := entry.get("stage"):
             yield self.clock + timedelta(hours=20)
         if stage == "extended":
@@ -123,16 +124,18 @@ class Stories:
         }
 
     def _register(self, clerk: User, text: str, *, blind: bool, **fields: Any) -> Petition:
+        person = {
+            "name": f"{self.random.choice(GIVEN_NAMES)} {' '.join(self.random.sample(SURNAMES, 2))}",
+            "contact": f"(00) 90000-{self.random.randrange(10_000):04d}",
+        }
         petition = Petition(
             text=text,
             created=self.clock,
             received=self.clock,
-            name=f"{self.random.choice(GIVEN_NAMES)} {' '.join(self.random.sample(SURNAMES, 2))}",
-            contact=f"(00) 90000-{self.random.randrange(10_000):04d}",
             unit_id=clerk.unit_ids[0],
             registered_by=clerk,
             lot=self.random.getrandbits(31),
-            **fields,
+            **person | fields,
         )
         entry = self.registrar.complete(petition)
         petition.blind = blind and not petition.urgent

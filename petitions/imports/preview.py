@@ -22,6 +22,7 @@ class Preview:
     ready: int = 0
     repeated: int = 0
     rejected: int = 0
+    unplaced: int = 0  # of those ready: live ones that would be routed by the unit's comarca
     notes: list[str] = field(default_factory=list)
 
 
@@ -40,6 +41,7 @@ def preview(batch: Import, summary: Summary, new_areas: list[str]) -> Preview:
             result.repeated += 1
         else:
             result.ready += 1
+            result.unplaced += batch.live and not (each.fields.get("municipality") or each.fields.get("comarca"))
             duplicates.add(bulk.instance(Petition, blank | each.fields))
             if result.ready <= SHOWN:
                 code = each.fields.get("imported_area_id") or ""

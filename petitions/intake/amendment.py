@@ -149,7 +149,7 @@ def _edited(petition: Petition, received_on: date | None, fields: dict[str, Any]
     if received_on not in (None, timezone.localdate(petition.received)):
         edited.received = time_of_receipt(received_on, petition.created)
     if edited.municipality != petition.municipality:
-        edited.comarca = ""
+        edited.comarca = fields.get("comarca", "")  # given when an undo restores one that was imported
     Registrar().normalise(edited)
     return edited
 

@@ -45,7 +45,6 @@ def save(
             message = _("This account is already petition %(protocol)s, which a colleague has since corrected.")
             raise Conflict(message % {"protocol": petition})
         fields = {name: getattr(typed, name) for name in amendment.EDITABLE}
-        fields["municipality"] = typed.municipality or petition.municipality  # a blank one was filled in
         amendment.correct(user, petition, received_on=received_on, **fields)
         attachments.add(user, petition, attachment_ids)
         dropped = petition.attachments.filter(uploaded_by=user).exclude(pk__in=attachment_ids)

@@ -21,6 +21,7 @@ from petitions.office.actors import Actor, account_of
 from petitions.office.models import Area, Municipality, Office, Role, Unit, User
 from petitions.records import history, search, secrecy
 from petitions.records.models import Identity, Petition, Priority, Reason, SearchEntry, State
+from petitions.records.models.petition import matter_in
 from petitions.screening import alerts, phrases
 from petitions.suggestions.tasks import screen_and_score
 
@@ -44,12 +45,9 @@ class Registrar:
         self.office = Office.get()
         self.secret_areas = Area.objects.always_secret()
         self._municipality = cache(Municipality.named)
-        self._unit = cache(lambda pk: Unit.objects.get(pk=pk))
 
     def complete(self, petition: Petition) -> Entry:
         """Fill in what follows from an unsaved petition's fields. This is the slow part, and writes nothing."""
-        if petition.state != State.HISTORY and not petition.comarca:
-            petition.municipality = petition.municipality or self._unit(petition.unit_id).municipality
         self.normalise(petition)
         if not petition.external_id:  # then this is how an export of it is recognised when imported
             petition.key = petition.key or uuid.uuid4()
@@ -97,6 +95,7 @@ def register(actor: Actor, petition: Petition, attachment_ids: Sequence[int] = (
     if petition.received > timezone.now():
         raise Refusal(gettext("The date of receipt cannot be in the future."))
     petition.registered_by = account_of(actor)
+    petition.matter = matter_in(petition.text)
     terms = Registrar().complete(petition).terms
     try:
         with transaction.atomic():

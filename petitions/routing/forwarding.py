@@ -42,18 +42,25 @@ def dispatch(actor: Actor, petition: Petition) -> None:
 def follow(actor: Actor, petition: Petition, route: Route | None) -> None:
     """With no route, the petition is validated where it is."""
     if route:
-        send(actor, petition, route.unit, drawn_among=route.drawn_among)
+        send(actor, petition, route.unit, drawn_among=route.drawn_among, assumed=route.assumed_comarca)
     else:
         states.move(petition, State.VALIDATED)
 
 
 def send(
-    actor: Actor, petition: Petition, unit: Unit, *, drawn_among: Sequence[Unit] = (), note: str = ""
+    actor: Actor,
+    petition: Petition,
+    unit: Unit,
+    *,
+    drawn_among: Sequence[Unit] = (),
+    assumed: str = "",
+    note: str = "",
 ) -> None:
+    """`assumed` is the comarca by which it was routed for want of a municipality."""
     draw = [candidate.name for candidate in drawn_among]
     if unit.pk == petition.unit_id:
         states.move(petition, State.VALIDATED)
-        history.log(actor, KEPT, petition, note, unit=unit.name, draw=draw)
+        history.log(actor, KEPT, petition, note, unit=unit.name, draw=draw, assumed=assumed)
         return
     Forwarding.objects.create(
         petition=petition,
@@ -64,7 +71,7 @@ def send(
         sent_by=account_of(actor),
     )
     states.move(petition, State.FORWARDED, destination=unit)
-    history.log(actor, FORWARDED, petition, note, unit=unit.name, draw=draw)
+    history.log(actor, FORWARDED, petition, note, unit=unit.name, draw=draw, assumed=assumed)
     if petition.urgent and not unit.outside:
         alerts.open_alert(petition, sender=account_of(actor))
 

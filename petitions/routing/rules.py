@@ -4,14 +4,20 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from petitions.lib.names import find_place
-from petitions.office.models import Municipality, Unit
-from petitions.office.places import comarcas
+from petitions.office.models import Unit
+from petitions.office.places import comarca_of, comarcas
 from petitions.records.models import Petition
 from petitions.routing.models import Forwarding, Rule
+
+
+class Place(NamedTuple):
+    comarca: str  # blank if it is none of the office's
+    is_assumed: bool = False  # the petition has no municipality, so this is its desk's
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,7 @@ class Route:
     drawn_among: Sequence[Unit] = ()
     returned_by: Unit | None = None  # where a more specific rule leads, passed over as it returned the petition
     dead_end: bool = False  # the return left no other unit to send it to, so a person must choose
+    assumed_comarca: str = ""  # its desk's, if the rules were given that for want of a municipality
 
     @property
     def why(self) -> str:
@@ -32,6 +39,8 @@ class Route:
         else:
             rule = _("rule for this area") if self.area else _("fallback rule")
         reason = rule % {"comarca": self.comarca}
+        if self.comarca and self.assumed_comarca:
+            reason = _("%(rule)s, an assumed comarca") % {"rule": reason}
         if self.returned_by:
             reason = _("%(rule)s, since %(unit)s returned it") % {"rule": reason, "unit": self.returned_by}
         if self.drawn_among:
@@ -58,9 +67,9 @@ class RuleBook:
         return None
 
 
-def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | None]:
+def routes_for(petition: Petition, areas: Iterable[str], place: Place | None = None) -> dict[str, Route | None]:
     """Where the petition would go under each area. It never goes back to a unit that returned it."""
-    comarca = _comarca_of(petition)
+    comarca, is_assumed = place or place_of(petition)
     book = RuleBook(Rule.objects.filter(comarca__in=[comarca, ""]).select_related("unit"))
     returned = petition.forwardings.filter(status=Forwarding.Status.RETURNED)
     avoid = set(returned.values_list("destination", flat=True)) if petition.returns else set()
@@ -76,12 +85,18 @@ def routes_for(petition: Petition, areas: Iterable[str]) -> dict[str, Route | No
             return replace(other, returned_by=usual.unit)
         return Route(petition.unit, returned_by=usual.unit, dead_end=True)
 
-    return {area: route_for(area) for area in areas}
+    routes, assumed = {area: route_for(area) for area in areas}, comarca if is_assumed else ""
+    return {area: route and replace(route, assumed_comarca=assumed) for area, route in routes.items()}
 
 
-def _comarca_of(petition: Petition) -> str:
-    """That of its municipality today or, failing that, the one that it was imported with."""
-    name = petition.municipality or ("" if petition.comarca else petition.unit.municipality)
-    if listed := Municipality.named(name):
-        return listed.comarca
-    return (find_place(petition.comarca, comarcas()) or "") if petition.comarca else ""
+def has_place(petition: Petition) -> bool:
+    return bool(petition.municipality or petition.comarca)
+
+
+def place_of(petition: Petition) -> Place:
+    """The comarca of its municipality today, or the one that it was imported with, or else its desk's."""
+    if not has_place(petition):
+        comarca = comarca_of(petition.unit.municipality)
+        return Place(comarca, is_assumed=bool(comarca))
+    imported = petition.comarca
+    return Place(comarca_of(petition.municipality) or (imported and find_place(imported, comarcas())) or "")

@@ -8,7 +8,7 @@ from allauth.mfa.recovery_codes import views as recovery
 from allauth.mfa.totp import views as totp
 from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.contrib.auth.decorators import login_not_required
-from django.urls import URLPattern, include, path
+from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 from django.views.generic import TemplateView
 
@@ -35,7 +35,7 @@ from petitions.web.intake import views as intake
 from petitions.web.learning import automation, history, overview, version
 from petitions.web.permissions import MANAGEMENT, OVERSEERS, READERS, View, roles_required
 from petitions.web.petitions import actions, attachments, corrections, detail, export, lookup, search
-from petitions.web.queue import inbox
+from petitions.web.queue import inbox, offers, validation
 from petitions.web.statistics import views as statistics
 
 
@@ -80,6 +80,7 @@ urlpatterns = [
         path("novo/", intake.intake, name="intake"),
         post("novo/sugestoes/", intake.suggestions, name="intake_suggestions"),
         post("novo/avisos/", intake.warnings, name="intake_warnings"),
+        post("novo/dados/", intake.offered, name="intake_offers"),
         path("novo/quem-avisar/", intake.to_call, name="to_call"),
         path("atendimentos/<int:pk>/comprovante/", receipt.receipt, name="registered"),
         path("atendimentos/<int:pk>/urgencia/", receipt.urgency, name="petition_urgency"),
@@ -98,6 +99,18 @@ urlpatterns = [
     ),
     *for_roles(
         (Role.PROSECUTOR,),
+        path("fila/", validation.next_petition, name="queue"),
+        post("fila/rever-pulados/", validation.unskip, name="unskip"),
+        path("fila/municipios/", offers.municipality_options, name="municipality_options"),
+        path("fila/<int:pk>/", validation.review, name="review"),
+        post("fila/<int:pk>/decidir/", validation.decide, name="decide"),
+        post("fila/<int:pk>/confirmar/", validation.confirm, name="confirm_destination"),
+        post("fila/<int:pk>/corrigir/", validation.correct, name="correct_in_queue"),
+        post("fila/<int:pk>/pular/", validation.skip, name="skip"),
+        post("fila/<int:pk>/desfazer/<int:decision_id>/", validation.undo, name="undo"),
+        post("fila/<int:pk>/assumir/", validation.take_over, name="take_over"),
+        path("fila/<int:pk>/sugestoes/", validation.late_advice, name="late_advice"),
+        path("fila/<int:pk>/semelhantes/", validation.similar, name="similar"),
         path("titulares/registros/<int:pk>/", data_requests.record_detail, name="requested_record"),
         post("titulares/registros/<int:pk>/responder/", data_requests.answer, name="requested_record_answer"),
         path("titulares/registros/<int:pk>/retificar/", data_requests.rectify, name="requested_record_rectify"),
@@ -213,5 +226,4 @@ urlpatterns = [
             ]
         ),
     ),
-    path("", include("petitions.web.queue.validation")),
 ]

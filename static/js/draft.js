@@ -17,7 +17,7 @@ const target = (form) => form.getAttribute("hx-post") ?? form.getAttribute("acti
 
 /** Names a form by its author and by where it posts, which includes the petition. Null if it keeps no draft. */
 function idOf(form) {
-  const keeps = user && form?.matches("[method=post], [hx-post]") && !form.matches("[data-autosubmit]");
+  const keeps = user && form?.matches("[method=post], [hx-post]") && !form.matches("[data-autosubmit], [data-no-draft]");
   if (!keeps || form.querySelector("[type=password], [autocomplete=one-time-code]")) return null;
   const position = [...document.forms].filter((other) => target(other) === target(form)).indexOf(form);
   return `draft ${user} ${target(form)} ${position}`;

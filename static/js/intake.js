@@ -3,6 +3,7 @@
 import { toast } from "./app.js";
 import { listAttachments } from "./documents.js";
 import "./highlights.js";
+import "./offers.js";
 
 const byId = (id) => document.getElementById(id);
 const tooLong = () => byId("id_text").value.length > 2 * byId("intake").dataset.limit;

@@ -1,6 +1,7 @@
 // The queue's keys. Letters always look for an area, so typing its name can never set something else off.
 
 import "./highlights.js";
+import "./offers.js";
 import "./typeahead.js";
 
 // The second half of a double click or of a bounced key must not decide a petition that nobody has read.
@@ -27,7 +28,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.repeat || target.closest(".sidebar")) return;
   if (key === "Escape") return byId("review").focus({ preventScroll: true });
-  if (target.matches("textarea, select, #other") || event.altKey) return;
+  if (target.matches("textarea, select, #other, #place input") || event.altKey) return;
   if (event.ctrlKey || event.metaKey) return key.toLowerCase() === "z" && !event.shiftKey && byId("undo")?.click();
   if (key === "Enter" && target.matches("a, button, summary")) return;
 

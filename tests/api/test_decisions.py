@@ -74,3 +74,19 @@ def test_another_unit_can_take_no_step(receiver, make_petition, other_unit):
     body = {"revision": 0, "area": "HEA", "decision": 1, "unit": other_unit.pk, "reason": "Porque sim."}
     for step in ("decide", "undo", "confirm", "forward", "acknowledge", "return", "hand-off"):
         assert act(receiver, petition, step, **body).status_code == 404, step
+
+
+def test_an_unknown_place_is_reported_and_can_be_given_before_deciding(api, make_petition, places, rule, unit):
+    Unit.objects.filter(pk=unit.pk).update(municipality="Maringá")
+    there, petition = rule("Geral de Londrina", "Londrina"), make_petition()
+
+    def place():
+        read = api.get(f"petitions/{petition.pk}/").json()
+        return read["municipality"], read["assumed_comarca"]
+
+    assert place() == ("", "Maringá")
+    assert act(api, petition, "correct", revision=0, municipality="londrina").json()["revision"] == 1
+    assert act(api, petition, "correct", revision=0, municipality="Maringá").status_code == 409
+    assert place() == ("Londrina", None)
+    assert decide(api, petition, area="HEA")["destination"] == there.pk
+    assert act(api, petition, "correct", revision=2, municipality="Maringá").status_code == 409

@@ -22,12 +22,12 @@ ALLOWED = {
         mfa_deactivate_totp mfa_view_recovery_codes""",
     (CLERK, PROSECUTOR): """
         intake intake_suggestions intake_warnings registered inbox petitions petition_count petition correct act
-        more_filters cover petition_urgency to_call lookup export read_document attachment""",
+        more_filters cover petition_urgency to_call lookup export read_document attachment intake_offers""",
     (PROSECUTOR,): """
         answer_alert queue unskip review decide confirm_destination skip undo take_over late_advice similar reveal
         uncover requested_record_cover requested_record_redact
         requested_record requested_record_answer requested_record_rectify model_confusion label_review
-        check_labels label_decide label_skip label_undo""",
+        check_labels label_decide label_skip label_undo correct_in_queue municipality_options""",
     (PROSECUTOR, MANAGER, ADMINISTRATOR): """
         petition_readers statistics statistics_export models run_progress model_version auto_forwarding""",
     (PROSECUTOR, ADMINISTRATOR): "data_requests data_request_add data_request data_request_close",

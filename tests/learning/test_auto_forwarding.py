@@ -251,3 +251,23 @@ def test_the_page_shows_the_share_spared_and_turns_it_on(serve_tested, turn_on, 
     )
     client.post("/modelos/automatico/desligar/", {"area": "HEA"})
     assert not AutoRule.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("municipality", "text", "state"),
+    [
+        ("", "O posto do bairro está sem remédio.", State.FORWARDED),
+        ("", "O posto de Paiçandu está sem remédio.", State.FORWARDED),  # the desk's own comarca
+        ("", "O posto de Londrina está sem remédio.", State.WAITING),
+        ("", "O posto está sem remédio.\n\nLondrina, 3 de maio de 2026", State.WAITING),
+        ("", "O posto está sem remédio em Joinville/SC.", State.WAITING),
+        ("Maringá", "O posto de Londrina está sem remédio.", State.WAITING),
+        ("Maringá", "Nasci em Londrina, e o posto está sem remédio.", State.FORWARDED),
+    ],
+)
+def test_a_text_that_leads_to_another_comarca_is_left_to_a_prosecutor(
+    rule, arrive, places, unit, municipality, text, state
+):
+    Unit.objects.filter(pk=unit.pk).update(municipality="Maringá")
+    Rule.objects.create(comarca="Maringá", area_id="HEA", unit=Unit.objects.create(name="Saúde de Maringá"))
+    assert arrive(text, municipality=municipality).state == state

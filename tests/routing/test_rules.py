@@ -31,10 +31,13 @@ def test_the_most_specific_rule_wins(places, rule, make_petition, municipality, 
     assert (route.unit.name, route.why) == (destination, why)
 
 
-def test_the_municipality_defaults_to_the_desks(places, rule, unit, make_petition):
+def test_without_a_municipality_the_desks_comarca_is_assumed_and_not_stored(places, rule, unit, make_petition):
     Unit.objects.filter(pk=unit.pk).update(municipality="Londrina")
     londrina = rule("Geral de Londrina", "Londrina")
-    assert routes_for(make_petition(), ["FAM"])["FAM"].unit == londrina
+    petition = make_petition()
+    route = routes_for(petition, ["FAM"])["FAM"]
+    assert (route.unit, route.why) == (londrina, "regra geral de Londrina, comarca presumida")
+    assert (petition.municipality, petition.comarca) == ("", "")
 
 
 def test_without_rules_a_petition_is_validated_where_it_is(make_petition, decide, unit):

@@ -9,9 +9,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from petitions.intake import drafts
+from petitions.intake import drafts, offers
 from petitions.lib.limits import DOCUMENT_BYTES
 from petitions.office.models import Area, Office
+from petitions.office.places import gazetteer
 from petitions.records import history
 from petitions.records.models import Petition
 from petitions.records.search import similarity
@@ -71,13 +72,22 @@ def warnings(request: StaffRequest) -> HttpResponse:
         visible = visible.exclude(pk=saved.pk)
     earlier = similarity.from_same_person(visible, name[:200], cpf)[: similarity.SHOWN]
     history.log_located(request.user, earlier)
+    duplicates = similarity.near_duplicates(visible, text)
+    history.log_located(request.user, duplicates, history.LISTED)
     context = {
         "registered": saved,
         "phrase": phrases.quote_urgent(Office.get(), text),
-        "duplicates": similarity.near_duplicates(visible, text),
+        "duplicates": duplicates,
         "earlier": earlier,
     }
     return render(request, "intake/checks.html", context)
+
+
+def offered(request: StaffRequest) -> HttpResponse:
+    fields = ("text", "municipality", "identity", "name", "contact")
+    typed = {name: request.POST.get(name, "")[:MAX_CHARACTERS].strip() for name in fields}
+    draft = Petition(**typed, priorities=request.POST.getlist("priorities"))
+    return render(request, "offers/desk.html", {"offers": offers.for_draft(draft, gazetteer())})
 
 
 def to_call(request: StaffRequest) -> HttpResponse:

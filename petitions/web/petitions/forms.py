@@ -80,6 +80,7 @@ class IntakeForm(RecordForm):
         super().__init__(*args)
         self.fields["unit"].queryset = Unit.objects.filter(pk__in=user.unit_ids, active=True)  # type: ignore[attr-defined]
         self.fields["identity"].required = False
+        self.fields["municipality"].widget.attrs["placeholder"] = _("not given")
 
     def clean_identity(self) -> str:
         return self.cleaned_data["identity"] or Identity.IDENTIFIED

@@ -5,28 +5,28 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 from django_htmx.http import replace_url, trigger_client_event
 
 from petitions.lib.errors import Conflict
 from petitions.office import audit
-from petitions.office.models import Area, Role
+from petitions.office.models import Area
 from petitions.records import history
 from petitions.records.filters import VALIDATED
 from petitions.records.models import Outcome, Petition, State
 from petitions.records.search import similarity
 from petitions.records.states import TO_REVIEW
-from petitions.review import claims, decisions, labelling, queue
+from petitions.review import claims, corrections, decisions, labelling, queue
 from petitions.routing import forwarding
-from petitions.routing.rules import routes_for
+from petitions.routing.rules import Place, place_of, routes_for
 from petitions.web.advice import advice_on
 from petitions.web.forms import cleaned
 from petitions.web.highlights import Option
 from petitions.web.pagination import capped_count
-from petitions.web.permissions import StaffRequest, roles_required
+from petitions.web.permissions import StaffRequest
 from petitions.web.petitions.actions import ACTIONS
+from petitions.web.queue import offers
 
 
 class DecisionForm(forms.Form):
@@ -45,25 +45,18 @@ class ConfirmForm(forms.Form):
 ForwardForm = ACTIONS["forward"].form_class
 
 
-@roles_required(Role.PROSECUTOR)
 def next_petition(request: StaffRequest) -> HttpResponse:
     return _render_next(request)
 
 
-@roles_required(Role.PROSECUTOR)
 def review(request: StaffRequest, pk: int) -> HttpResponse:
     """Open a given petition, whatever its place in the queue."""
     petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
     if petition.state not in TO_REVIEW:
         return redirect(petition)
-    if claims.claim(request.user, petition):
-        claims.release(request.user, keep=pk)
-        return _render_opened(request, petition)
-    return _render_opened(request, petition, rival=claims.holder(petition))
+    return _render_claimed(request, petition)
 
 
-@roles_required(Role.PROSECUTOR)
-@require_POST
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
     choice = labelling.Choice(values["area"], values["secondary"], values["outcome"])
@@ -79,8 +72,6 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
     return trigger_client_event(response, "answered") if decision.petition.urgent else response
 
 
-@roles_required(Role.PROSECUTOR)
-@require_POST
 def confirm(request: StaffRequest, pk: int) -> HttpResponse:
     """Accept the destination that the rules give or, with a `unit`, choose another."""
     try:
@@ -94,8 +85,20 @@ def confirm(request: StaffRequest, pk: int) -> HttpResponse:
     return _render_next(request, last=labelling.current_decision(petition))
 
 
-@roles_required(Role.PROSECUTOR)
-@require_POST
+def correct(request: StaffRequest, pk: int) -> HttpResponse:
+    """Confirm offers, name the municipality, or undo either. The petition stays on the screen."""
+    values = cleaned(offers.CorrectionForm, request.POST)
+    undoing = values.pop("undoing", False)
+    try:
+        petition, earlier = corrections.correct(request.user, pk, **values)
+    except Conflict as conflict:
+        petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
+        if petition.state not in TO_REVIEW:
+            return _render_next(request, conflict=conflict)
+        return _render_claimed(request, petition, not_corrected=conflict)
+    return _render_claimed(request, petition, undo_values=None if undoing else offers.as_posted(earlier))
+
+
 def skip(request: StaffRequest, pk: int) -> HttpResponse:
     if note := request.POST.get("note", "").strip():
         history.add_note(request.user, pk, note)
@@ -103,29 +106,22 @@ def skip(request: StaffRequest, pk: int) -> HttpResponse:
     return _render_next(request)
 
 
-@roles_required(Role.PROSECUTOR)
-@require_POST
 def unskip(request: StaffRequest) -> HttpResponse:
     queue.unskip(request.user)
     return redirect("queue")
 
 
-@roles_required(Role.PROSECUTOR)
-@require_POST
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
     petition = decisions.undo(request.user, pk, decision_id)
     claims.release(request.user, keep=pk)
     return _render_opened(request, petition, undone=True) if request.htmx else redirect("review", pk)
 
 
-@roles_required(Role.PROSECUTOR)
-@require_POST
 def take_over(request: StaffRequest, pk: int) -> HttpResponse:
     claims.take_over(request.user, pk)
     return redirect("review", pk)
 
 
-@roles_required(Role.PROSECUTOR)
 def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
     """For a petition that was opened before a worker had read it."""
     petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
@@ -136,18 +132,24 @@ def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "queue/choices.html#late", _with_routes(context))
 
 
-@roles_required(Role.PROSECUTOR)
 def similar(request: StaffRequest, pk: int) -> HttpResponse:
     visible = Petition.objects.visible_to(request.user)
     petition = get_object_or_404(visible, pk=pk)
     validated = visible.filter(VALIDATED, area__isnull=False).exclude(pk=pk).select_related("area")
-    cases = [] if petition.is_blind_for(request.user) else similarity.similar(validated, petition.readable_text)
+    cases = [] if petition.is_blind_for(request.user) else similarity.similar(validated, petition.readable_matter)
     audit.record_each(request.user, history.LISTED, (case.pk for case in cases))
     return render(request, "queue/similar.html", {"cases": cases})
 
 
 def _render_next(request: StaffRequest, **context: Any) -> HttpResponse:
     return _render(request, queue.claim_next(request.user), **context)
+
+
+def _render_claimed(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
+    if claims.claim(request.user, petition):
+        claims.release(request.user, keep=petition.pk)
+        return _render_opened(request, petition, **context)
+    return _render_opened(request, petition, rival=claims.holder(petition), **context)
 
 
 def _render_opened(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
@@ -161,7 +163,8 @@ def _render(request: StaffRequest, petition: Petition | None, **context: Any) ->
     if petition is None:
         context["skipped"] = capped_count(queue.skipped_by(user))
     else:
-        context |= _with_routes(advice_on(user, petition))
+        place = place_of(petition)
+        context |= _with_routes(advice_on(user, petition), place) | offers.offers_on(petition, place)
         context["outcomes"] = Outcome.choices
         context["notes"] = petition.notes.prefetch_related("entry__user").order_by("pk")
         if petition.state == State.CONFIRMING:
@@ -174,25 +177,11 @@ def _render(request: StaffRequest, petition: Petition | None, **context: Any) ->
     return render(request, "queue/queue.html", context)
 
 
-def _with_routes(context: dict[str, Any]) -> dict[str, Any]:
+def _with_routes(context: dict[str, Any], place: Place | None = None) -> dict[str, Any]:
     """Where each choice would send the petition. A destination is a hint too, so a blind review has none."""
     petition, areas = context["petition"], context["areas"]
-    routes = {} if context["blind"] else routes_for(petition, [area.code for area in areas])
+    routes = {} if context["blind"] else routes_for(petition, [area.code for area in areas], place)
     for option in context["advice"].options:
         option.route = routes.get(option.area.code)
     choices = [Option(area, route=routes.get(area.code)) for area in areas]
     return context | {"choices": choices}
-
-
-urlpatterns = [
-    path("fila/", next_petition, name="queue"),
-    path("fila/rever-pulados/", unskip, name="unskip"),
-    path("fila/<int:pk>/", review, name="review"),
-    path("fila/<int:pk>/decidir/", decide, name="decide"),
-    path("fila/<int:pk>/confirmar/", confirm, name="confirm_destination"),
-    path("fila/<int:pk>/pular/", skip, name="skip"),
-    path("fila/<int:pk>/desfazer/<int:decision_id>/", undo, name="undo"),
-    path("fila/<int:pk>/assumir/", take_over, name="take_over"),
-    path("fila/<int:pk>/sugestoes/", late_advice, name="late_advice"),
-    path("fila/<int:pk>/semelhantes/", similar, name="similar"),
-]

@@ -10,12 +10,14 @@ from petitions.cli.base import BaseCommand, file_errors, read_columns, require_t
 from petitions.documents import extraction
 from petitions.imports.columns import COLUMNS
 from petitions.imports.rows import storable
+from petitions.intake.offers import details_of
 from petitions.learning.foreground import ensure_model
 from petitions.lib import limits
 from petitions.lib.errors import Refusal
 from petitions.ml.text import MAX_CHARACTERS, find_identifiers
 from petitions.office import audit
 from petitions.office.actors import OPERATOR
+from petitions.office.places import gazetteer
 from petitions.screening import risk
 from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
@@ -66,13 +68,14 @@ class Command(BaseCommand):
         return [(storable(table.values(row)["text"]), {"id": _id(table, row)}) for row in table.rows]
 
     def results(self, items: list[Item], *, explain: bool) -> Iterator[dict[str, Any]]:
-        serving = Serving.get()
+        serving, listed = Serving.get(), gazetteer()
         for start in range(0, len(items), CHUNK):
             chunk = items[start : start + CHUNK]
             texts = [text for text, _fields in chunk]
             predictions, findings = predict(serving, texts, explain=explain), risk.assess(texts)
             for (text, fields), prediction, found in zip(chunk, predictions, findings, strict=True):
-                yield fields | prediction | {"urgent": bool(found.urgent), "masked": find_identifiers(text)}
+                screened = {"urgent": bool(found.urgent), "masked": find_identifiers(text)}
+                yield fields | prediction | screened | details_of(text, listed).as_json()
             self.log(f"{start + len(chunk)}/{len(items)}")
 
 

@@ -1,0 +1,6 @@
+"""Reading a text's municipality, age and petitioner. The web process imports this, so it loads no model."""
+
+from classifier.details import Details, Gazetteer, named_places, read_details
+from classifier.details.ages import ADULT, ELDERLY
+
+__all__ = ["ADULT", "ELDERLY", "Details", "Gazetteer", "named_places", "read_details"]
