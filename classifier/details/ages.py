@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain, islice
 from typing import NamedTuple
 
-from classifier.details.context import ACCUSED, SENDER, VICTIM, Context, Found, cues, kinds
+from classifier.details.context import ACCUSED, MAX_CANDIDATES, SENDER, VICTIM, Context, Found, cues, kinds
 from classifier.text.masking.lexicon import Kind
 from classifier.text.masking.words import describe
 
@@ -102,8 +103,8 @@ class Age(NamedTuple):
 
 def find_age(context: Context, today: date) -> Found[int] | None:
     """In whole years, so a baby's is 0."""
-    ages = [age for age in (*_stated(context), *_from_births(context, today)) if 0 <= age.years <= OLDEST]
-    scored = [(_score(context, age), age) for age in ages]
+    ages = islice(chain(_stated(context), _from_births(context, today)), MAX_CANDIDATES)
+    scored = [(_score(context, age), age) for age in ages if 0 <= age.years <= OLDEST]
     score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     return context.found(*best[:3]) if best and score >= MIN_SCORE else None
 

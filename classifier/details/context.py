@@ -31,7 +31,8 @@ _LOWER_CASE_WORD = re.compile(r"(?<![\w@.])[a-zà-ÿ]{3,}(?![\w@])")
 _MEANT_BREAK = re.compile(r"^.{1,40}(?<! de)(?<! em)\n|\n(?=[^\n:.,]{2,40}:)", re.MULTILINE)
 _CHAT = re.compile(r"^[a-zà-ÿ]|\d:\d\d\b.{0,40}: ")
 _BLANK_LINES = re.compile(r"[ ]?\n[\s>]*")
-_QUOTE_BEFORE, _QUOTE_AFTER = 45, 15
+_QUOTE_BEFORE, _QUOTE_AFTER = 30, 12
+MAX_CANDIDATES = 60  # of each detail, so that a long list of people or places takes no longer
 
 
 class Found[T](NamedTuple):
@@ -56,7 +57,7 @@ class Context:
         return self._text[self._origins[max(start, 0)] : self._origins[end]]
 
     def found[T](self, value: T, start: int, end: int) -> Found[T]:
-        first, last = self.line(start)
+        first, last = self.sentence(start)[0], self.sentence(end - 1)[1] - 1
         before = self.written(max(first, start - _QUOTE_BEFORE), start)
         after = self.written(end, min(last, end + _QUOTE_AFTER))
         if first < start - _QUOTE_BEFORE:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from classifier.details.context import ACCUSED, SENDER, Context, cues, kinds
+from classifier.details.context import ACCUSED, MAX_CANDIDATES, SENDER, Context, cues, kinds
 from classifier.text.folding import fold
 from classifier.text.masking.codes import find_codes
 from classifier.text.masking.lexicon import Kind
@@ -80,7 +81,8 @@ def find_petitioner(context: Context) -> tuple[str | None, str | None]:
 
 def _names(context: Context) -> Iterator[Name]:
     text = context.folded
-    starts = [(str(match.lastgroup), match.end()) for match in _INTRODUCTIONS.finditer(text)]
+    introductions = islice(_INTRODUCTIONS.finditer(text), MAX_CANDIDATES)
+    starts = [(str(match.lastgroup), match.end()) for match in introductions]
     if party := _PARTY.search(text):  # a later one is the other side
         starts.append(("party", party.end()))
     if _SENDERS_ADDRESS.match(text):

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
-from classifier.details.context import ACCUSED, Context, Found, cues, kinds
+from classifier.details.context import ACCUSED, MAX_CANDIDATES, Context, Found, cues, kinds
 from classifier.details.gazetteer import Gazetteer, Mention
 
 MIN_SCORE = 1.0
@@ -94,7 +95,7 @@ _SENDER_SCORES = {"surely": 4.5, "likely": 2.0, "local body": 1.75, "both": 3.5}
 
 def find_place(context: Context, gazetteer: Gazetteer, age: Found[int] | None) -> Found[str] | None:
     """It may be one that the gazetteer does not list."""
-    scored = list(_scored(context, gazetteer, age))
+    scored = list(islice(_scored(context, gazetteer, age), MAX_CANDIDATES))
     by_name: dict[str, list[tuple[float, Mention]]] = defaultdict(list)
     for score, mention in scored:
         if score is not None:

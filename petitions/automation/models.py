@@ -33,9 +33,7 @@ class AutoMatch(models.Model):
     class Status(models.TextChoices):
         FORWARDED = "forwarded"
         AUDITED = "audited"  # it would have been forwarded, but had been drawn for blind review
-        LEFT = (
-            "left"  # to a prosecutor: one was reading it, it has nowhere to go, or its place is in doubt
-        )
+        LEFT = "left"  # to a prosecutor: one was reading it, it has nowhere to go, or its place is in doubt
 
     petition = models.OneToOneField(Petition, models.CASCADE, related_name="auto_match")
     area = models.ForeignKey(Area, models.PROTECT, related_name="+")
