@@ -34,15 +34,18 @@ class NGrams:
     def fit(cls, texts: Sequence[list[str]], weights: np.ndarray, language: str, opening: float) -> Self:
         terms = np.empty(0, np.int64)
         counts: np.ndarray = np.empty(0)
+        # In separate steps, here and below: mypy takes a minute over numpy calls that are nested three deep.
+        copies: np.ndarray = np.maximum(weights, 1)
         for start in range(0, len(texts), 5_000):
             found = [np.unique(_terms(words, language)[0]) for words in texts[start : start + 5_000]]
-            added = np.repeat(np.maximum(weights[start : start + 5_000], 1), [len(each) for each in found])
+            added = np.repeat(copies[start : start + 5_000], [len(each) for each in found])
             terms, places = np.unique(np.concatenate([terms, *found]), return_inverse=True)
             counts = np.bincount(places, np.concatenate([counts, added]))
         commonest = np.argsort(-counts, kind="stable")[:MAX_TERMS]
         least = 1 if len(texts) < FEW_TEXTS else min(2, counts.max())
         kept = np.sort(commonest[counts[commonest] >= least])
-        idf = 1 + np.log((1 + np.maximum(weights, 1).sum()) / (1 + counts[kept]))
+        rarity: np.ndarray = (1 + copies.sum()) / (1 + counts[kept])
+        idf = 1 + np.log(rarity)
         return cls(terms[kept], idf.astype(np.float32), language, opening)
 
     def transform(self, texts: Sequence[list[str]]) -> sparse.csr_matrix:
@@ -70,7 +73,9 @@ class NGrams:
         counts = np.bincount(found, amounts)
         columns, blocks = columns[known], terms[known] & 1
         values = (1 + np.log(counts[known])) * self.idf[columns]
-        values *= BLOCKS[blocks] / np.sqrt(np.bincount(blocks, values**2))[blocks]
+        squares = np.bincount(blocks, values**2)
+        norms = np.sqrt(squares)
+        values *= BLOCKS[blocks] / norms[blocks]
         kept = known[found]
         shares = (amounts / counts[found])[kept]
         return (
