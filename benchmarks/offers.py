@@ -12,6 +12,7 @@ from pyUFbr.baseuf import ufbr
 from classifier.details import Gazetteer, read_details
 
 # Model-written and model-labelled. Each document opens with: municipality | others named | age | name | contact
+# held-out.txt is for measuring: once its errors are studied, it joins development.txt and is written anew.
 DOCUMENTS = Path(__file__).parent / "data" / "offers"
 TODAY = date(2026, 12, 31)  # the labelled ages count from here
 

@@ -51,7 +51,7 @@ _IN = re.compile(r"\bem $")
 _PREPOSITION = re.compile(r"\b(?:em|de|d[ao]|n[ao]|para|pra|ate) $")
 _ARTICLE = re.compile(r"\b[dn][ao] $")
 _ADDRESS = re.compile(r"\d|\b(?:rua|av|avenida|bairro|centro|jardim|vila)\b")
-_SEPARATOR = re.compile(r"(?:^|[,:/–—(-] ?)$")
+_SEPARATOR = re.compile(r"(?:^|[,:?/–—(-] ?)$")
 # Municipalities whose names follow any preposition in their ordinary sense: "Posto de Saúde", "em liberdade".
 _SUBJECTS = {(word,) for word in word_set("saude registro central socorro uniao liberdade fronteira campanha luz")}
 _PERSONAL = (Kind.NAME, Kind.GIVEN_OR_WORD, Kind.NAME_LIKE)

@@ -25,20 +25,21 @@ _CUES = cues(
         |bairro|distrito|rural|interior|sitio|chacara|fazenda|assentamento|comunidade|aldeia|vila|jardim|loteamento
         |localidade|municipio|prefeitura|prefeit[oa]|camara|vereadora?|municipal|escola|colegio|creche|cmei|ubs|upa
         |posto|postinho|asilo|abrigo|penitenciaria|presidio(?: regional)?|cadeia""",
-    here=r"""aqui|(?:hoje|atualmente)(?= (?:eu )?(?:mor|viv|resid|est))
+    here=r"""aqui|(?:hoje|agora|atualmente)(?= (?:eu )?(?:mor|viv|resid|est))
         |[nd]?est[ea] (?:cidade|municipio)|nossa cidade""",
     lives=rf"{_LIVES}|domiciliad[oa]|(?:sou|somos) d[ae]|minha cas(?:inh)?a",
     birth=r"nasc\w+|natural|naturalidade|ao mundo|criad[oa]|me criei|cresci|terra natal",
     past=r"""mor(?:ei|ou|ava|avam|avamos)|viv(?:i|eu|ia|iamos)|residi[ua]|casei|casamos|trabalh(?:ei|ou|ava)|estudei
         |(?:vim|veio|viemos|vieram|vind[oa]s?|trazid[oa]s?|oriund[oa]s?|sai|saiu|saimos|mud\w+) d[eao]
-        |antes|antigamente|na epoca|quando (?:era|eu era|jovem|moc[oa])|falecid[oa]|morreu|faleceu""",
+        |passei|antes|antigamente|na epoca|quando (?:era|eu era|jovem|moc[oa])|falecid[oa]|morreu|faleceu""",
     habit=r"\w{3,}ava(?:m|mos)?|era|ja (?:\w+ )?\w+(?:ei|ou|amos)",
     journey=r"""lev(?:ad[oa]s?|ar|aram|ei|ou|amos|o|a)|encaminh(?:ad[oa]s?|aram|ou)|transferid[oa]s?|transferencia
         |mand(?:aram|am|ou)|viaj\w+|viagem|desloc\w+|ir|fui|fomos|vou|foi (?:parar|embora|para|pra)|buscar
         |lig(?:uei|a|ou)|procurei|escrevo|transporte|ambulancia|van|sumiu|fugiu|passeio|ferias""",
     care=r"""hospital|santa casa|uti|iml|pronto.socorro|internad[oa]|trat(?:amento|a|ou|ar)|consultas?|exames?
         |hemodialise|quimio\w*|radioterapia|cirurgia|especialista|\w+logista|medic[oa]|deu entrada|atendid[oa]""",
-    work=r"trabalh(?:[oa]|ando)|servico|estud[oa] em|vendo|sou (?:professora?|motorista|enfermeir[oa])",
+    work=r"""(?:trabalh(?:[oa]|ando)|servico|estud[oa])(?= \w+ $)|vendo
+        |(?:sou|e) (?:professora?|motorista|enfermeir[oa]|pedreiro)""",
     seat=r"""sede(?! do municipio)|sediad[oa]|escritorio|matriz|central|atendimento|registrad[oa]
         |(?:empresa|firma|banco|plano|construtora|produtora|fornecedora?) (?:e )?de(?= $)""",
     authority=r"""promotori?a?s?|comarca|forum|vara|juiz[oa]?|defensoria|ministerio publico|regional|nucleo|procon
@@ -69,6 +70,7 @@ _BUT = re.compile(r"[^.]{0,40}?(?:\. )?\b(?:mas|porem|so que)\b")
 _COMPARISON = re.compile(
     r",? (?:ao contrario|por exemplo|nunca|tem vaga|(?:\w+ ){0,3}(?:funciona|tem|existe|conseguiu|normal)\W*$)"
 )
+_SET_OFF = re.compile(r"(?:^ ?|, )em $")  # "Em Matinhos, …", "na casa ao lado, em Gurupi"
 _WHERE = re.compile(r"(?:/[a-z]{2})?,? (?:que e |cidade )?onde (?:\w+ ){0,3}(?:mor[oa]|resid|viv|aconte|ocorr)")
 _QUALIFICATION = re.compile(r"\b(?:brasileir[oa]|cpf|rg|domiciliad[oa]|declarante)\b")
 _ADDRESS = re.compile(r"\b(?:resident\w+|domiciliad[oa]|moradora?|endereco|cep|rua|avenida)\b")
@@ -164,7 +166,7 @@ def _prose_score(context: Context, mention: Mention, previous_end: int, age: Fou
         score -= 1
     if _COMPARISON.match(context.after(end, 60)):
         score -= 2
-    elif sentence.strip() == "em" or _WHERE.match(context.folded, end):  # "Em Matinhos, …", "Bagé, onde moro"
+    elif _SET_OFF.search(sentence) or _WHERE.match(context.folded, end):
         score += 1
     if _WRITER_LIVES.search(clause):  # which is also said when the facts are elsewhere
         score -= 1.5 if _BUT.match(context.folded, end) else 0.25

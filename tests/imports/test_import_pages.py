@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from petitions.imports import loading, summary, undoing, uploads
 from petitions.imports.erasure import forget
 from petitions.imports.models import Import, RejectedRow
+from petitions.imports.preview import preview
 from petitions.imports.tasks import LEASE, MAX_ATTEMPTS, delete_expired_uploads, work_on_imports
 from petitions.learning.models import Run
 from petitions.lib.errors import Conflict
@@ -221,3 +222,10 @@ def test_a_doubtful_column_is_settled_and_rejections_come_back_with_the_choices(
     start()
     stored = Petition.objects.values_list("identity", "source")
     assert list(stored) == [(Identity.WITHHELD, Source.IMPORTED_REVIEWED)] * 2
+
+
+def test_the_summary_counts_live_rows_with_no_municipality(draft, unit):
+    draft.unit, draft.mapping = unit, {"text": 2}
+    assert preview(draft, uploads.summary_of(draft), []).unplaced == 0
+    draft.live = True
+    assert preview(draft, uploads.summary_of(draft), []).unplaced == 4

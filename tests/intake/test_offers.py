@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from petitions.api import suggestions
 from petitions.intake import amendment
 from petitions.office.models import Role, Unit
 from petitions.privacy import withholding
@@ -144,3 +147,9 @@ def test_an_unknown_place_shows_in_the_queue_and_in_the_history(client, make_pet
     assert 'id="place"' not in opened(client, given).text
     decide(blank)
     assert "comarca presumida de Maringá" in client.get(blank.get_absolute_url()).text
+
+
+def test_the_apis_suggestions_carry_the_details(monkeypatch):
+    monkeypatch.setattr(suggestions, "suggest_now", lambda *_, **__: [{"abstain": True, "suggestions": []}])
+    answer = suggestions.Suggestions().create(SimpleNamespace(data={"text": TEXT})).data
+    assert (answer["municipality"], answer["age"], answer["name"]) == ("Londrina", 88, "Helena Duarte")
