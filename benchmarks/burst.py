@@ -1,8 +1,8 @@
 """How soon a threat in lay words is flagged and mailed, during and after a burst, with history still unread.
 
-    python -m benchmarks.burst CORPORA --work FOLDER [--postgres]
+    python -m benchmarks.burst CORPORA --work FOLDER [--postgres] [--idle]
 
-It then measures the processor time that the idle installation takes.
+With --idle, it then measures the processor time that the idle installation takes.
 """
 
 import argparse
@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true", help="with Redis, in place of SQLite and files")
     parser.add_argument("--petitions", type=int, default=3_000)
     parser.add_argument("--history", type=int, default=200_000)
+    parser.add_argument("--idle", action="store_true")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
 
@@ -44,13 +45,13 @@ def main() -> None:
         app = stack.enter_context(sites.installation(options.work / "burst", postgres))
         app.environment |= {"EMAIL_URL": f"smtp://127.0.0.1:{mail.port}", "API_RATE_LIMIT": "1000000"}
         app.manage("restore", sites.starter_backup(options.work))
-        app.shell("from petitions.screening.risk import risk_model; risk_model()")  # encodes its examples
         os.environ.update(app.environment, DJANGO_SETTINGS_MODULE="petitions.config.settings")
         cli.set_up(migrating=False)
         import_history(app, options.corpora, options.history)
         burst(app.start(), [text for text, _ in corpus.texts(options.corpora, options.petitions, seed=1)])
         assert mail.messages
-        idle(app)
+        if options.idle:
+            idle(app)
 
 
 def import_history(app: Installation, corpora: Path, count: int) -> None:
@@ -63,6 +64,7 @@ def import_history(app: Installation, corpora: Path, count: int) -> None:
 
 def burst(app: Installation, texts: list[str]) -> None:
     from petitions.api import tokens
+    from petitions.jobs.queues import SHORT, backlog
     from petitions.office.models import Unit, User
     from petitions.records.models import Alert, Petition
 
@@ -83,7 +85,10 @@ def burst(app: Installation, texts: list[str]) -> None:
         wait_for(alerts.filter(mailed=True).exists, "the mail", 600)
         mailed = time.perf_counter() - start
         unread = Petition.objects.filter(screened=False, state="history").count()
-        print(f"{when}: flagged in {flagged:.1f} s, mailed in {mailed:.1f} s, {unread:,} imported rows unread")
+        print(
+            f"{when}: flagged in {flagged:.1f} s, mailed in {mailed:.1f} s, "
+            f"{unread:,} imported rows unread, {backlog(SHORT):,} messages queued"
+        )
 
     def send_all() -> None:
         with ThreadPoolExecutor(CLIENTS) as clients:

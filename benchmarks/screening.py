@@ -3,8 +3,9 @@
     python -m benchmarks.screening [FILE] [--cross-validate]
 
 FILE has JSON lines with `text` and any of `urgent`, `sensitive` and `personal` (the identifiers, as written).
-Without `sensitive`, the area DOM stands for it. The default is data/screening.tsv, which no model learns from.
-TRIAGEM_ENCODER=none measures the risk model without the encoder.
+Without `sensitive`, the area DOM stands for it.
+Without FILE, it measures the texts in data/, which no model learns from: alone, and inside documents whose other
+parts sound alarming.
 """
 
 import argparse
@@ -12,17 +13,19 @@ import json
 import re
 import time
 from collections.abc import Callable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from classifier.encoder import cached
 from classifier.screening import phrases
 from classifier.screening.examples import cases
 from classifier.screening.risk import Risk, RiskModel
+from classifier.screening.training import fit
 from classifier.text.folding import fold
 from classifier.text.masking import blank
 
 Row = dict[str, Any]
+DATA = Path(__file__).with_name("data")
 FOLDS = 5
 SPELLINGS: dict[str, Callable[[str], str]] = {
     "as written": str,
@@ -32,9 +35,9 @@ SPELLINGS: dict[str, Callable[[str], str]] = {
 }
 
 
-def held_out() -> list[Row]:
+def held_out(name: str = "screening") -> list[Row]:
     """Each line has U if urgent and S if sensitive, a tab, and a text with its identifiers in braces."""
-    lines = (Path(__file__).with_name("data") / "screening.tsv").read_text(encoding="utf-8").splitlines()
+    lines = (DATA / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
     return [
         {
             "text": re.sub("[{}]", "", text),
@@ -44,6 +47,13 @@ def held_out() -> list[Row]:
         }
         for flags, text in (line.split("\t") for line in lines)
     ]
+
+
+def in_documents(rows: Sequence[Row], copies: int = 3) -> list[Row]:
+    """Each text inside a few of the wrappers, which have {} for it."""
+    files = [(DATA / f"{name}.txt").read_text(encoding="utf-8") for name in ("alarming_wrappers", "wrappers")]
+    wrappers = cycle(wrapper for file in files for wrapper in file.split("\n====\n"))
+    return [row | {"text": next(wrappers).replace("{}", row["text"])} for row in rows for _ in range(copies)]
 
 
 def masked_words(rows: Sequence[Row], spell: Callable[[str], str]) -> tuple[list[bool], list[bool]]:
@@ -74,12 +84,12 @@ def report_flags(rows: Sequence[Row], risks: Sequence[Risk]) -> None:
         "urgent": [row.get("urgent", False) for row in rows],
         "sensitive": [row.get("sensitive", row.get("label") == "DOM") for row in rows],
     }
-    for name, lines in (
-        ("urgent", lists["urgent"]),
-        ("sensitive", lists["domestic_violence"] + lists["child_harm"]),
+    for name, lines, read in (
+        ("urgent", lists["urgent"], RiskModel.load().account),
+        ("sensitive", lists["domestic_violence"] + lists["child_harm"], str),
     ):
         listed = phrases.PhraseList(lines)
-        by_phrase = [bool(listed.find(row["text"])) for row in rows]
+        by_phrase = [bool(listed.find(row["text"]) and listed.find(read(row["text"]))) for row in rows]
         by_either = [hit or getattr(risk, name) for hit, risk in zip(by_phrase, risks, strict=True)]
         report(f"{name}, phrases", truths[name], by_phrase)
         report(f"{name}, phrases and model", truths[name], by_either)
@@ -89,28 +99,31 @@ def cross_validate() -> None:
     rows, risks = [], []
     examples = cases()
     for part in range(FOLDS):
-        model = RiskModel([case for index, case in enumerate(examples) if index % FOLDS != part], cached())
-        rows += [case._asdict() for case in examples[part::FOLDS]]
-        risks += model.assess([case.text for case in examples[part::FOLDS]])
+        model = fit([case for index, case in enumerate(examples) if index % FOLDS != part])
+        held = [case for case in examples[part::FOLDS] if not case.surroundings]
+        rows += [case._asdict() for case in held]
+        risks += model.assess([case.text for case in held])
     report_flags(rows, risks)
 
 
 def measure(rows: Sequence[Row]) -> None:
     texts = [row["text"] for row in rows]
-    started = time.perf_counter()
-    model = RiskModel(cases(), cached())
-    loaded = time.perf_counter()
+    started = time.process_time()
+    model = RiskModel.load()
+    model.assess(texts[:1])  # loads the word lists
+    loaded = time.process_time()
     risks = model.assess(texts)
-    assessed = time.perf_counter()
+    assessed = time.process_time()
     for text in texts:
         blank(text)
     print(
-        f"load {loaded - started:.1f} s; a text: risk {(assessed - loaded) / len(texts) * 1000:.1f} ms, "
-        f"masking {(time.perf_counter() - assessed) / len(texts) * 1000:.2f} ms"
+        f"load {loaded - started:.1f} s; CPU a text: risk {(assessed - loaded) / len(texts) * 1000:.1f} ms, "
+        f"masking {(time.process_time() - assessed) / len(texts) * 1000:.2f} ms"
     )
     report_flags(rows, risks)
-    for name, spell in SPELLINGS.items():
-        report(f"masking, {name}", *masked_words([{"personal": [], **row} for row in rows], spell))
+    if any(row.get("personal") for row in rows):
+        for name, spell in SPELLINGS.items():
+            report(f"masking, {name}", *masked_words([{"personal": [], **row} for row in rows], spell))
 
 
 if __name__ == "__main__":
@@ -118,10 +131,12 @@ if __name__ == "__main__":
     parser.add_argument("file", nargs="?", type=Path)
     parser.add_argument("--cross-validate", action="store_true", help="score the risk model's own examples")
     options = parser.parse_args()
-    print(f"encoder: {'yes' if cached() else 'no'}")
     if options.cross_validate:
         cross_validate()
     elif options.file:
         measure([json.loads(line) for line in options.file.read_bytes().splitlines()])
     else:
         measure(held_out())
+        print("With cases in formal language, inside documents")
+        documents = in_documents(held_out() + held_out("screening_formal"))
+        report_flags(documents, RiskModel.load().assess([row["text"] for row in documents]))

@@ -1,46 +1,104 @@
 """What the risk model sees of a passage: its words, their spelling, and the concepts that they express."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from functools import cache
-from itertools import pairwise
+from collections.abc import Sequence
+from datetime import date
+from functools import cache, lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.pipeline import FeatureUnion
-
+from classifier.screening.passages import sentences
 from classifier.screening.phrases import PhraseList
 from classifier.text.folding import fold
 
-_WORD = re.compile("[a-z]+")
-_STEM = 5  # letters; cutting words short forgives misspelt endings, which a stemmer does not
+STEM = 5  # letters; cutting words short forgives misspelt endings, which a stemmer does not
+DISTANT_YEARS = 3
+LENGTHS = (15, 30, 45, 60)  # words. A longer passage has more alarming words by chance, so its length is a term.
+YES = "sim"
+LONG_AGO, RETURNING = "long ago", "returning"  # concepts
+
+# A word goes on over a PDF's hyphen (amea-çou), unless it is the "ex" of ex-marido.
+_WORD = re.compile(r"[^\W_](?:[^\W_]{1,40}+|[\u0300-\u036f\u00ad\u200b]|(?<!\b[Ee][Xx])-\r?\n(?=\w)){0,6}+")
+_PAST_VERB = re.compile(
+    r"\w{2,}(?:ou|eu|iu|ei|avam?|[aei]ram)|eram?|foi|fui|foram|tinha|tive|teve|fez|houve|(?:bat|beb|viv|diz)ia|sofri|perdi"
+)
+_YEAR = re.compile("(?:19|20)[0-9]{2}")
 
 
-def vectoriser() -> FeatureUnion:
-    return FeatureUnion(
-        [
-            ("words", CountVectorizer(analyzer=_stems, binary=True, min_df=2)),
-            ("spelling", TfidfVectorizer(analyzer=_spellings, sublinear_tf=True, min_df=2)),
-            ("concepts", CountVectorizer(analyzer=_concepts, binary=True)),
-        ],
-        transformer_weights={"words": 0.2, "spelling": 1.0, "concepts": 0.3},
-    )
+class Terms(NamedTuple):
+    words: set[str]  # stems, and pairs of them
+    spellings: set[str]
+    concepts: set[str]
 
 
-def _stems(text: str) -> list[str]:
-    stems = [word[:_STEM] for word in _WORD.findall(fold(text))]
-    return stems + [f"{first} {second}" for first, second in pairwise(stems)]
+class Reading:
+    """A text's sentences and their terms, found once for all its passages."""
+
+    def __init__(self, text: str) -> None:
+        self.sentences = list(sentences(text))
+        found = list(_WORD.finditer(text))
+        starts = [word.start() for word in found]
+        last_distant = str(date.today().year - DISTANT_YEARS)
+        words = [_normalise(word[0], last_distant) for word in found]
+        edges = [*(bisect_left(starts, sentence.start) for sentence in self.sentences), len(words)]
+        self._words = [words[first:stop] for first, stop in pairwise(edges)]
+        # A field answered "sim" says what its label says, and the word itself nothing.
+        said = [[word for word in own if word != YES] for own in self._words]
+        self._stems = list(map(_stems, said))
+        self._spellings = [set().union(*map(_spellings, own)) for own in said]
+
+        self.concepts: list[list[str]] = [[] for _ in self.sentences]
+        phrases, meanings = _concept_list()
+        for position, phrase in phrases.locate(words):
+            self.concepts[bisect_right(edges, position) - 1] += meanings[phrase]
+        self._mark_the_distant_past()
+
+    def terms(self, passage: Sequence[int]) -> Terms:
+        """`passage` has the numbers of its sentences."""
+        counts = Counter(chain.from_iterable(self.concepts[number] for number in passage))
+        words = sum(self.sentences[number].words for number in passage)
+        lengths = (f"over {length}" for length in LENGTHS if words > length)
+        return Terms(
+            set().union(*(self._stems[number] for number in passage)),
+            set().union(*(self._spellings[number] for number in passage)),
+            {*counts, *(f"{concept} again" for concept, count in counts.items() if count > 1), *lengths},
+        )
+
+    def says_yes(self, number: int) -> bool:
+        return self._words[number][-1:] == [YES]
+
+    def _mark_the_distant_past(self) -> None:
+        """A story that is dated long ago goes on while its verbs are past, and nothing points to the present."""
+        is_past = False
+        for words, concepts in zip(self._words, self.concepts, strict=True):
+            is_past = (
+                (is_past or "distant" in concepts)
+                and {"now", "present", RETURNING}.isdisjoint(concepts)
+                and any(map(_PAST_VERB.fullmatch, words))
+            )
+            if is_past:
+                concepts.append(LONG_AGO)
 
 
-def _spellings(text: str) -> list[str]:
-    padded = [f" {word} " for word in _WORD.findall(fold(text))]
-    return [word[start : start + 4] for word in padded for start in range(len(word) - 3)]
+@lru_cache(maxsize=100_000)
+def _normalise(word: str, last_distant: str) -> str:
+    if _YEAR.fullmatch(word) and word <= last_distant:
+        return "outrora"
+    return "".join(fold(word).replace("-", "").split())
 
 
-def _concepts(text: str) -> list[str]:
-    phrases, meanings = _concept_list()
-    counts = Counter(concept for phrase in phrases.find_all(text) for concept in meanings[phrase])
-    return [*counts, *(f"{concept} again" for concept, count in counts.items() if count > 1)]
+def _stems(words: list[str]) -> set[str]:
+    stems = [word[:STEM] for word in words]
+    return {*stems, *map(" ".join, pairwise(stems))}
+
+
+@lru_cache(maxsize=20_000)
+def _spellings(word: str) -> frozenset[str]:
+    padded = f" {word} " if word.isalpha() else ""
+    return frozenset(padded[start : start + 4] for start in range(len(padded) - 3))
 
 
 @cache

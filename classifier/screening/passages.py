@@ -2,29 +2,47 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, batched, pairwise
+from math import ceil
 from typing import NamedTuple
 
-MAX_WORDS = 80
-# Many people write without punctuation, so a sentence also ends after a quarter of a passage.
-_SENTENCE = re.compile(rf"(?=\S)(?:\S{{1,60}}+(?<![.!?;])[^\S\n]*+){{,{MAX_WORDS // 4}}}\S{{,60}}")
+RUN_WORDS = 80
+SENTENCE_WORDS = 32  # many people write without punctuation, so a longer sentence is cut into equal parts
+
+_BOUNDARY = re.compile(
+    r"""(?: (?<=[.!?;])\s
+      | \n(?:(?<![^\n]{50}\n)|(?![>\ ]{0,4}[a-zà-ú]))  # unless a long line was only wrapped
+    ) (?!\s{0,40}(?i:sim)\b)  # an answer stays with its question""",
+    re.VERBOSE,
+)
+_WORD = re.compile(r"\S{1,60}")
 
 
-class Passage(NamedTuple):
+class Sentence(NamedTuple):
     start: int
     end: int
-    lone: bool  # one sentence, without its neighbours
+    words: int
+    paragraph: int  # where its paragraph starts
 
 
-def passages(text: str) -> list[Passage]:
-    """Runs of sentences that overlap by half, then each sentence alone. A short text is one such run."""
-    found = [(match.start(), match[0].rstrip()) for match in _SENTENCE.finditer(text)] or [(0, "")]
-    sentences = [Passage(start, start + len(sentence), lone=True) for start, sentence in found]
-    words_before = [0, *accumulate(len(sentence.split()) for _, sentence in found)]
-    runs = []
+def sentences(text: str) -> Iterator[Sentence]:
+    paragraph = previous = 0
+    for start, end in pairwise([0, *(boundary.end() for boundary in _BOUNDARY.finditer(text)), len(text)]):
+        if words := list(_WORD.finditer(text, start, end)):
+            if "\n" in text[previous : words[0].start()]:
+                paragraph = start
+            previous = words[-1].end()
+            size = ceil(len(words) / ceil(len(words) / SENTENCE_WORDS))
+            for part in batched(words, size, strict=False):
+                yield Sentence(part[0].start(), part[-1].end(), len(part), paragraph)
+
+
+def runs(lengths: Sequence[int]) -> Iterator[slice]:
+    """Runs of sentences of those lengths, which overlap by half. A short text is one run."""
+    words_before = [0, *accumulate(lengths)]
     first = stop = 0
-    while stop < len(sentences):
-        stop = bisect_right(words_before, words_before[first] + MAX_WORDS) - 1
-        runs.append(Passage(sentences[first].start, sentences[stop - 1].end, lone=False))
-        first = bisect_left(words_before, words_before[first] + MAX_WORDS // 2)
-    return runs + sentences if len(sentences) > 1 else runs
+    while stop < len(lengths):
+        stop = bisect_right(words_before, words_before[first] + RUN_WORDS) - 1
+        yield slice(first, stop)
+        first = bisect_left(words_before, words_before[first] + RUN_WORDS // 2)

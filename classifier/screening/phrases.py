@@ -100,6 +100,12 @@ class PhraseList:
             return text[offsets[words[first].start()] : offsets[words[stop - 1].end()]]
         return ""
 
+    def locate(self, words: list[str]) -> Iterator[tuple[int, str]]:
+        """Where each phrase starts among folded words. For a list without `+`."""
+        for part, starts in self._locate_parts(words).items():
+            for index in self._phrases_starting_with[part]:
+                yield from ((start, self._phrases[index][0]) for start in starts)
+
     def _matches(self, text: str) -> Iterator[tuple[str, tuple[re.Pattern[str], int, int]]]:
         """Each phrase found, with the pattern that split the text into words and its range among them."""
         folded = fold(text)

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import threading
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,7 +16,7 @@ from petitions.config.logs import describe
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure, Heartbeat
 from petitions.jobs.queues import LIVE, SHORT, Job, backlog
-from petitions.screening.tasks import screen_petitions
+from petitions.screening.tasks import POLL_SECONDS, screen_petitions
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 MAX_BACKLOG = 200  # for a queue with no worker, which would otherwise grow as long as that lasts
@@ -35,16 +36,16 @@ def find_jobs() -> list[Job]:
 
 
 def run_worker(queue: str) -> None:
-    jobs = find_jobs()
-    if queue == LIVE:  # it counts as up only once the model is loaded
-        for job in jobs:
-            if job.queue_name == LIVE and job.every:
-                job.apply()
+    stopped = threading.Event()
+    for job in find_jobs():
+        job.is_local = job.queue_name == queue
+        if queue == LIVE and job.is_local and job.every:  # it counts as up only once the model is loaded
+            job.apply()
 
     def when_ready(consumer: Any) -> None:
         heartbeats.start(queue)
-        if queue == SHORT:  # loads the risk model before any threaded job can import the same libraries
-            screen_petitions.apply()
+        if queue == SHORT:
+            threading.Thread(target=screen_petitions.poll, args=[POLL_SECONDS, stopped], daemon=True).start()
 
     for number in STOP_SIGNALS:  # the task in hand is finished first
         signal.signal(number, lambda *received: setattr(state, "should_stop", os.EX_OK))
@@ -57,6 +58,7 @@ def run_worker(queue: str) -> None:
         without_heartbeat=True,
         without_mingle=True,
     ).start()
+    stopped.set()
     heartbeats.stop()
 
 

@@ -1,6 +1,7 @@
 """Celery tasks. Work is recorded in the database, so a task is safe to repeat, and safe to lose."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -23,12 +24,18 @@ class Job(Task):
     every: float | None
     threaded: bool
     last_started = 0.0
+    is_local = False  # whether this process is a worker of its queue
+
+    def __init__(self) -> None:
+        self._running = threading.Lock()
 
     @cached_property
     def thread(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(1, self.name)
 
     def apply_async(self, *args: Any, **options: Any) -> Any:
+        if self.is_local and self.threaded and self.every:  # a message would wait behind all that the broker holds
+            return self.thread.submit(self._coalesce, time.time(), self.apply)
         return super().apply_async(*args, queue=self.queue_name, headers={"sent": time.time()}, **options)
 
     def __call__(self, *args: Any) -> Any:
@@ -40,13 +47,19 @@ class Job(Task):
             return None
         return self._coalesce(sent, lambda: self.run(*args))
 
+    def poll(self, seconds: float, until: threading.Event) -> None:
+        """Run a periodic job that often, whatever the worker and the broker are busy with."""
+        while not until.wait(seconds):
+            self._coalesce(time.time(), self.apply)
+
     def _coalesce(self, sent: float, run: Callable[[], Any]) -> Any:
         """One run of a periodic job serves every message sent before it began."""
-        if self.every and sent < self.last_started:
-            return None
-        self.last_started = time.time()
-        close_old_connections()
-        return run()
+        with self._running:
+            if self.every and sent < self.last_started:
+                return None
+            self.last_started = time.time()
+            close_old_connections()
+            return run()
 
 
 def job(

@@ -1,15 +1,12 @@
 """The risk model reads each petition after the phrase lists have. It can only raise a flag."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from django.db import transaction
 
-from petitions.jobs import heartbeats
 from petitions.lib import locks
-from petitions.ml.models import Encoder, encoder
-from petitions.ml.risk import RiskModel, examples_are_encoded, train_risk_model
+from petitions.ml.risk import risk_model
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Office
 from petitions.records import secrecy
@@ -26,11 +23,10 @@ class Finding(NamedTuple):
     passage: tuple[int, int] | None = None
 
 
-def assess(texts: Sequence[str], model: RiskModel | None = None) -> list[Finding]:
-    """Loads the risk model, so it is not for the web process."""
+def assess(texts: Sequence[str]) -> list[Finding]:
     office = Office.get()
     findings = []
-    for text, risk in zip(texts, (model or risk_model()).assess(texts), strict=True):
+    for text, risk in zip(texts, risk_model().assess(texts), strict=True):
         listed = phrases.match(office, text)
         urgent = Reason.PHRASE if listed.urgent else Reason.MODEL if risk.urgent else None
         secret = Reason.PHRASE if listed.secret else Reason.MODEL if risk.sensitive else None
@@ -58,8 +54,8 @@ def skip(petition: Petition) -> None:
     petition.refresh_from_db(fields=["secret", "secret_reason"])
 
 
-def screen(petitions: list[Petition], model: RiskModel | None = None) -> None:
-    findings = assess([petition.text for petition in petitions], model)
+def screen(petitions: list[Petition]) -> None:
+    findings = assess([petition.text for petition in petitions])
     with transaction.atomic():
         locks.share_configuration()
         unscreened = Petition.objects.filter(pk__in=[petition.pk for petition in petitions], screened=False)
@@ -78,22 +74,3 @@ def screen(petitions: list[Petition], model: RiskModel | None = None) -> None:
         screened = Petition.objects.filter(pk__in=done)
         screened.update(screened=True)
         secrecy.release_screened(screened)
-
-
-def risk_model() -> RiskModel:
-    """With the encoder, if that has been fetched. The first call on a machine encodes the examples."""
-    return _risk_model(encoder.cached())
-
-
-def awaits_encoding() -> bool:
-    return (pretrained := encoder.cached()) is not None and not examples_are_encoded(pretrained)
-
-
-def available_model() -> RiskModel:
-    """For new petitions, which cannot wait for the examples to be encoded."""
-    return _risk_model(None) if awaits_encoding() else risk_model()
-
-
-@lru_cache(maxsize=1)
-def _risk_model(pretrained: Encoder | None) -> RiskModel:
-    return train_risk_model(pretrained, lambda fraction: heartbeats.advance())

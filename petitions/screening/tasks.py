@@ -1,38 +1,32 @@
 """The order in which petitions are screened: someone may be at the counter, so the newest come first."""
 
 from datetime import timedelta
-from functools import partial
 
 from django.utils import timezone
 
 from petitions.jobs.batches import run_batch
 from petitions.jobs.queues import LONG, SHORT, enqueue, job
 from petitions.records.models import Petition, PetitionQuerySet, State
-from petitions.screening import risk
+from petitions.screening import alerts, risk
 
-BATCH = 32
+BATCH = 250  # more than can arrive during one turn, or newer petitions would keep passing a threat
+POLL_SECONDS = 1  # the worker also looks for itself, because in a burst its messages queue up
 _NOT_HISTORY = [state for state in State if state != State.HISTORY]
 
 
 @job(SHORT, every=5)
 def screen_petitions() -> None:
     """Those registered or corrected here, then those imported as live work."""
-    screen = partial(risk.screen, model=risk.available_model())  # loaded even if none waits
-    imported = _unscreened().filter(state__in=_NOT_HISTORY)
-    if run_batch(_registered().order_by("-updated"), BATCH, screen) or run_batch(imported, BATCH, screen):
+    newest, imported = _registered().order_by("-updated"), _unscreened().filter(state__in=_NOT_HISTORY)
+    if run_batch(newest, BATCH, risk.screen) or run_batch(imported, BATCH, risk.screen):
+        enqueue(alerts.mail_alerts)  # also for what a phrase flagged, whose message may still be queued
         enqueue(screen_petitions)
 
 
 @job(LONG, every=10)
 def screen_history() -> None:
-    if run_batch(unscreened_history(), 250, risk.screen):
+    if run_batch(unscreened_history(), BATCH, risk.screen):
         enqueue(screen_history)
-
-
-@job(SHORT, every=30, threaded=True)
-def encode_risk_examples() -> None:
-    if risk.awaits_encoding():
-        risk.risk_model()
 
 
 def is_behind() -> bool:

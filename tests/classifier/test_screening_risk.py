@@ -1,17 +1,12 @@
-from functools import cache
-from unittest.mock import Mock
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.screening import held_out
+from benchmarks.screening import held_out, in_documents
 from classifier.screening.examples import cases
-from classifier.screening.passages import MAX_WORDS, passages
+from classifier.screening.passages import RUN_WORDS, runs, sentences
 from classifier.screening.risk import RiskModel
-from petitions.jobs import heartbeats
-from petitions.screening import risk as screening
-from petitions.screening import tasks
+from classifier.screening.training import fit
 
 ORDINARY = (
     "Venho pedir a segunda via da certidão de casamento, pois o cartório cobra uma taxa que não posso pagar. "
@@ -21,7 +16,7 @@ THREAT = "Meu ex apareceu ontem com uma espingarda e avisou que eu não chego vi
 
 @pytest.fixture(scope="module")
 def model():
-    return RiskModel(cases(), encoder=None)
+    return RiskModel.load()
 
 
 def test_unseen_petitions_are_told_apart(model):
@@ -69,33 +64,76 @@ def test_texts_with_nothing_in_them_raise_no_flag(model):
     assert not any(risk.urgent or risk.sensitive for risk in risks)
 
 
-def test_the_encoder_rereads_only_a_few_masked_passages(encoder, monkeypatch):
-    model = RiskModel(cases()[::3], encoder)
-    read, encode = [], encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda texts: read.extend(texts) or encode(texts))
-    assert model.assess([ORDINARY * 100 + THREAT.replace("Meu ex", "Meu ex Valdir Souza\ud83d")])[0].urgent
-    assert len(read) == 2
-    assert all("espingarda" in text and "Valdir" not in text for text in read)
+def test_a_document_raises_few_more_alarms_than_its_facts_alone(model):
+    rows = in_documents(held_out("screening_formal"))
+    risks = model.assess([row["text"] for row in rows])
+    flagged = {
+        truth: [r.urgent for row, r in zip(rows, risks, strict=True) if row["urgent"] == truth]
+        for truth in (True, False)
+    }
+    assert sum(flagged[True]) >= 0.85 * len(flagged[True])
+    assert sum(flagged[False]) <= 0.1 * len(flagged[False])
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "Perigo iminente: {}",
+        "A vítima corre risco imediato?\n{}",
+        "Agressor armado | {}",
+        "Há risco à vida de alguém? ( ) talvez (x) {}",
+    ],
+)
+def test_a_field_about_danger_is_urgent_only_when_answered_yes(model, field):
+    form = f"FICHA DE ATENDIMENTO\nDeseja sigilo: sim\n{field}\nRelato: {ORDINARY}"
+    assert [risk.urgent for risk in model.assess([form.format("Sim"), form.format("Não")])] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "danger", ["Soltaram ele e já foi visto na minha rua.", "Sábado ele apareceu no meu serviço.", THREAT]
+)
+def test_past_abuse_is_secret_and_is_urgent_only_if_the_danger_is_back(model, danger):
+    past = f"{ORDINARY}Em 2003 meu marido me deu duas facadas e jurou que acabava a vida dos meninos. "
+    over, back = model.assess([past, past + danger])
+    assert (over.urgent, over.sensitive) == (False, True)
+    assert (back.urgent, back.sensitive) == (True, True)
+
+
+def test_identifiers_are_not_read(model):
+    assert model.assess(["Escrevam para vai.matar.com.faca.hoje@exemplo.com"])[0].urgent is False
+    assert model.assess(["Escrevam para vai matar com faca hoje"])[0].urgent
+
+
+def test_training_learns_its_examples():
+    examples = cases()[::80]
+    risks = fit(examples).assess([case.text for case in examples])
+    assert sum(risk.urgent == case.urgent for risk, case in zip(risks, examples, strict=True)) > 0.9 * len(risks)
 
 
 @given(st.lists(st.sampled_from(["sim ", "não. ", "\n", " ", "...", "a" * 70, "e assim vai " * 9])).map("".join))
 def test_passages_are_short_and_leave_nothing_out(text):
-    runs = [passage for passage in passages(text) if not passage.lone]
-    assert all(len(text[run.start : run.end].split()) <= MAX_WORDS for run in runs)
-    covered = {at for run in runs for at in range(run.start, run.end)}
+    found = list(sentences(text))
+    spans = [(found[run][0].start, found[run][-1].end) for run in runs([sentence.words for sentence in found])]
+    assert all(len(text[start:end].split()) <= RUN_WORDS for start, end in spans)
+    covered = {at for span in spans for at in range(*span)}
     assert covered >= {at for at, char in enumerate(text) if not char.isspace()}
 
 
-def test_new_petitions_do_not_wait_for_the_examples_to_be_encoded(encoder, monkeypatch):
-    monkeypatch.setattr("classifier.encoder.cached", lambda: encoder)
-    monkeypatch.setattr("petitions.ml.risk.cases", lambda: cases()[::20])
-    monkeypatch.setattr(screening, "_risk_model", cache(screening._risk_model.__wrapped__))
-    monkeypatch.setattr(heartbeats, "advance", advance := Mock())
-    for path in encoder.folder.glob("vectors-*"):
-        path.unlink()
+LIFE_STORY = (
+    "Nasci na roça e criei cinco filhos lavando roupa para fora. Fui costureira por quarenta anos. " * 4
+    + "Em 1987 meu marido me ameaçou de morte. Ele faleceu em 1994. "
+)
 
-    assert screening.available_model()._encoder is None
-    tasks.encode_risk_examples()
 
-    assert screening.available_model()._encoder is encoder
-    assert advance.call_count > 1  # or the watchdog would end a worker that encodes them itself
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        (LIFE_STORY + ORDINARY, False),
+        (LIFE_STORY + ORDINARY + "O vizinho me ameaçou de morte.", True),
+        (LIFE_STORY.replace("Ele faleceu em 1994", "Ontem ele voltou") + ORDINARY, True),
+        ("Em 1987 meu marido me ameaçou de morte. " + ORDINARY, True),
+        ("Bom dia.\n" + ORDINARY * 6 + "\nAtenciosamente,\nMaria\nP.S.: ele me ameaçou de morte", True),
+    ],
+)
+def test_a_phrase_counts_in_the_account_and_not_in_an_old_story_around_it(model, text, counts):
+    assert ("ameaçou de morte" in model.account(text)) == counts

@@ -13,7 +13,7 @@ from petitions.office.actors import OPERATOR
 from petitions.office.models import Role, User
 from petitions.records.models import Channel, Petition, State
 from petitions.review import queue
-from petitions.screening import alerts, tasks, urgency
+from petitions.screening import alerts, risk, tasks, urgency
 from tests.conftest import ACCOUNT
 
 THREAT = "BOA TARDE. MEU VIZINHO COMPROU UM REVOLVER E DISSE QUE VAI ME MATAR HOJE A NOITE"
@@ -44,7 +44,7 @@ def test_one_threat_among_500_comes_first_with_the_model_off_and_someone_is_told
     assert {mail.to[0] for mail in mailoutbox} == {prosecutor.email, on_duty[0].email}
     assert not any("matar" in f"{mail.subject} {mail.body}".lower() for mail in mailoutbox)
     assert "1 atendimento urgente" in client_for(on_duty[0]).get(reverse("petitions")).text
-    assert THREAT in client_for(on_duty[0]).get(threat.get_absolute_url()).text
+    assert THREAT.removeprefix("BOA TARDE. ") in client_for(on_duty[0]).get(threat.get_absolute_url()).text
 
 
 def test_an_unanswered_alert_climbs_the_roster_and_then_reaches_managers(make_petition, on_duty, manager):
@@ -161,3 +161,20 @@ def test_the_alert_of_someone_who_has_left_goes_to_a_manager(make_petition, pros
     User.objects.filter(pk=prosecutor.pk).update(is_active=False)
     alerts.escalate_alerts()
     assert told() == {manager.username}
+
+
+@pytest.mark.parametrize(("answer", "urgent"), [("NÃO", False), ("SIM", True)])
+def test_a_forms_answer_decides_on_every_path(answer, urgent, make_petition, clerk, unit, client_for):
+    text = f"Violência doméstica: NÃO\nAmeaça de morte: {answer}\n{ACCOUNT}\nEm caso de risco de vida, ligue 190."
+    make_petition(text, screened=False)
+    corrected = make_petition()
+    amend(clerk, corrected.pk, corrected.revision, text=text)
+    store(OPERATOR, [Registrar().complete(Petition(text=text, channel=Channel.PHONE, unit=unit))])
+    assert [petition.urgent for petition in Petition.objects.all()] == [urgent] * 3
+
+    tasks.screen_petitions()
+
+    assert list(Petition.objects.values_list("urgent", "secret", "screened")) == [(urgent, True, True)] * 3
+    assert bool(risk.assess([text])[0].urgent) == urgent
+    typed = client_for(clerk).post(reverse("intake_warnings"), {"text": text})
+    assert typed.context["phrase"] == ("Ameaça de morte" if urgent else "")
