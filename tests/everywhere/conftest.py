@@ -1,3 +1,4 @@
+import logging
 from datetime import timedelta
 
 import pytest
@@ -15,6 +16,12 @@ from petitions.routing.models import Rule
 from petitions.suggestions.models import ModelVersion, Serving
 from tests.conftest import ACCOUNT, pass_screening
 from tests.everywhere.site import KEY
+
+
+@pytest.fixture(autouse=True)
+def quiet_refusals(caplog):
+    """These tests are refused thousands of times, and Django logs each with a traceback."""
+    caplog.set_level(logging.ERROR, "django.request")
 
 
 @pytest.fixture
