@@ -25,6 +25,10 @@ REPEATED_SCORE = -8.0  # of the office's own boilerplate
 MIN_WORDS, MIN_BEST = 3, -2.0
 # In log-odds, the cost of entering or leaving the matter.
 SWITCH_IN_LINE, SWITCH_AT_LINE_END = 1.0, 0.6
+MIN_ODDS, MARGIN = 0.5, 1.0  # matter needs the first, or to be within the second of the best passage
+MIN_RUN_SHARE = 0.3  # of the strongest run's words, each counted by its probability
+# One paragraph with fewer words of clear boilerplate is a plain account, and loses those at most.
+PLAIN_WORDS = 20
 # It often shares a sentence with the facts, so no passage would set it apart. "Oi" is also a telephone company.
 _GREETING = re.compile(
     r"(?:(?:bom dia|boa tarde|boa noite|ol[aá]|oi(?=[,!]| bo[ma] ))(?: a todos)?[\s,.!]+)+(?=\w)", re.IGNORECASE
@@ -81,11 +85,15 @@ class MatterFinder:
         hidden = np.maximum(context.features(text, found, scored) @ weights["hidden"] + weights["hidden_bias"], 0)
         odds = (hidden @ weights["output"] + weights["output_bias"]).ravel()
         odds[repeated] = REPEATED_SCORE
-        if odds.max() < 0:
-            return []
-        odds[odds.argmax()] += 2 * SWITCH_IN_LINE  # or one sentence amid chatter would not be worth keeping
+        lengths = np.array([len(passage.words) for passage in found])
+        gains = odds - min(MIN_ODDS, odds.max() - MARGIN)
+        gains[odds.argmax()] += 2 * SWITCH_IN_LINE  # so that the best is always kept
         costs = [SWITCH_AT_LINE_END if passage.opens_line else SWITCH_IN_LINE for passage in found[1:]]
-        return _viterbi(odds.tolist(), costs)
+        kept = _viterbi(gains.tolist(), costs)
+        is_clear = np.array(scored) <= context.CLEARLY_BOILERPLATE
+        if "\n" not in text and lengths[is_clear].sum() < PLAIN_WORDS:
+            return (np.array(kept) | ~is_clear).tolist()
+        return _without_weak_runs(kept, lengths * (1 + np.tanh(odds / 2)) / 2)
 
 
 def find_matter(text: str) -> Spans:
@@ -100,6 +108,15 @@ def extract_matter(text: str) -> str:
 @cache
 def _bundled() -> MatterFinder:
     return MatterFinder.restore(load_file(WEIGHTS))
+
+
+def _without_weak_runs(kept: Sequence[bool], likely_words: np.ndarray) -> list[bool]:
+    """A stray sentence that reads like facts, far from the rest, is usually a motto or a cover note."""
+    runs = [list(run) for is_kept, run in groupby(range(len(kept)), kept.__getitem__) if is_kept]
+    strengths = [likely_words[run].sum() for run in runs]
+    least = MIN_RUN_SHARE * max(strengths, default=0)
+    strong = {index for run, strength in zip(runs, strengths, strict=True) if strength >= least for index in run}
+    return [index in strong for index in range(len(kept))]
 
 
 def _viterbi(evidence: Sequence[float], costs: Sequence[float]) -> list[bool]:

@@ -30,7 +30,7 @@ _BOUNDARY = re.compile(
     re.VERBOSE,
 )
 # Speech and hurried writing have no full stops, so a long stretch without one is cut into even parts.
-MAX_WORDS, PART_WORDS = 60, 12
+MAX_WORDS, PART_WORDS = 36, 12
 _PART = re.compile(rf"(?:\S++\s*+){{1,{PART_WORDS}}}")
 
 

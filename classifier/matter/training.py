@@ -34,7 +34,11 @@ DOCUMENTS = 1_600  # for each fold
 BARE_SHARE, WRITTEN_SHARE = 0.25, 0.45  # of them. The rest have a layout drawn at random
 PARTED_SHARE = 0.4  # of the latter
 BLOCK_LINES = [2, 2, 4, 6, 6, 20]  # the most in a block of boilerplate
-STYLES = [[]] * 7 + [["wrapped"], ["wrapped"], ["wrapped", "capitals"], ["one-line"], ["one-line"], ["spoken"]]
+STYLES: list[list[str]] = [
+    *[[]] * 7,
+    *[["wrapped"], ["wrapped"], ["wrapped", "capitals"]],
+    *[["one-line"], ["one-line"], ["spoken"], ["one-line"], ["spoken"], ["spoken"]],
+]
 MAX_SHIFT = 2.0  # real accounts score lower than model-written ones, so the latter lose up to this much
 NOISE = 1.5  # in the scores of boilerplate
 # Cutting facts is worse than leaving boilerplate in, and worst in a plain account.

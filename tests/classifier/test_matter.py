@@ -73,6 +73,7 @@ def test_a_greeting_is_left_out(finder, greeting):
 @pytest.mark.parametrize(
     "text",
     [
+        "Ele tem ciúme de tudo e já quebrou meu celular. Parei de ver minhas amigas. Ando pisando em ovos.",
         "Oi cobrou duas vezes a mesma fatura.",
         f"Tenho 82 anos e sou viúva. Criei cinco filhos. {SICK}",
         "Fui casada por trinta anos. Meu marido bebe. Ontem ele me empurrou da escada.",

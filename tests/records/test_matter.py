@@ -2,7 +2,8 @@ import pytest
 from django.urls import reverse
 
 from petitions.intake.amendment import amend
-from petitions.records import matter, search
+from petitions.office.models import AuditEntry
+from petitions.records import history, matter, search
 from petitions.records.models import Identity, Petition
 from petitions.records.search import similarity
 from petitions.suggestions import scoring
@@ -81,6 +82,17 @@ def test_petitions_are_compared_by_their_matter_and_searched_by_everything(make_
     assert similarity.near_duplicates(stored, FORM.format(BRIDGE)) == [bridge]
     assert similarity.similar(stored.exclude(pk=bridge.pk), bridge.readable_matter) == [flood]
     assert set(search.search(stored, "conselho tutelar")) == {bridge, sick}
+
+
+@pytest.mark.parametrize("secret", [False, True])
+def test_a_duplicate_warning_quotes_the_matter_unless_it_is_secret(make_petition, client_for, clerk, secret):
+    petition = make_petition(LETTER.format(BRIDGE), secret=secret)
+
+    response = client_for(clerk).post(reverse("intake_warnings"), {"text": FORM.format(BRIDGE)})
+
+    assert petition.protocol in response.text and "CONSELHO" not in response.text
+    assert ("A ponte de madeira" in response.text) != secret
+    assert AuditEntry.objects.filter(action=history.LISTED, petition_id=petition.pk).count() == 1
 
 
 def test_a_copy_is_a_duplicate_however_the_first_was_cut(make_petition):
