@@ -13,7 +13,7 @@ RULES = (
 
 
 @pytest.fixture
-def load(submit):
+def load(submit, read_in_process):
     def send(kind, content, encoding="utf-8"):
         data = content if isinstance(content, bytes) else content.encode(encoding)
         return submit(f"{kind}_sheet", file=SimpleUploadedFile("planilha", data))

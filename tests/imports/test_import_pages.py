@@ -34,7 +34,7 @@ def admin(client_for, administrator):
 
 
 @pytest.fixture
-def draft(admin):
+def draft(admin, read_in_process):
     admin.post(reverse("imports"), {"file": SimpleUploadedFile("2026.csv", FILE)})
     return Import.objects.get()
 
