@@ -16,16 +16,16 @@ CHANGED = audit.action("office.changed", _("Changed the office's settings"))
 
 
 def changes_configuration[**P](
-    change: Callable[Concatenate[User, P], None],
+    use_case: Callable[Concatenate[User, P], None],
 ) -> Callable[Concatenate[User, P], None]:
     """A change to areas, units, places or rules is an administrator's, in one transaction under the lock."""
 
-    @wraps(change)
+    @wraps(use_case)
     @transaction.atomic
     def locked(user: User, /, *args: P.args, **kwargs: P.kwargs) -> None:
         user.require(Role.ADMINISTRATOR)
         locks.lock_configuration()
-        change(user, *args, **kwargs)
+        use_case(user, *args, **kwargs)
 
     return locked
 
