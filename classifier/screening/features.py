@@ -22,9 +22,13 @@ LONG_AGO, RETURNING = "long ago", "returning"  # concepts
 
 # A word goes on over a PDF's hyphen (amea-çou), unless it is the "ex" of ex-marido.
 _WORD = re.compile(r"[^\W_](?:[^\W_]{1,40}+|[\u0300-\u036f\u00ad\u200b]|(?<!\b[Ee][Xx])-\r?\n(?=\w)){0,6}+")
+_IMPERFECT = r"\w{2,}avam?|eram?|tinham?|(?:bat|beb|viv|diz|faz|quer|agred|sofr|dorm)iam?"
 _PAST_VERB = re.compile(
-    r"\w{2,}(?:ou|eu|iu|ei|avam?|[aei]ram)|eram?|foi|fui|foram|tinha|tive|teve|fez|houve|(?:bat|beb|viv|diz)ia|sofri|perdi"
+    rf"\b(?:{_IMPERFECT}|(?!meu|seu|teu|estou)\w{{2,}}(?:ou|eu|iu|ei|[aei]ram)|deu|fo(?:i|ram)|fui|t[ie]ve|fez|houve"
+    r"|sofri|perdi|vivi|fugi)\b"
 )
+_BACK_THEN = re.compile(rf"\b(?:{_IMPERFECT}|uma vez|certa vez|um dia|uma noite|naquel[ea]|chegou a|cheguei a)\b")
+_DATE_THEN_MORE = re.compile(r"\b(?:outrora|anos(?: atras)?) (?:e|mas) (?:el[ea]s?|[oa]s?|meu|minha)\b")
 _YEAR = re.compile("(?:19|20)[0-9]{2}")
 
 
@@ -71,14 +75,18 @@ class Reading:
         return self._words[number][-1:] == [YES]
 
     def _mark_the_distant_past(self) -> None:
-        """A story that is dated long ago goes on while its verbs are past, and nothing points to the present."""
+        """A sentence that is dated long ago, and those after it that tell how things were then.
+
+        An undated deed may be yesterday's: "Casei em 2010. Ele tentou me enforcar."
+        """
         is_past = False
         for words, concepts in zip(self._words, self.concepts, strict=True):
-            is_past = (
-                (is_past or "distant" in concepts)
-                and {"now", "present", RETURNING}.isdisjoint(concepts)
-                and any(map(_PAST_VERB.fullmatch, words))
-            )
+            text = " ".join(words)
+            if "over" in concepts:  # as in "nunca mais voltou"
+                concepts[:] = [concept for concept in concepts if concept != RETURNING]
+            is_dated = "distant" in concepts and _PAST_VERB.search(text) and not _DATE_THEN_MORE.search(text)
+            goes_on = is_past and ("over" in concepts or _BACK_THEN.search(text))
+            is_past = bool(is_dated or goes_on) and {"now", "present", RETURNING}.isdisjoint(concepts)
             if is_past:
                 concepts.append(LONG_AGO)
 

@@ -57,6 +57,10 @@ _DENIAL = re.compile(
     (?:de\s+(?:vida|morte|suic[íi]dio)|[àa]\s+vida|suicida)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_FIGURE_OF_SPEECH = re.compile(
+    r"\b(?:[mts]e\s+)?mat\w{1,5}\s+de\s+(?:trabalhar|estudar|rir|susto|vergonha|saudades?|t[ée]dio|inveja|orgulho)\b",
+    re.IGNORECASE,
+)
 _MAY_BE_GENERAL = re.compile(
     rf"§|\b(?:{_LAW}|art\b|par[áa]grafo|pena\b|ementa|{_ADVICE})", re.IGNORECASE
 )  # most texts have none of these, and are spared the rest
@@ -65,7 +69,8 @@ _MAY_BE_GENERAL = re.compile(
 def without_formalities(text: str) -> str:
     """The text with them blanked, so that offsets hold for both."""
     text = without_denied_fields(text)
-    text = blank_all(text, (denial.span() for denial in _DENIAL.finditer(text)))
+    for pattern in (_DENIAL, _FIGURE_OF_SPEECH):
+        text = blank_all(text, (found.span() for found in pattern.finditer(text)))
     text = blank_all(text, (q.span() for q in _QUOTATION.finditer(text) if not FIRST_PERSON.search(q[0])))
     return blank_all(text, _general_statements(text)) if _MAY_BE_GENERAL.search(text) else text
 

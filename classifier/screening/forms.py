@@ -22,20 +22,22 @@ _NO = (
     r"|nenhuma?|negativo|nega|ausente|inexistente|nada consta|nunca|false|falso|n/a|n"
 )
 _ANSWER = re.compile(rf"(?P<no>{_NO})|sim|s|true|n[ãa]o s(?:ei|abe)", re.IGNORECASE)
-_MAY_SAY_NO = re.compile(rf"\b(?:{_NO})\b(?-i:(?! [a-zà-ú]))", re.IGNORECASE)
+_MAY_SAY_NO = re.compile(rf"\b(?:{_NO})\b(?-i:(?! [a-zà-ú]))|[:?] n[ãa]o", re.IGNORECASE)
 # An answer stands alone, or before the next label. "Não para de ameaçar" is none.
 _FIELD = re.compile(
     rf"""(?: [:=?][\s:?*_"|>–—.-]{{0,60}}+ | (?:[ ][–—-]+[ ]|\.{{3}}|__)[ ]*+
       | [ ](?=N(?:ão[ ]?\t|[ÃA]O[ \r]*(?:\t|$))) | [ ](?=\(n) )
     (?:(?i:resposta|resp\.?|r)[ ]?[:-][ ]*)?
     (?:(?<=\n)(?=[^\n]{{0,25}}\d:\d\d)[^\n?]{{1,60}}:[ ])??  # in a chat, the time and the speaker
-    \(?(?i:{_NO.replace(" ", "[ ]")})\b
-    (?=[ \t*_")]*+(?:[\r\n.,;|/!–—-]|$) | [ \t]+[A-ZÀ-Ú\d][^\n:?.]{{0,80}}[:?])""",
+    \(?(?: (?i:{_NO.replace(" ", "[ ]")})\b
+           (?=[ \t*_")]*+(?:[\r\n.,;|/!(·•–—-]|$) | [ ]{{2}} | [ ]?\t
+              | [ ][A-ZÀ-Ú\d][^\n:?.]{{0,80}}(?:[:?]|\.{{3}}))
+         | (?<=[:?][ ])(?:N[ÃA]O(?=[ ][A-ZÀ-Ú]?[a-zà-ú])|(?i:n[ãa]o[ ](?:informad|relatad|identificad)[oa])) )""",
     re.VERBOSE | re.MULTILINE,
 )
 # A label goes back to the start of its line, cell, sentence or clause.
 _BEFORE_LABEL = re.compile(
-    r"[\n|\t;?!]|\.\s|\b(?:mas|porque|pois)\b|(?:,|\be) (?=(?:[oa]s?|el[ea]s?|algu[ée]m|ningu[ée]m) )",
+    r"[\n|\t;?!·•]|\.\s|\b(?:mas|porque|pois)\b|(?:,|\be) (?=(?:[oa]s?|el[ea]s?|algu[ée]m|ningu[ée]m) )",
     re.IGNORECASE,
 )
 _LAST_CAPITAL = re.compile(r"(?:\b[A-ZÀ-Ú][a-zà-ú][^A-ZÀ-Ú]*|(?<=\b(?i:sim|n[ãa]o)),? [^:]*)$")

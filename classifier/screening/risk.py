@@ -26,7 +26,7 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 URGENT, SENSITIVE, SURROUNDINGS = range(3)  # the regressions
 
 # The log odds from which each says yes. See `python -m benchmarks.screening --cross-validate`.
-THRESHOLDS = np.array([-0.6, -0.4, 1.0])
+THRESHOLDS = np.array([-0.6, -0.3, 1.0])
 # A sentence can sound worse alone than among its neighbours, so it must score this much more.
 LONE_SENTENCE = 1.0
 # The more alarming a sentence is, the surer the model must be to set it aside, by this share of its score.

@@ -104,7 +104,9 @@ def test_identifiers_are_not_read(model):
     assert model.assess(["Escrevam para vai matar com faca hoje"])[0].urgent
 
 
-def test_training_learns_its_examples():
+def test_training_learns_its_examples(monkeypatch):
+    monkeypatch.setattr("classifier.screening.training.BOILERPLATE", ["legal"])
+    monkeypatch.setattr("classifier.screening.examples.FILLINGS", 1)
     examples = cases()[::80]
     risks = fit(examples).assess([case.text for case in examples])
     assert sum(risk.urgent == case.urgent for risk, case in zip(risks, examples, strict=True)) > 0.9 * len(risks)
@@ -131,6 +133,10 @@ LIFE_STORY = (
         (LIFE_STORY + ORDINARY, False),
         (LIFE_STORY + ORDINARY + "O vizinho me ameaçou de morte.", True),
         (LIFE_STORY.replace("Ele faleceu em 1994", "Ontem ele voltou") + ORDINARY, True),
+        (LIFE_STORY.replace("Ele faleceu em 1994", "Ele nunca mais voltou") + ORDINARY, False),
+        (ORDINARY * 6 + "Casei em 2010. Meu marido me ameaçou de morte.", True),
+        (ORDINARY * 6 + "Casei em 2010 e ele me ameaçou de morte.", True),
+        (ORDINARY * 6 + "Há dez anos meu marido me ameaça e já me ameaçou de morte.", True),
         ("Em 1987 meu marido me ameaçou de morte. " + ORDINARY, True),
         ("Bom dia.\n" + ORDINARY * 6 + "\nAtenciosamente,\nMaria\nP.S.: ele me ameaçou de morte", True),
     ],
