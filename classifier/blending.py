@@ -70,7 +70,10 @@ class Blend:
         return weighted + convert(self.bias)
 
     def probabilities(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
-        return _smoothed_softmax(self.logits(scores), self.smoothing)
+        return self.softmax(self.logits(scores))
+
+    def softmax(self, logits: np.ndarray) -> np.ndarray:
+        return _smoothed_softmax(logits, self.smoothing)
 
     def shares(self, scores: Mapping[str, np.ndarray]) -> dict[str, float]:
         """Each member's share of the logits' spread on those texts."""
@@ -92,7 +95,7 @@ def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> Tensor:
 
 def _smoothed_softmax(logits: np.ndarray, smoothing: float) -> np.ndarray:
     """A softmax mixed with a flatter one, which keeps the order of the labels."""
-    return (1 - smoothing) * softmax(logits, axis=1) + smoothing * softmax(logits / SMOOTHING_TEMPERATURE, axis=1)
+    return (1 - smoothing) * softmax(logits, -1) + smoothing * softmax(logits / SMOOTHING_TEMPERATURE, -1)
 
 
 def _calibrate(logits: np.ndarray, targets: np.ndarray, importance: np.ndarray) -> tuple[float, float]:

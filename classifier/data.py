@@ -1,10 +1,17 @@
 """What goes into and comes out of a classifier. Safe to import without torch."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from enum import IntEnum
 from typing import Any
+
+from classifier.errors import ClassifierError
 
 LANGUAGES = ("pt", "en", "zh")
 BLEND = "blend"  # the model that is served, as against one method alone
+QUICK = "quick"  # the blend without the encoder, which answers alone when it is sure
+NO_NETWORKS = "no-networks"  # the blend without the LSTM and MFMI, which teaches them
+STUDENTS = ("lstm", "mfmi")
 SUGGESTIONS = 5
 MAX_CHARACTERS = 1_000_000
 
@@ -17,6 +24,20 @@ Attributes = dict[str, dict[str, bool | None]]
 Spans = tuple[tuple[int, int], ...]
 
 
+def check_lengths(texts: Iterable[str]) -> None:
+    if any(len(text) > MAX_CHARACTERS for text in texts):
+        raise ClassifierError(f"A text is over {MAX_CHARACTERS:,} characters long.")
+
+
+class Kind(IntEnum):
+    """What an example is. Only real ones weigh and calibrate the members, since invented ones are too easy."""
+
+    REAL = 0
+    INVENTED = 1  # a model-written petition
+    TOPIC = 2  # no petition, but a line that describes its label
+    UNLABELLED = 3  # labelled by the model itself, for distillation
+
+
 @dataclass(frozen=True)
 class Example:
     """A labelled text. A weight of 3 counts like three copies of it."""
@@ -24,6 +45,7 @@ class Example:
     text: str
     label: str
     weight: float = 1.0
+    kind: Kind = Kind.REAL
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """From examples to a data set: checked, masked, merged, split and resampled."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
-from classifier.data import MAX_CHARACTERS, Example
+from classifier.data import Example, Kind, check_lengths
 from classifier.errors import ClassifierError
 from classifier.matter.finder import MatterFinder
 from classifier.models.base import Dataset
@@ -16,14 +18,17 @@ VALIDATION_SHARE, MAX_VALIDATION = 0.2, 2_000
 MAX_LABELS = 1_000
 
 
-def read_texts(texts: Sequence[str], language: str, step: Step) -> list[Document]:
+def read_texts(
+    texts: Sequence[str], language: str, step: Step, finder: MatterFinder | None = None
+) -> list[Document]:
+    """With a finder, only their matter."""
+    check_lengths(texts)
     documents = []
     for number, text in enumerate(texts):
-        if len(text) > MAX_CHARACTERS:
-            raise ClassifierError(f"A text is over {MAX_CHARACTERS:,} characters long.")
         if number % 100 == 0:
             step(number / len(texts))
-        documents.append(tokenize(text, language))
+        document = tokenize(text, language)
+        documents.append(document.within(finder.find(text)) if finder else document)
     return documents
 
 
@@ -42,15 +47,16 @@ def build_dataset(
     """
     if not all(0 <= example.weight < math.inf for example in examples):
         raise ClassifierError("An example's weight must be a number, 0 or more.")
-    documents, finder = read_texts([example.text for example in examples], language, step), None
-    if matter_only:
-        finder = MatterFinder.fit(examples)
-        documents = [d.within(finder.find(e.text)) for e, d in zip(examples, documents, strict=True)]
-    merged: dict[tuple[str, str], tuple[Document, float]] = {}
+    check_lengths(example.text for example in examples)
+    finder = MatterFinder.fit(examples) if matter_only else None
+    documents = read_texts([example.text for example in examples], language, step, finder)
+    merged: dict[tuple[str, str], tuple[Document, Kind]] = {}
+    weights: dict[tuple[str, str], float] = defaultdict(float)
     for example, document in zip(examples, documents, strict=True):
         if document.words and example.weight:
             key = (example.label, " ".join(document.words))
-            merged[key] = document, example.weight + (merged[key][1] if key in merged else 0)
+            merged.setdefault(key, (document, example.kind))
+            weights[key] += example.weight
     if not merged:
         raise ClassifierError("There is nothing to learn from: no example has any words.")
     labels = sorted({label for label, _ in merged} | descriptions.keys())
@@ -63,7 +69,8 @@ def build_dataset(
     return Dataset(
         documents=[*described, *(document for document, _ in merged.values())],
         targets=np.array([*index.values(), *(index[label] for label, _ in merged)]),
-        weights=np.array([*[1.0] * len(labels), *(weight for _, weight in merged.values())]),
+        weights=np.array([*[1.0] * len(labels), *weights.values()]),
+        kinds=np.array([*[Kind.TOPIC] * len(labels), *(kind for _, kind in merged.values())]),
         labels=labels,
         language=language,
         seed=seed,
@@ -74,12 +81,15 @@ def build_dataset(
 def split(dataset: Dataset) -> tuple[Dataset, Dataset]:
     """Training and validation parts. Each label keeps its description and an example to train on."""
     random = np.random.default_rng(dataset.seed)
-    share = min(VALIDATION_SHARE, MAX_VALIDATION / len(dataset.targets))
+    real, invented = (np.sum(dataset.kinds == kind) for kind in (Kind.REAL, Kind.INVENTED))
+    share = min(VALIDATION_SHARE, MAX_VALIDATION / (real + invented + 1))
+    # While invented examples do the teaching, more of the few real ones can be spared for calibration.
+    shares = {Kind.REAL: share if real > invented else 0.5, Kind.INVENTED: share}
     held = np.zeros(len(dataset.targets), bool)
-    for label in range(len(dataset.labels)):
-        rows = random.permutation(np.flatnonzero(dataset.targets == label)[1:])
+    for label, kind in product(range(len(dataset.labels)), shares):
+        rows = random.permutation(np.flatnonzero((dataset.targets == label) & (dataset.kinds == kind)))
         # Rounded at random, so that rare labels are as rare here as anywhere.
-        held[rows[1:][: int(share * len(rows) + random.random())]] = True
+        held[rows[1:][: int(shares[kind] * len(rows) + random.random())]] = True
     return dataset.subset(np.flatnonzero(~held)), dataset.subset(np.flatnonzero(held))
 
 

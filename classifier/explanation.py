@@ -4,7 +4,7 @@ The input is each word's presence, from 0 (deleted) to 1 (as written).
 One batched call explains all the suggestions.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -22,9 +22,14 @@ MIN_SHARE, MIN_STOP_WORD_SHARE = 0.1, 0.7
 
 
 def keywords(
-    document: Document, language: str, blend: Blend, methods: Mapping[str, Method], labels: Sequence[int]
+    document: Document,
+    language: str,
+    blend: Blend,
+    methods: Mapping[str, Method],
+    labels: Sequence[int],
+    neutral: Collection[str],
 ) -> list[tuple[Keyword, ...]]:
-    """For each of the labels, the words that most raise its odds."""
+    """For each of the labels, the words that most raise its odds, apart from the neutral ones."""
     members = {name: methods[name].score_function(document) for name in blend.weights}
 
     def log_odds(presence: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
@@ -34,7 +39,8 @@ def keywords(
     wanted = torch.eye(len(blend.bias), dtype=torch.bool)[list(labels)]
     presence = torch.ones(len(labels), len(document.words))
     evidence = IntegratedGradients(log_odds).attribute(presence, additional_forward_args=wanted, n_steps=STEPS)
-    return [_heaviest(document, language, row) for row in evidence.detach().numpy().clip(min=0)]
+    is_reason = [word not in neutral for word in document.words]
+    return [_heaviest(document, language, row * is_reason) for row in evidence.detach().numpy().clip(min=0)]
 
 
 def _heaviest(document: Document, language: str, evidence: np.ndarray) -> tuple[Keyword, ...]:

@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched, compress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from classifier import storage
 from classifier.abstention import abstains
 from classifier.blending import Blend
-from classifier.data import BLEND, MAX_CHARACTERS, SUGGESTIONS, Keyword, Prediction, Spans, Suggestion
+from classifier.data import BLEND, QUICK, SUGGESTIONS, Keyword, Prediction, Spans, Suggestion, check_lengths
 from classifier.encoder.documents import with_embeddings, with_word_embeddings
 from classifier.encoder.files import FILES
 from classifier.encoder.runtime import Encoder
@@ -23,24 +24,35 @@ from classifier.models.base import Method
 from classifier.text.tokens import Document, tokenize
 
 BATCH = 512
-FINDER = "matter"  # its name among the members' files
+SURE_LEAD = 0.3  # of the quick blend's first probability over its second, from which the encoder is not asked
+FINDER, PROJECTION = "matter", "projection"  # their names among the members' files
 logger = logging.getLogger(__name__)
+
+
+class _Answer(NamedTuple):
+    blend: Blend  # the one that answered
+    matter: Spans
+    document: Document  # masked, and cut down to its matter
+    logits: np.ndarray
+    abstain: bool
 
 
 @dataclass
 class Classifier:
-    """Wherever a `member` is asked for, None means the blend of them all."""
+    """Wherever a `member` is asked for, None means the served model."""
 
     labels: list[str]
     language: str
     counts: dict[str, int]  # training examples of each label
     methods: dict[str, Method]
-    blends: dict[str, Blend]  # for BLEND, and for each member alone
+    blends: dict[str, Blend]  # for BLEND, QUICK and NO_NETWORKS, and for each member alone
     abstention: dict[str, list[float]]  # the weights of its regression, likewise
     weights: dict[str, float]  # each member's share of the blend
     words: dict[str, list[str]]  # each label's strongest words
-    encoder: Encoder | None
+    encoder: Encoder | None = None
     finder: MatterFinder | None = None  # without one, the members read whole texts
+    projection: np.ndarray | None = None  # explains an encoder that pools its first piece
+    neutral: frozenset[str] = frozenset()  # words that are never keywords
 
     @property
     def members(self) -> list[str]:
@@ -61,35 +73,27 @@ class Classifier:
 
     def classify(self, texts: Sequence[str], member: str | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities, and whether the model abstains on each text."""
-        blend = self._blend(member)
-        probabilities, abstentions = [np.empty((0, len(self.labels)))], [np.empty(0, bool)]
-        for documents, _, scores in self._read(texts, blend.weights):
-            probabilities.append(blend.probabilities(scores))
-            abstentions.append(abstains(self.abstention[member or BLEND], documents, probabilities[-1]))
-        return np.concatenate(probabilities), np.concatenate(abstentions)
+        answers = list(self._answer(texts, member))
+        probabilities = np.array([answer.blend.softmax(answer.logits) for answer in answers])
+        return probabilities.reshape(-1, len(self.labels)), np.array([a.abstain for a in answers], bool)
 
     def member_probabilities(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
-        return {member: self.probabilities(texts, member) for member in self.members}
+        """Of each member alone, and of the blend without the networks."""
+        return {name: self.probabilities(texts, name) for name in self.blends if name not in (BLEND, QUICK)}
 
     def predict(
         self, texts: Sequence[str], explain: bool = False, member: str | None = None, exclude: Collection[str] = ()
     ) -> list[Prediction]:
         """The best labels for each text. Those in `exclude` give their probability up to the others."""
-        blend, predictions = self._blend(member), []
-        allowed = np.array([label not in exclude for label in self.labels])
+        allowed, predictions = np.array([label not in exclude for label in self.labels]), []
         if not allowed.any():
             raise ClassifierError("Every label is excluded, so there is nothing to suggest.")
-        served = replace(blend, bias=np.where(allowed, blend.bias, -1e4).tolist())
-        for documents, matters, scores in self._read(texts, blend.weights, by_word=explain):
-            abstentions = abstains(self.abstention[member or BLEND], documents, blend.probabilities(scores))
-            rows = served.probabilities(scores)
-            for document, matter, row, abstain in zip(documents, matters, rows, abstentions, strict=True):
-                best = [label for label in np.argsort(-row, kind="stable") if allowed[label]][:SUGGESTIONS]
-                found = self._keywords(document, served, best) if explain else [()] * len(best)
-                suggestions = (
-                    Suggestion(self.labels[i], float(row[i]), k) for i, k in zip(best, found, strict=True)
-                )
-                predictions.append(Prediction(bool(abstain), tuple(suggestions), matter))
+        for answer in self._answer(texts, member, by_word=explain):
+            row = answer.blend.softmax(np.where(allowed, answer.logits, -1e4))
+            best = [label for label in np.argsort(-row, kind="stable") if allowed[label]][:SUGGESTIONS]
+            found = self._keywords(answer, allowed, best) if explain else [()] * len(best)
+            suggestions = (Suggestion(self.labels[i], float(row[i]), k) for i, k in zip(best, found, strict=True))
+            predictions.append(Prediction(answer.abstain, tuple(suggestions), answer.matter))
         return predictions
 
     def save(self, folder: Path | str) -> None:
@@ -103,11 +107,14 @@ class Classifier:
                 for name, b in self.blends.items()
             },
             "encoder": self.encoder is not None,
+            "neutral": sorted(self.neutral),
         }
         copies = [self.encoder.folder / name for name in FILES] if self.encoder else []
         states = {name: method.state for name, method in self.methods.items()}
         if self.finder:
             content["finder"], states[FINDER] = True, self.finder.state
+        if self.projection is not None:
+            content["projection"], states[PROJECTION] = True, {"weights": self.projection}
         storage.write(Path(folder), content, states, copies)
 
     @classmethod
@@ -125,39 +132,56 @@ class Classifier:
             content["encoder"] = Encoder(folder) if content["encoder"] else None
             if "finder" in content:
                 content["finder"] = MatterFinder.restore(storage.read_state(folder, FINDER))
+            if "projection" in content:
+                content["projection"] = storage.read_state(folder, PROJECTION)["weights"]
+            content["neutral"] = frozenset(content.get("neutral", ()))
             return cls(abstention=content.pop("gates"), **content)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise ClassifierError(f"The model in {folder} is damaged: {error!r}.") from error
 
-    def _blend(self, member: str | None) -> Blend:
-        if (blend := self.blends.get(member or BLEND)) is None:
+    def _answer(self, texts: Sequence[str], member: str | None, by_word: bool = False) -> Iterator[_Answer]:
+        if member and member not in self.blends:
             raise ClassifierError(f"This model has no member {member!r}. It has {', '.join(self.members)}.")
-        return blend
+        check_lengths(texts)
+        cascade = [member] if member else [name for name in (QUICK, BLEND) if name in self.blends]
+        for batch in batched(texts, 1 if by_word else BATCH, strict=False):
+            yield from self._answer_batch(batch, cascade, by_word)
 
-    def _read(
-        self, texts: Sequence[str], members: Collection[str], by_word: bool = False
-    ) -> Iterator[tuple[list[Document], list[Spans], dict[str, np.ndarray]]]:
-        """Batches of masked documents cut down to their matter, with its spans and those members' scores."""
-        if any(len(text) > MAX_CHARACTERS for text in texts):
-            raise ClassifierError(f"A text is over {MAX_CHARACTERS:,} characters long.")
-        size = 1 if by_word else BATCH
-        for start in range(0, len(texts), size):
-            documents, matters = [], []
-            for text in texts[start : start + size]:
-                document = tokenize(text, self.language)
-                matters.append(self.finder.find(text) if self.finder else ((0, len(text)),))
-                documents.append(document.within(matters[-1]))
-            if self.encoder and "encoder" in members:
-                if by_word:
-                    documents = [with_word_embeddings(document, self.encoder) for document in documents]
-                else:
-                    documents = with_embeddings(documents, self.encoder.encode([d.text for d in documents]))
-            yield documents, matters, {name: self.methods[name].scores(documents) for name in members}
+    def _answer_batch(self, texts: Sequence[str], cascade: list[str], by_word: bool) -> list[_Answer]:
+        """Each blend of the cascade passes the texts that it is unsure of on to the next."""
+        matters = [self.finder.find(text) if self.finder else ((0, len(text)),) for text in texts]
+        unsure = {row: tokenize(text, self.language).within(matters[row]) for row, text in enumerate(texts)}
+        answers: dict[int, _Answer] = {}
+        scores: dict[str, np.ndarray] = {}
+        for name in cascade:
+            blend, documents = self.blends[name], list(unsure.values())
+            if any(self.methods[member].NEEDS_ENCODER for member in blend.weights):
+                documents = self._embed(documents, by_word)
+            scores |= {member: self.methods[member].scores(documents) for member in blend.weights - scores.keys()}
+            logits = blend.logits(scores)
+            probabilities = blend.softmax(logits)
+            abstentions = abstains(self.abstention[name], documents, probabilities)
+            for row, *found in zip(unsure, documents, logits, abstentions.tolist(), strict=True):
+                answers[row] = _Answer(blend, matters[row], *found)
+            second, first = np.sort(probabilities)[:, -2:].T
+            passed_on = (first - second < SURE_LEAD) | abstentions
+            unsure = dict(compress(unsure.items(), passed_on))
+            scores = {member: rows[passed_on] for member, rows in scores.items()}
+            if not unsure:
+                break
+        return list(answers.values())
 
-    def _keywords(self, document: Document, blend: Blend, labels: list[int]) -> list[tuple[Keyword, ...]]:
+    def _embed(self, documents: list[Document], by_word: bool) -> list[Document]:
+        assert self.encoder is not None
+        if by_word:
+            return [with_word_embeddings(document, self.encoder, self.projection) for document in documents]
+        return with_embeddings(documents, self.encoder.encode([document.text for document in documents]))
+
+    def _keywords(self, answer: _Answer, allowed: np.ndarray, labels: list[int]) -> list[tuple[Keyword, ...]]:
+        served = replace(answer.blend, bias=np.where(allowed, answer.blend.bias, -1e4).tolist())
         try:
-            if document.words:
-                return keywords(document, self.language, blend, self.methods, labels)
+            if answer.document.words:
+                return keywords(answer.document, self.language, served, self.methods, labels, self.neutral)
         except Exception:
             logger.exception("The keywords could not be worked out. The suggestions go without them.")
         return [()] * len(labels)

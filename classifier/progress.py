@@ -1,6 +1,6 @@
 """Turning each stage's own progress into that of a whole training run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 # Told a stage and the finished fraction of the whole run. It may raise to cancel.
 Progress = Callable[[str, float], None]
@@ -19,14 +19,14 @@ def part(step: Step, start: float, end: float) -> Step:
 class StageProgress:
     """Gives each stage a stretch of the run, in proportion to its usual cost."""
 
-    def __init__(self, costs: Mapping[str, float], progress: Progress | None) -> None:
+    def __init__(self, stages: Iterable[str], costs: Mapping[str, float], progress: Progress | None) -> None:
         self.costs, self.progress = costs, progress
+        self.total = sum(costs[stage] for stage in stages)
         self.done = 0.0
 
-    def begin(self, stage: str, share: float = 1.0) -> Step:
-        """Start on a stage, or on that share of it."""
+    def begin(self, stage: str) -> Step:
         start = self.done
-        self.done += share * self.costs[stage] / sum(self.costs.values())
+        self.done += self.costs[stage] / self.total
         if (progress := self.progress) is None:
             return silent
         step = part(lambda fraction: progress(stage, min(fraction, 1.0)), start, self.done)

@@ -3,31 +3,31 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from classifier import starter
 from classifier.abstention import fit_abstention
-from classifier.blending import Blend
 from classifier.corrections import enforce_corrections
-from classifier.data import BLEND, STAGES, Attributes, Example
+from classifier.data import BLEND, QUICK, STAGES, STUDENTS, Attributes, Example
 from classifier.datasets import build_dataset, read_texts, resample, split
-from classifier.encoder.documents import with_embeddings
+from classifier.distillation import MAX_UNLABELLED, distil, with_encoder_vectors
+from classifier.encoder.documents import fit_projection, with_embeddings
 from classifier.encoder.runtime import Encoder
 from classifier.errors import ClassifierError
 from classifier.features.vectors import WordVectors, read_vectors, train_vectors
 from classifier.model import Classifier
 from classifier.models import METHODS
 from classifier.models.base import Dataset, Method
-from classifier.progress import Progress, StageProgress, Step, part
+from classifier.progress import Progress, StageProgress, Step, part, silent
 from classifier.recipe import ARCHITECTURES, Recipe, check_setting
 from classifier.search import search
-from classifier.text.tokens import Document, tokenize
-from classifier.vocabulary import strongest_words
+from classifier.text.tokens import Document
+from classifier.vocabulary import neutral_words, strongest_words
+from classifier.weighting import SHARES, blend_members, fit_blend
 
-# The served blend, with each member's prior weight.
-SERVED = {"linear": 0.45, "lstm": 0.15, "mfmi": 0.15, "encoder": 0.45}
 # Rough shares of a run's time, for the progress bar.
 COSTS = {
     "reading": 3,
@@ -57,81 +57,106 @@ def train(
 ) -> Classifier:
     """Train the served blend, or one method by its name.
 
-    `unlabelled` texts help the word vectors. A label in `descriptions` can be suggested with no example at all.
+    `unlabelled` texts help the word vectors and the networks.
+    A label in `descriptions` can be suggested with no example at all.
     """
     recipe = recipe or Recipe()
-    methods = choose_methods(model, recipe, has_encoder=encoder is not None)
-    encoder = encoder if "encoder" in methods else None
+    served = choose_methods(model, recipe, has_encoder=encoder is not None)
+    is_paper = recipe.preset == "paper"
+    distils = not is_paper and any(name in STUDENTS for name in served)
+    blended = choose_methods(BLEND, Recipe(), has_encoder=encoder is not None) if distils else {}
+    teachers = {name: served.get(name, method) for name, method in blended.items() if name not in STUDENTS}
+    methods = teachers | served
+    encoder = encoder if any(method.NEEDS_ENCODER for method in methods.values()) else None
     needs_vectors = any(method.needs_vectors for method in methods.values())
-    names = [
-        "reading",
-        *["encoding"] * bool(encoder),
-        *["vectors"] * needs_vectors,
-        *map(_stage, methods),
-        "blending",
-    ]
-    stages = StageProgress({stage: COSTS[stage] for stage in names}, progress)
+    names = ["reading", *["encoding"] * bool(encoder), *["vectors"] * needs_vectors, *map(_stage, methods)]
+    stages = StageProgress([*names, "blending"], COSTS, progress)
 
     step = stages.begin("reading")
-    matter_only = language == "pt" and recipe.preset != "paper"
+    matter_only = language == "pt" and not is_paper
     dataset = build_dataset(
         examples, descriptions or {}, language, seed, part(step, 0, 0.7), matter_only=matter_only
     )
-    extra = read_texts(unlabelled if needs_vectors else (), language, part(step, 0.7, 1))
-    dataset = replace(dataset, attributes=attributes or {})
+    extra = read_texts(unlabelled if needs_vectors else (), language, part(step, 0.7, 1), dataset.finder)
+    dataset = replace(
+        dataset,
+        attributes=attributes or {},
+        unlabelled=[document for document in extra if document.words and distils][:MAX_UNLABELLED],
+        nothing=read_texts(starter.nothing_to_classify(language), language, silent),
+    )
+    projection = None
     if encoder:
-        texts = [document.text for document in dataset.documents]
-        embeddings = encoder.encode_cached(texts, stages.begin("encoding"), purpose="training")
-        dataset = replace(dataset, documents=with_embeddings(dataset.documents, embeddings))
+        dataset = _encoded(dataset, encoder, stages.begin("encoding"))
+        projection = fit_projection(dataset.documents, encoder)
     if needs_vectors:
         documents, step = [*dataset.documents, *extra], stages.begin("vectors")
         vectors = word_vectors(documents, recipe.vectors, *vector_settings(model, recipe), seed, step)
+        if encoder and distils and projection is not None:
+            vectors = with_encoder_vectors(vectors, documents, encoder, projection)
         dataset = replace(dataset, vectors=vectors)
-    return _fit(methods, dataset, recipe, encoder, stages)
+    scores = _fit_members(methods, teachers, dataset, recipe, stages)
+    classifier = _assemble(served, scores, dataset, stages.begin("blending"))
+    if any(method.NEEDS_ENCODER for method in served.values()):
+        return replace(classifier, encoder=encoder, projection=projection)
+    return classifier
 
 
-def _fit(
-    methods: dict[str, Method], dataset: Dataset, recipe: Recipe, encoder: Encoder | None, stages: StageProgress
-) -> Classifier:
-    training, validation = split(dataset)
-    held_out, is_real = _with_empty_texts(validation, encoder)
-    scores = {}
+def _encoded(dataset: Dataset, encoder: Encoder, step: Step) -> Dataset:
+    groups = dataset.documents, dataset.unlabelled, dataset.nothing
+    documents = [document for group in groups for document in group]
+    encoded = iter(with_embeddings(documents, encoder.encode_cached([d.text for d in documents], step)))
+    labelled, unlabelled, nothing = (list(islice(encoded, len(group))) for group in groups)
+    return replace(dataset, documents=labelled, unlabelled=unlabelled, nothing=nothing)
+
+
+def _fit_members(
+    methods: dict[str, Method],
+    teachers: dict[str, Method],
+    dataset: Dataset,
+    recipe: Recipe,
+    stages: StageProgress,
+) -> dict[str, np.ndarray]:
+    """Each one's scores of the validation texts, from before it learned them, and then of `dataset.nothing`."""
+    validation = split(dataset)[1]
+    scores: dict[str, np.ndarray] = {}
+    taught: dict[str, np.ndarray] = {}  # the teachers' scores of every text, likewise
     for name, method in methods.items():
-        step = stages.begin(_stage(name))
+        step, whole = stages.begin(_stage(name)), dataset
         if recipe.search:
-            method.options = search(method, training, recipe, part(step, 0, 0.9))
+            method.options = search(method, split(dataset)[0], recipe, part(step, 0, 0.9))
             step = part(step, 0.9, 1)
-        method.fit(
-            resample(training, recipe.sampling),
-            part(step, 0, FIRST_FIT),
-            validation if validation.documents else None,
-        )
-        scores[name] = method.scores(held_out)
-        method.refit(resample(dataset, recipe.sampling), part(step, FIRST_FIT, 1))
+        if teachers and name in STUDENTS:
+            whole = distil(dataset, fit_blend(teachers, scores, dataset, validation), taught)
+        training = resample(split(whole)[0], recipe.sampling)
+        method.fit(training, part(step, 0, FIRST_FIT), validation if validation.documents else None)
+        scores[name] = method.scores([*validation.documents, *dataset.nothing])
+        if name in teachers:
+            taught[name] = method.scores([*dataset.documents, *dataset.unlabelled])
+        method.refit(resample(whole, recipe.sampling), part(step, FIRST_FIT, 1))
+    return scores
 
-    step = stages.begin("blending")
-    validated = {name: rows[: len(validation.documents)] for name, rows in scores.items()}
-    total = sum(SERVED.get(name, 1.0) for name in methods)
-    priors = {BLEND: {name: m.SCORE_SCALE * SERVED.get(name, 1.0) / min(total, 1) for name, m in methods.items()}}
-    priors |= {name: {name: method.SCORE_SCALE} for name, method in methods.items()}
-    # The root, so that a few heavy corrections do not decide the weights by themselves.
-    importance = np.sqrt(validation.weights / np.median(dataset.weights))
-    blends = {
-        name: Blend.fit(priors[name], validated, validation.targets, importance, dataset.log_prior)
-        for name in priors
-    }
-    enforce_corrections(methods, blends[BLEND], dataset)
-    plain = [replace(document, embedding=None) for document in held_out]  # as a member alone reads them
+
+def _assemble(
+    methods: dict[str, Method], scores: dict[str, np.ndarray], dataset: Dataset, step: Step
+) -> Classifier:
+    validation, members = split(dataset)[1], blend_members(methods)
+    blends = {name: fit_blend(members[name], scores, dataset, validation) for name in members}
+    for name in (QUICK, BLEND):
+        if name in blends:
+            enforce_corrections(members[name], blends[name], dataset)
+    held_out = [*validation.documents, *dataset.nothing]
+    plain = [replace(document, embedding=None) for document in held_out]
+    is_real = np.arange(len(held_out)) < len(validation.documents)
     abstention = {
         name: fit_abstention(
-            held_out if "encoder" in blend.weights else plain, blend.probabilities(scores), is_real
+            held_out if any(method.NEEDS_ENCODER for method in members[name].values()) else plain,
+            blend.probabilities(scores),
+            is_real,
         )
         for name, blend in blends.items()
     }
-    reader = next((method for name, method in methods.items() if name != "encoder"), None)
-    words = strongest_words(reader, dataset) if reader else {label: [] for label in dataset.labels}
-    step(1.0)
-    return Classifier(
+    reader = next((method for method in methods.values() if not method.NEEDS_ENCODER), None)
+    classifier = Classifier(
         labels=dataset.labels,
         language=dataset.language,
         counts=dict(Counter(dataset.labels[target] for target in dataset.targets[len(dataset.labels) :])),
@@ -139,18 +164,20 @@ def _fit(
         blends=blends,
         abstention=abstention,
         weights=blends[BLEND].shares(scores),
-        words=words,
-        encoder=encoder,
+        words=strongest_words(reader, dataset) if reader else {label: [] for label in dataset.labels},
         finder=dataset.finder,
+        neutral=frozenset(neutral_words(dataset)),
     )
+    step(1.0)
+    return classifier
 
 
 def choose_methods(model: str, recipe: Recipe, *, has_encoder: bool) -> dict[str, Method]:
     if model != BLEND and model not in METHODS:
         raise ClassifierError(f"Unknown model {model!r}. Choose one of {', '.join([BLEND, *METHODS])}.")
-    if model == "encoder" and not has_encoder:
-        raise ClassifierError("The encoder model needs the pretrained encoder, which is off or was not fetched.")
-    names = [name for name in SERVED if has_encoder or name != "encoder"] if model == BLEND else [model]
+    wanted = SHARES if model == BLEND else [model]
+    if not (names := [name for name in wanted if has_encoder or not METHODS[name].NEEDS_ENCODER]):
+        raise ClassifierError(f"The {model} model needs the pretrained encoder, which is off or was not fetched.")
     known = {key: value for name in names for key, value in METHODS[name].DEFAULTS.items()}
     for key, value in recipe.options.items():
         if key not in known:
@@ -182,11 +209,3 @@ def word_vectors(
 
 def _stage(member: str) -> str:
     return member if member in STAGES else "fitting"
-
-
-def _with_empty_texts(validation: Dataset, encoder: Encoder | None) -> tuple[list[Document], np.ndarray]:
-    """The validation texts, then texts with nothing to classify, and which of them all are real."""
-    nothing = [tokenize(text, validation.language) for text in starter.nothing_to_classify(validation.language)]
-    if encoder:
-        nothing = with_embeddings(nothing, encoder.encode([document.text for document in nothing]))
-    return [*validation.documents, *nothing], np.repeat([True, False], [len(validation.documents), len(nothing)])

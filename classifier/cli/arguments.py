@@ -21,8 +21,8 @@ def parser() -> ArgumentParser:
     train.add_argument(
         "--model",
         default=BLEND,
-        help="blend (what the app serves), lstm, mfmi, linear, encoder, logistic, svm, rbf, forest, boosting, "
-        "cnn or gru",
+        help="blend (what the app serves), lstm, mfmi, linear, encoder, likeness, logistic, svm, rbf, forest, "
+        "boosting, cnn or gru",
     )
     train.add_argument("--features", choices=FEATURES, help="for logistic, svm, rbf, forest and boosting")
     train.add_argument("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help="a setting")
@@ -33,7 +33,7 @@ def parser() -> ArgumentParser:
     for command in (predict, evaluate):
         command.add_argument("folder", type=Path, metavar="DIR")
         command.add_argument("file", type=Path, help='JSON Lines with "text"' if command is predict else EXAMPLES)
-        command.add_argument("--member", help="one member of the blend alone, such as lstm or mfmi")
+        command.add_argument("--member", help="one member of the blend alone, such as lstm, or no-networks")
     predict.add_argument("--explain", action="store_true", help="add each suggestion's keywords")
 
     compare = commands.add_parser("compare", help="print the papers' tables for a data set")
@@ -56,7 +56,7 @@ def _add_training_options(command: ArgumentParser) -> None:
     add("--seed", type=_natural, default=0)
     add("--preset", choices=PRESETS, default="default", help="paper: the published settings")
     add("--vectors", default="skipgram", help="skipgram, cbow, or a file of vectors in word2vec format")
-    add("--unlabelled", type=Path, metavar="FILE", help="more text for the word vectors, one a line")
+    add("--unlabelled", type=Path, metavar="FILE", help="more text to learn from, one a line")
     add("--attributes", metavar="TABLE", help="MFMI's attributes: areas, cail or a CSV file")
     add("--sampling", choices=SAMPLINGS, default="none", help="balance the labels at random")
     add("--search", type=_natural, default=0, metavar="N", help="try N random settings by cross-validation")

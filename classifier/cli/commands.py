@@ -14,7 +14,7 @@ from rich.progress import Progress as Bar
 from classifier import encoder, starter, storage
 from classifier.assessment import assess
 from classifier.attributes import read_attributes
-from classifier.data import BLEND, Attributes, Example
+from classifier.data import BLEND, STUDENTS, Attributes, Example
 from classifier.encoder.runtime import Encoder
 from classifier.errors import ClassifierError
 from classifier.files import read_examples, read_rows, read_text
@@ -77,7 +77,9 @@ def _training_input(
         "unlabelled": unlabelled,
         "descriptions": {label: text for label, text in starter.descriptions().items() if label in labels},
         "attributes": _attributes(arguments.attributes, labels),
-        "encoder": _encoder(arguments.encoder) if {BLEND, "encoder"} & set(models) else None,
+        "encoder": _encoder(arguments.encoder)
+        if {BLEND, "encoder", "likeness", *STUDENTS} & set(models)
+        else None,
         "seed": arguments.seed,
         "recipe": Recipe(arguments.preset, arguments.vectors, arguments.sampling, arguments.search, options),
     }

@@ -88,7 +88,8 @@ def run(
     dataset = replace(build_dataset(examples, descriptions, language, seed, silent), attributes=attributes)
     texts, truth = [example.text for example in test], [example.label for example in test]
     unseen = read_texts(texts, language, silent)
-    stages = StageProgress({f"{experiment.table}: {experiment.name}": 1 for experiment in experiments}, progress)
+    titles = [f"{experiment.table}: {experiment.name}" for experiment in experiments]
+    stages = StageProgress(titles, dict.fromkeys(titles, 1), progress)
 
     @cache
     def vectors(width: int, min_count: int) -> WordVectors:
@@ -115,8 +116,8 @@ def run(
         training, documents = dataset, unseen
         if method.needs_vectors:
             training = replace(dataset, vectors=vectors(*vector_settings(experiment.model, own)))
-        if encoder and experiment.model == "encoder":
-            embeddings = encoder.encode_cached([d.text for d in dataset.documents], step, purpose="training")
+        if encoder and method.NEEDS_ENCODER:
+            embeddings = encoder.encode_cached([d.text for d in dataset.documents], step)
             training = replace(dataset, documents=with_embeddings(dataset.documents, embeddings))
             documents = with_embeddings(unseen, encoder.encode([document.text for document in unseen]))
         if own.search:

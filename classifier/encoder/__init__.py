@@ -8,21 +8,22 @@ import logging
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
-from classifier.encoder.files import SOURCE_FILES
+from classifier.encoder.files import POOLING, SOURCE_FILES
 from classifier.errors import ClassifierError
 
 if TYPE_CHECKING:
     from classifier.encoder.runtime import Encoder
 
-DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT = "ibm-granite/granite-embedding-107m-multilingual"
 # Raise it when the converted files change, so that they are made again.
-FORMAT = 3
+FORMAT = 4
 
 logger = logging.getLogger(__name__)
 
@@ -68,16 +69,21 @@ def _folder(name: str) -> Path:
 
 def _install(name: str, folder: Path) -> None:
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     from classifier.encoder.conversion import convert
 
     folder.parent.mkdir(parents=True, exist_ok=True)
+    for vectors in folder.parent.glob("*/vectors-*"):  # of the encoder that this replaces: no erasure reaches them
+        vectors.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         source, converted = Path(name), Path(scratch) / "converted"
         if not source.is_dir():
             source = Path(scratch) / "source"
             for file in SOURCE_FILES:
                 hf_hub_download(name, file, local_dir=source)
+            with suppress(RemoteEntryNotFoundError):
+                hf_hub_download(name, POOLING, local_dir=source)
         converted.mkdir(mode=0o700)
         convert(source, converted)
         try:

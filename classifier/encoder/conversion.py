@@ -16,7 +16,7 @@ from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import save_file
 from transformers import AutoModel
 
-from classifier.encoder.files import GRAPH, PIECES, SOURCE_FILES, TOKENIZER
+from classifier.encoder.files import GRAPH, PIECES, POOLING, SOURCE_FILES, TOKENIZER
 from classifier.errors import ClassifierError
 
 # Where each architecture's first position embedding is.
@@ -37,7 +37,8 @@ def convert(source: Path, folder: Path) -> None:
     tokenizer = json.loads((source / "tokenizer.json").read_bytes())
     table = model.get_input_embeddings().weight.detach().numpy()[_prune(tokenizer)]
     scales = np.abs(table).max(axis=1).clip(min=1e-8) / 127
-    save_file({"table": np.rint(table / scales[:, None]).astype(np.int8), "scales": scales}, folder / PIECES)
+    arrays = {"table": np.rint(table / scales[:, None]).astype(np.int8), "scales": scales}
+    save_file(arrays | {"pools_first_piece": np.array([pools_first_piece(source)])}, folder / PIECES)
     (folder / TOKENIZER).write_text(json.dumps(tokenizer, ensure_ascii=False), encoding="utf-8")
 
     example = torch.zeros(1, 8, table.shape[1]), torch.arange(8)[None]
@@ -51,6 +52,12 @@ def convert(source: Path, folder: Path) -> None:
     quantize_dynamic(exported.model_proto, folder / GRAPH, ["MatMul"], per_channel=True, reduce_range=True)
 
 
+def pools_first_piece(source: Path) -> bool:
+    """Whether the checkpoint was trained to put a text's meaning there, and not in the mean of its pieces."""
+    path = source / POOLING
+    return path.is_file() and json.loads(path.read_bytes()).get("pooling_mode_cls_token", False)
+
+
 class _Layers(torch.nn.Module):
     def __init__(self, model: Any, first_position: int) -> None:
         super().__init__()
@@ -58,12 +65,7 @@ class _Layers(torch.nn.Module):
 
     def forward(self, pieces: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
         """Embeddings (1, pieces, width) in, contextual vectors of the same shape out."""
-        embedded = self.model.embeddings(
-            inputs_embeds=pieces,
-            position_ids=positions + self.first_position,
-            token_type_ids=torch.zeros_like(positions),
-        )
-        return self.model.encoder(embedded)[0]
+        return self.model(inputs_embeds=pieces, position_ids=positions + self.first_position)[0]
 
 
 def _prune(tokenizer: dict[str, Any]) -> list[int] | slice:

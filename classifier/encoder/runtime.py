@@ -1,7 +1,7 @@
 """Running a converted encoder."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -14,6 +14,7 @@ from tokenizers import Tokenizer, normalizers
 from classifier.encoder.cache import cached_embeddings
 from classifier.encoder.files import FILES, GRAPH, PIECES, TOKENIZER
 from classifier.files import sha256
+from classifier.progress import Step, silent
 
 # A longer text is read by its beginning and its ending.
 FIRST_PIECES, LAST_PIECES = 96, 32
@@ -32,6 +33,7 @@ class _Loaded:
         self.tokenizer.normalizer = normalizers.Sequence([step for step in steps if step is not None])
         pieces = load_file(folder / PIECES)
         self.table, self.scales = pieces["table"], pieces["scales"]
+        self.pools_first_piece = bool(pieces.get("pools_first_piece"))  # or else the mean of all
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # That fused operator is slower than its parts, by a sixth of a text's time.
@@ -52,30 +54,28 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A unit vector for each text: (texts, width)."""
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+        with ThreadPoolExecutor(min(os.process_cpu_count() or 1, MAX_THREADS)) as pool:
             vectors = list(pool.map(lambda text: self.pieces(text)[0].sum(axis=0), texts))
         return np.array(vectors, np.float32).reshape(-1, self.width)
 
-    def encode_cached(
-        self, texts: Sequence[str], progress: Callable[[float], None] = lambda _: None, purpose: str = "other"
-    ) -> np.ndarray:
-        """Like `encode`, but kept on disk until the next call with the same `purpose`. Give it masked texts."""
-        path = self.folder / f"vectors-{purpose}.safetensors"
-        path.with_suffix(".sqlite3").unlink(missing_ok=True)  # 1.0.0's, which no redaction would reach
-        vectors = cached_embeddings(path, texts, self.encode, progress)
+    def encode_cached(self, texts: Sequence[str], step: Step = silent) -> np.ndarray:
+        """Like `encode`, but kept on disk until the next call. Give it masked texts."""
+        vectors = cached_embeddings(self.folder / "vectors-training.safetensors", texts, self.encode, step)
         return np.array(vectors, np.float32).reshape(-1, self.width)
 
     def pieces(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """The pieces' vectors, which add up to the text's, and the offset at which each piece ends."""
-        loaded = self.loaded
-        encoding = loaded.tokenizer.encode(text)
+        """The vectors that add up to the text's, and the offset at which each one's piece ends."""
+        embeddings, ends = self.look_up(text)
+        inputs = {"pieces": embeddings[None], "positions": np.arange(len(ends))[None]}
+        pooled = slice(1 if self.loaded.pools_first_piece else None)
+        vectors = self.loaded.session.run(None, inputs)[0][0][pooled]
+        return vectors / np.linalg.norm(vectors.sum(axis=0)), ends[pooled]
+
+    def look_up(self, text: str) -> tuple[np.ndarray, np.ndarray]:
+        """The input embeddings of the pieces that are read, and the offset at which each ends."""
+        encoding = self.loaded.tokenizer.encode(text)
         read = np.arange(len(encoding))
         if len(read) > FIRST_PIECES + LAST_PIECES:
             read = np.concatenate([read[:FIRST_PIECES], read[-LAST_PIECES:]])
         ids = np.array(encoding.ids)[read]
-        inputs = {
-            "pieces": (loaded.table[ids] * loaded.scales[ids, None])[None],
-            "positions": np.arange(len(ids))[None],
-        }
-        vectors = loaded.session.run(None, inputs)[0][0]
-        return vectors / np.linalg.norm(vectors.sum(axis=0)), np.array(encoding.offsets)[read, 1]
+        return self.loaded.table[ids] * self.loaded.scales[ids, None], np.array(encoding.offsets)[read, 1]

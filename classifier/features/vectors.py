@@ -41,7 +41,7 @@ def train_vectors(
         epochs=int(np.clip(WORDS_TO_SEE // counts.total(), 3, 15)),
         seed=seed,
     )
-    return _standardised(words, table.numpy())
+    return WordVectors(words, standardised(table.numpy()))
 
 
 def read_vectors(path: Path) -> WordVectors:
@@ -61,7 +61,7 @@ def read_vectors(path: Path) -> WordVectors:
     vectors.pop("", None)
     if not vectors:
         raise ClassifierError(f"{path} holds no words.")
-    return _standardised(list(vectors), np.stack(list(vectors.values())))
+    return WordVectors(list(vectors), standardised(np.stack(list(vectors.values()))))
 
 
 def _text_entry(file: BinaryIO, width: int) -> tuple[str, np.ndarray]:
@@ -74,7 +74,7 @@ def _binary_entry(file: BinaryIO, width: int) -> tuple[str, np.ndarray]:
     return word.decode().strip(), np.frombuffer(file.read(4 * width), "<f4")
 
 
-def _standardised(words: list[str], table: np.ndarray) -> WordVectors:
+def standardised(table: np.ndarray) -> np.ndarray:
     """Centred and of one scale, so that a learning rate suits any source."""
     centred = table - table.mean(axis=0)
-    return WordVectors(words, (centred / max(centred.std(), 1e-6)).astype(np.float32))
+    return (centred / max(centred.std(), 1e-6)).astype(np.float32)

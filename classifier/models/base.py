@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 
-from classifier.data import Attributes
+from classifier.data import Attributes, Kind
 from classifier.features.vectors import WordVectors
 from classifier.matter.finder import MatterFinder
 from classifier.progress import Step
@@ -29,20 +29,30 @@ class Dataset:
     documents: list[Document]
     targets: np.ndarray
     weights: np.ndarray
+    kinds: np.ndarray
     labels: list[str]
     language: str
     seed: int
     vectors: WordVectors | None = None
     attributes: Attributes = field(default_factory=dict)
     finder: MatterFinder | None = None  # what cut the examples down to their matter
+    unlabelled: Sequence[Document] = ()
+    nothing: Sequence[Document] = ()  # texts with nothing to classify
+    soft_targets: np.ndarray | None = None  # (rows, labels), which a network learns instead of `targets`
 
     def subset(self, rows: np.ndarray) -> Self:
-        documents = [self.documents[row] for row in rows]
-        return replace(self, documents=documents, targets=self.targets[rows], weights=self.weights[rows])
+        columns = {name: getattr(self, name) for name in ("targets", "weights", "kinds", "soft_targets")}
+        chosen = {name: column[rows] for name, column in columns.items() if column is not None}
+        return replace(self, documents=[self.documents[row] for row in rows], **chosen)
 
     @property
     def descriptions(self) -> list[Document]:
         return [self.documents[row] for row in np.unique(self.targets, return_index=True)[1]]
+
+    @property
+    def invented_share(self) -> float:
+        """Of the weight, counting the descriptions."""
+        return float(self.weights[np.isin(self.kinds, [Kind.INVENTED, Kind.TOPIC])].sum() / self.weights.sum())
 
     @property
     def label_weights(self) -> np.ndarray:
@@ -64,6 +74,7 @@ class Method(ABC):
     SEARCH: ClassVar[dict[str, list[Any]]] = {}  # what a random search draws from
     # The factor from scores to logits that the blend starts from.
     SCORE_SCALE: ClassVar[float] = 1.0
+    NEEDS_ENCODER: ClassVar[bool] = False
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.options = {**self.DEFAULTS, **options}

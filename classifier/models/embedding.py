@@ -1,19 +1,33 @@
-"""Logistic regression over the pretrained encoder's sentence vectors.
-
-As in the linear model, a text's cosine similarity to each label's description is added.
-"""
+"""Two linear methods over the pretrained encoder's sentence vectors."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from classifier.data import Kind
 from classifier.models.base import Dataset, Method
 from classifier.models.classical import coefficients
 from classifier.progress import Step
 from classifier.text.tokens import Document
 
 
-class EmbeddingRegression(Method):
+class EmbeddingMethod(Method):
+    NEEDS_ENCODER = True
+
+    def scores(self, documents: Sequence[Document]) -> np.ndarray:
+        embeddings = np.array([document.embedding for document in documents])
+        return (embeddings - self.state["centre"]) @ self.state["weights"] + self.state["bias"]
+
+    def contributions(self, document: Document) -> np.ndarray:
+        """How far each word's part of the vector is from the same part of an average text."""
+        assert document.word_embeddings is not None and document.embedding is not None
+        parts = document.word_embeddings @ document.embedding
+        return (document.word_embeddings - np.outer(parts, self.state["centre"])) @ self.state["weights"]
+
+
+class EmbeddingRegression(EmbeddingMethod):
+    """Logistic regression. As in the linear model, cosine similarity to each label's description is added."""
+
     DEFAULTS = {"meaning_c": 3.0, "meaning_likeness": 3.0}
     SEARCH = {"meaning_c": [1.0, 3.0, 10.0, 30.0]}
     SCORE_SCALE = 1.5
@@ -29,12 +43,23 @@ class EmbeddingRegression(Method):
         described = np.array([document.embedding for document in dataset.descriptions])
         self.state["weights"] += self.options["meaning_likeness"] * described.T
 
-    def scores(self, documents: Sequence[Document]) -> np.ndarray:
-        embeddings = np.array([document.embedding for document in documents])
-        return (embeddings - self.state["centre"]) @ self.state["weights"] + self.state["bias"]
 
-    def contributions(self, document: Document) -> np.ndarray:
-        """How far each word's part of the vector is from the same part of an average text."""
-        assert document.word_embeddings is not None and document.embedding is not None
-        parts = document.word_embeddings @ document.embedding
-        return (document.word_embeddings - np.outer(parts, self.state["centre"])) @ self.state["weights"]
+class Likeness(EmbeddingMethod):
+    """The nearest prototype, made of a label's description and topics.
+
+    It learns nothing from the examples' style, so it holds up best on writing unlike theirs.
+    """
+
+    SCORE_SCALE = 20.0
+
+    def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
+        from sklearn.preprocessing import normalize
+
+        embeddings = np.array([document.embedding for document in dataset.documents])
+        topics = [
+            (dataset.targets == label) & (dataset.kinds == Kind.TOPIC) for label in range(len(dataset.labels))
+        ]
+        views = [d.embedding for d in dataset.descriptions], [embeddings[rows].mean(axis=0) for rows in topics]
+        prototypes = normalize(sum(normalize(view - np.mean(view, axis=0)) for view in views))
+        bias = np.zeros(len(prototypes), np.float32)
+        self.state = {"weights": prototypes.T, "bias": bias, "centre": embeddings.mean(axis=0)}

@@ -16,6 +16,7 @@ from classifier.models.network import Architecture, Network, convolve, max_pool
 from classifier.progress import Step
 
 NOT_APPLICABLE = -1
+ATTRIBUTE_HIDDEN = 64
 
 
 class Capsules(nn.Module):
@@ -59,8 +60,8 @@ class MultiGrained(Architecture):
         self.capsules = Capsules(channels, labels, options["capsule_size"], options["routings"])
         joined = channels * len(self.coarse)
         self.attention = nn.Sequential(nn.Linear(joined, 64), nn.Tanh(), nn.Linear(64, attributes, bias=False))
-        self.attribute_weights = nn.Parameter(torch.zeros(attributes, joined))
-        self.attribute_bias = nn.Parameter(torch.zeros(attributes))
+        self.attribute_hidden = nn.Sequential(nn.Linear(joined, ATTRIBUTE_HIDDEN), nn.ReLU())
+        self.attribute_output = nn.Linear(ATTRIBUTE_HIDDEN, attributes)
         self.output = nn.Sequential(
             nn.Dropout(options["dropout"]),
             nn.Linear(fine * channels + labels * options["capsule_size"] + joined, options["hidden"]),
@@ -92,13 +93,12 @@ class MultiGrained(Architecture):
         scores, attributes = self.read(vectors, mask)
         if self.options["mutual_information"]:
             scores = scores + log_prior  # (16)
-        answers = self.answers[targets]
-        guesses = (attributes * self.attribute_weights).sum(dim=2) + self.attribute_bias  # (17)
-        mistakes = functional.binary_cross_entropy_with_logits(guesses, (answers == 1).float(), reduction="none")
-        auxiliary = (mistakes * (answers != NOT_APPLICABLE)).sum(dim=1)  # (18)
-        return (
-            functional.cross_entropy(scores, targets, reduction="none") + self.options["gamma"] * auxiliary
-        )  # (19)
+        # (17) An MLP with an output for each attribute. A sigmoid is the softmax of its two answers.
+        guesses = self.attribute_output(self.attribute_hidden(attributes)).diagonal(dim1=1, dim2=2)
+        yes, no = (targets @ (self.answers == answer).float() for answer in (1, 0))
+        mistakes = yes * functional.softplus(-guesses) + no * functional.softplus(guesses)  # (18)
+        main = functional.cross_entropy(scores, targets, reduction="none")
+        return main + self.options["gamma"] * mistakes.sum(dim=1)  # (19)
 
 
 class MFMI(Network):

@@ -28,6 +28,7 @@ class Architecture(nn.Module):
     """
 
     def losses(self, vectors: Tensor, mask: Tensor, targets: Tensor, log_prior: Tensor) -> Tensor:
+        """One for each text. `targets` are probabilities: (texts, labels)."""
         return functional.cross_entropy(self(vectors, mask), targets, reduction="none")
 
 
@@ -67,16 +68,18 @@ class Network(Method):
         torch.manual_seed(dataset.seed)
         self.state |= {"words": dataset.vectors.words, "labels": len(dataset.labels)}
         self._build(torch.from_numpy(np.pad(dataset.vectors.table, ((UNKNOWN + 1, 0), (0, 0)))))
-        self._train(dataset, step, validation, self.options["epochs"], self.options["learning_rate"])
+        self._train(dataset, step, validation, self._epochs(dataset), self.options["learning_rate"])
 
     def refit(self, dataset: Dataset, step: Step) -> None:
         """A few more epochs cost a fraction of starting again."""
-        self._train(dataset, step, None, math.ceil(self.options["epochs"] / 4), self.options["learning_rate"] / 2)
+        self._train(dataset, step, None, math.ceil(self._epochs(dataset) / 4), self.options["learning_rate"] / 2)
 
     def restore(self, state: State) -> None:
         self.state = state
         self._build(torch.from_numpy(state["embedding.weight"]))
-        self.layers.load_state_dict({name: torch.from_numpy(state[name]) for name in self.layers.state_dict()})
+        # Layers that only the training loss uses may be missing.
+        stored = {name: torch.from_numpy(state[name]) for name in self.layers.state_dict().keys() & state.keys()}
+        self.layers.load_state_dict(stored, strict=False)
         self._freeze()
 
     def scores(self, documents: Sequence[Document]) -> np.ndarray:
@@ -98,6 +101,10 @@ class Network(Method):
             return self.layers["body"](presence[:, positions, None] * vectors, mask)
 
         return scores
+
+    def _epochs(self, dataset: Dataset) -> int:
+        """Half as many on invented texts, from which a network learns little that carries over."""
+        return math.ceil(self.options["epochs"] * (1 - dataset.invented_share / 2))
 
     def _build(self, table: Tensor) -> None:
         self.index = {word: number for number, word in enumerate(self.state["words"], start=UNKNOWN + 1)}
@@ -130,10 +137,10 @@ class Network(Method):
         layers["embedding"].requires_grad_(options["tune_vectors"])
         texts = [self._read(document)[0] for document in dataset.documents]
         lengths = torch.tensor([len(ids) for ids in texts])
-        targets, log_prior = (
-            torch.tensor(dataset.targets, device=device),
-            torch.tensor(dataset.log_prior, device=device),
-        )
+        one_hot = np.eye(len(dataset.labels))[dataset.targets]
+        wanted = one_hot if dataset.soft_targets is None else dataset.soft_targets
+        targets = torch.tensor(wanted, dtype=torch.float32, device=device)
+        log_prior = torch.tensor(dataset.log_prior, device=device)
         weights = torch.tensor(dataset.weights / dataset.weights.mean(), dtype=torch.float32, device=device)
         parameters = [parameter for parameter in layers.parameters() if parameter.requires_grad]
         optimiser = torch.optim.AdamW(parameters, rate, weight_decay=options["weight_decay"], fused=True)

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from classifier.attributes import read_attributes
-from classifier.data import Attributes, Example
+from classifier.data import Attributes, Example, Kind
 
 FOLDER = Path(__file__).parent
 ATTRIBUTE_TABLES = ("areas", "cail")
+# A topic is nothing but telling words, which carry over to real writing better than an invented story does.
+WEIGHTS = {Kind.INVENTED: 0.25, Kind.TOPIC: 1.0}
 
 
 def areas() -> list[dict[str, str]]:
@@ -22,11 +24,11 @@ def descriptions() -> dict[str, str]:
 
 
 def examples() -> list[Example]:
-    return [*petitions(), *harder_petitions(), *topics()]
+    return [*petitions(), *harder_petitions(), *long_petitions(), *topics()]
 
 
 def petitions() -> list[Example]:
-    return [Example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
+    return [_example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
 
 
 def harder_petitions() -> list[Example]:
@@ -34,9 +36,14 @@ def harder_petitions() -> list[Example]:
     return _lines_by_area("harder")
 
 
+def long_petitions() -> list[Example]:
+    """Accounts and collective demands of the length that offices receive."""
+    return _lines_by_area("long")
+
+
 def topics() -> list[Example]:
     """Lines of the lay and legal words for each area's usual subjects, to cover what no petition mentions."""
-    return _lines_by_area("topics")
+    return _lines_by_area("topics", Kind.TOPIC)
 
 
 def nothing_to_classify(language: str = "pt") -> list[str]:
@@ -51,9 +58,13 @@ def attributes(table: str = "areas") -> Attributes:
     return read_attributes(FOLDER / "attributes" / f"{table}.csv")
 
 
-def _lines_by_area(folder: str) -> list[Example]:
+def _lines_by_area(folder: str, kind: Kind = Kind.INVENTED) -> list[Example]:
     codes = [area["code"] for area in areas()]
-    return [Example(line, code) for code in codes for line in _lines(FOLDER / folder / f"{code}.txt") if line]
+    return [_example(line, code, kind) for code in codes for line in _lines(FOLDER / folder / f"{code}.txt")]
+
+
+def _example(text: str, label: str, kind: Kind = Kind.INVENTED) -> Example:
+    return Example(text, label, WEIGHTS[kind], kind)
 
 
 def _rows(name: str) -> list[dict[str, Any]]:

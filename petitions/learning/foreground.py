@@ -16,7 +16,7 @@ from petitions.ml.models import encoder
 from petitions.office.actors import OPERATOR
 from petitions.suggestions.models import Serving
 
-FETCH_SECONDS = 90
+FETCH_SECONDS = 300
 
 Say = Callable[[str], object]
 

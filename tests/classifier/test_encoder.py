@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -5,6 +7,7 @@ from transformers import BertModel
 
 from classifier import encoder as encoders
 from classifier.encoder.cache import cached_embeddings
+from classifier.encoder.conversion import pools_first_piece
 from classifier.errors import ClassifierError
 from classifier.progress import silent
 
@@ -53,10 +56,10 @@ def test_vectors_are_kept_only_for_the_last_runs_texts(tmp_path):
 
 
 def test_damaged_vectors_are_computed_again(encoder):
-    before = encoder.encode_cached(["falta remédio"], purpose="damaged")
-    (encoder.folder / "vectors-damaged.safetensors").write_bytes(b"half a file" * 99)
+    before = encoder.encode_cached(["falta remédio"])
+    (encoder.folder / "vectors-training.safetensors").write_bytes(b"half a file" * 99)
 
-    assert np.array_equal(encoder.encode_cached(["falta remédio"], purpose="damaged"), before)
+    assert np.array_equal(encoder.encode_cached(["falta remédio"]), before)
 
 
 def test_a_damaged_encoder_counts_as_missing_until_it_is_fetched_again(empty_cache, checkpoint):
@@ -83,3 +86,26 @@ def test_a_cancelled_run_keeps_the_embeddings_that_it_computed(tmp_path):
     cached_embeddings(tmp_path / "vectors", texts, compute, silent)
 
     assert computed == texts
+
+
+def test_a_checkpoint_says_how_it_is_pooled(tmp_path):
+    assert not pools_first_piece(tmp_path)
+    (tmp_path / "1_Pooling").mkdir()
+    for first in (True, False):
+        (tmp_path / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": first}))
+        assert pools_first_piece(tmp_path) is first
+
+
+def test_a_first_piece_encoder_gives_that_pieces_vector(first_piece_encoder, encoder):
+    first = encoder.pieces("falta remédio")[0][0]
+
+    assert np.allclose(first_piece_encoder.encode(["falta remédio"])[0], first / np.linalg.norm(first), atol=1e-6)
+
+
+def test_a_new_encoder_deletes_the_vectors_of_the_one_before(empty_cache, tmp_path):
+    (old := tmp_path / "cache/encoders/old").mkdir(parents=True)
+    (old / "vectors-training.sqlite3").touch()
+    with pytest.raises(ClassifierError):
+        encoders.fetch(str(tmp_path))
+
+    assert not list(old.iterdir())

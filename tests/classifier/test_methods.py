@@ -30,7 +30,9 @@ def dataset_of(examples):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_a_method_learns_explains_itself_and_survives_saving(name, encoder, tmp_path):
-    model = train(samples.examples(), model=name, encoder=encoder, recipe=Recipe(options=QUICK.get(name, {})))
+    descriptions = {label: " ".join(words) for label, words in samples.SUBJECTS.items() if name == "likeness"}
+    recipe = Recipe(options=QUICK.get(name, {}))
+    model = train(samples.examples(), model=name, descriptions=descriptions, encoder=encoder, recipe=recipe)
     texts = ["ontem hospital bairro cirurgia", "", "escola " * 40]
     model.save(tmp_path)
     loaded = Classifier.load(tmp_path)
@@ -82,11 +84,12 @@ def test_mfmi_loss_adds_the_prior_and_skips_attributes_that_do_not_apply():
     options = {**MFMI.DEFAULTS, "gamma": 0.5}
     network = MultiGrained(4, np.array([[1, 0], [NOT_APPLICABLE, NOT_APPLICABLE]]), options).eval()
     vectors, mask = torch.randn(2, 5, 4), torch.ones(2, 5, dtype=torch.bool)
-    targets, log_prior = torch.tensor([0, 1]), torch.tensor([0.9, 0.1]).log()
+    targets, log_prior = torch.eye(2), torch.tensor([0.9, 0.1]).log()
     main = -(network(vectors, mask) + log_prior).log_softmax(dim=1).diagonal()
+    network.attribute_output.weight.data.zero_()
+    network.attribute_output.bias.data = torch.tensor([0.8, 0.3]).logit()
 
-    # An untrained attribute head guesses one half.
-    expected = main + torch.tensor([0.5 * 2 * np.log(2), 0]).float()
+    expected = main + torch.tensor([-0.5 * np.log(0.8 * 0.7), 0]).float()
     assert torch.allclose(network.losses(vectors, mask, targets, log_prior), expected)
 
 

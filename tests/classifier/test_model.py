@@ -11,6 +11,7 @@ from classifier import model as module
 from classifier.assessment import deletion_test
 from classifier.data import MAX_CHARACTERS, Example
 from classifier.encoder.documents import with_word_embeddings
+from classifier.encoder.runtime import Encoder
 from classifier.errors import ClassifierError
 from classifier.model import Classifier
 from classifier.text.tokens import tokenize
@@ -55,10 +56,51 @@ def test_what_is_explained_is_what_is_served(blend):
         assert np.allclose(method.score_function(document)(torch.ones(1, 5)), method.scores([document]), atol=1e-4)
 
 
-def test_deleting_the_keywords_hurts_more_than_deleting_other_words(blend):
-    drops = deletion_test(blend, [example.text for example in samples.examples(4, seed=2)])
+@pytest.mark.parametrize("member", [None, "linear", "encoder", "lstm", "mfmi"])
+def test_deleting_the_keywords_hurts_more_than_deleting_other_words(blend, member):
+    drops = deletion_test(blend, [example.text for example in samples.examples(4, seed=2)], member)
 
     assert drops["drop"] > 0.3 and drops["drop"] > 2 * drops["random_drop"]
+
+
+@pytest.mark.parametrize(
+    ("name", "pooling"), [("linear", "encoder"), ("encoder", "encoder"), ("encoder", "first_piece_encoder")]
+)
+def test_a_members_contributions_are_those_of_real_deletion(name, pooling, request, tmp_path):
+    """These members are explained by a formula, so it is checked against running them without each word."""
+    train(samples.examples(), model=name, encoder=request.getfixturevalue(pooling)).save(tmp_path)
+    model = Classifier.load(tmp_path)
+    method, claimed, real = model.methods[name], [], []
+    for example in samples.examples(4, seed=2):
+        whole = tokenize(example.text, "pt")
+        documents = [whole, *(whole.without({position}) for position in range(len(whole.words)))]
+        if model.encoder:
+            documents = [with_word_embeddings(each, model.encoder, model.projection) for each in documents]
+        scores = method.scores(documents)
+        claimed += method.contributions(documents[0]).ravel().tolist()
+        real += (scores[0] - scores[1:]).ravel().tolist()
+
+    assert np.corrcoef(claimed, real)[0, 1] > 0.7
+
+
+def test_a_word_that_every_label_uses_is_never_a_keyword(blend):
+    text = " ".join([*samples.FILLER, "merenda"])
+    shown = {word for s in blend.predict([text], explain=True)[0].suggestions for word in words_of(text, s)}
+
+    assert shown == {"merenda"}
+
+
+def test_the_encoder_reads_only_what_the_others_are_unsure_of(blend, monkeypatch):
+    texts = ["escola professor merenda creche", "ontem aqui", "hospital médico consulta"]
+    read, pieces = [], Encoder.pieces
+    monkeypatch.setattr(Encoder, "pieces", lambda self, text: read.append(text) or pieces(self, text))
+    served = blend.probabilities(texts)
+
+    assert read == ["ontem aqui"]
+    assert np.allclose(served[[0, 2]], blend.probabilities(texts, "quick")[[0, 2]], atol=1e-5)
+    assert np.allclose(served[1], blend.probabilities(texts, "blend")[1], atol=1e-5)
+    explained = [prediction.suggestions[0].probability for prediction in blend.predict(texts, explain=True)]
+    assert np.allclose(explained, served.max(axis=1), atol=1e-5)
 
 
 def test_a_failed_explanation_leaves_the_suggestions(blend, monkeypatch):

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from classifier import starter
 from classifier.blending import Blend
-from classifier.data import STAGES, Example
+from classifier.data import STAGES, Example, Kind
 from classifier.datasets import build_dataset, split
 from classifier.errors import ClassifierError
 from classifier.evaluation import calibration_error
@@ -17,7 +19,7 @@ BRIEF = Recipe(options={"epochs": 2})
 
 
 def test_the_blend_has_both_papers_networks_and_each_serves_alone(blend):
-    assert blend.members == ["linear", "lstm", "mfmi", "encoder"]
+    assert blend.members == ["linear", "encoder", "likeness", "lstm", "mfmi"]
     assert min(blend.weights.values()) > 0 and sum(blend.weights.values()) == pytest.approx(1)
     assert min(samples.accuracy(blend, member) for member in (None, "lstm", "mfmi")) >= 0.9
 
@@ -151,3 +153,30 @@ def test_opening_words_count_for_more_only_where_they_tell_the_label():
 
     assert opening_bonus([words + samples.FILLER * 3 for words in texts], dataset.targets) > 0
     assert opening_bonus([samples.FILLER * 3 + words for words in texts], dataset.targets) == 0
+
+
+def invented(examples):
+    return [replace(example, kind=Kind.INVENTED) for example in examples]
+
+
+def test_only_real_examples_calibrate():
+    def scale(examples):
+        return np.mean(train(examples, model="linear").blends["blend"].weights["linear"])
+
+    def noisy(examples):
+        labels = list(samples.SUBJECTS)
+        return [replace(e, label=e.label if n % 2 else labels[n % 3]) for n, e in enumerate(examples)]
+
+    examples = samples.examples(100)
+    on_day_one = scale(invented(examples))
+
+    assert scale(invented(noisy(examples))) == pytest.approx(on_day_one)
+    assert scale(invented(examples) + noisy(samples.examples(30, seed=1))) < 0.7 * on_day_one
+
+
+def test_half_of_an_offices_first_labels_calibrate_and_no_topic_does():
+    topics = [Example(f"escola {word}", "school", kind=Kind.TOPIC) for word in samples.FILLER]
+    examples = [*samples.examples(10, seed=1), *invented(samples.examples(50)), *topics]
+    validation = split(build_dataset(examples, {}, "pt", 0, silent))[1]
+
+    assert np.bincount(validation.kinds).tolist() == [15, 30]

@@ -14,6 +14,7 @@ VARIANTS = {
     "blend": ["--set=hidden=8", *MFMI, *NETWORK],
     "linear": [],
     "encoder": [],
+    "likeness": [],
     "logistic": [],
     "svm": ["--features=vectors"],
     "rbf": [],
