@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from petitions.learning import labels, promotion, runs
 from petitions.learning.models import HeldOutPrediction, Report, Run
-from petitions.learning.training import examples, holdout, reporting
+from petitions.learning.training import examples, holdout, reporting, unlabelled
 from petitions.lib.errors import Refusal
 from petitions.ml.models import BLEND, encoder, starter, train_classifier
 from petitions.records.models import Petition
@@ -18,7 +18,6 @@ from petitions.suggestions import versions
 from petitions.suggestions.models import ModelVersion, Serving
 
 QUICK_METHOD = "linear"  # of the first starter, which must be ready within a minute on a busy machine
-MAX_UNLABELLED = 20_000  # texts, the newest, that the word vectors also read
 TRAINING_SHARE = 0.92  # of the progress bar
 
 
@@ -38,7 +37,7 @@ def train_version(run: Run, progress: runs.Progress) -> None:
     model = train_classifier(
         training_set,
         model=method,
-        unlabelled=_unlabelled() if given else (),
+        unlabelled=unlabelled.texts(split) if given else (),
         descriptions=examples.descriptions(training_set),
         attributes=starter.attributes(),
         encoder=pretrained,
@@ -78,12 +77,6 @@ def _live_data(live: ModelVersion | None, given: list[labels.Label]) -> holdout.
     if (report := Report.objects.filter(version=live).first()) is None:
         return holdout.LiveModelData()
     learned = report.trained_on
-    unlabelled = labels.usable().only("text").in_bulk(learned - {label.petition_id for label in given})
+    lost_label = labels.usable().only("text").in_bulk(learned - {label.petition_id for label in given})
     tested = set(report.predictions.exclude(petition=None).values_list("petition", flat=True))
-    return holdout.LiveModelData(learned, tested, [petition.text for petition in unlabelled.values()])
-
-
-def _unlabelled() -> list[str]:
-    without_label = labels.usable().filter(area=None, clerk_area=None).order_by("-pk")
-    texts = dict(without_label.values_list("pk", "text")[:MAX_UNLABELLED])
-    return list((texts | labels.covered_texts(without_label.filter(pk__gte=min(texts, default=0)))).values())
+    return holdout.LiveModelData(learned, tested, [petition.text for petition in lost_label.values()])
