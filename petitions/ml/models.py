@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classifier import encoder, starter
-from classifier.data import BLEND, Example, Prediction
+from classifier.data import BLEND, NO_NETWORKS, Example, Prediction
 from classifier.errors import ClassifierError
 from classifier.files import sha256
 from classifier.progress import Step, part
@@ -14,7 +14,18 @@ if TYPE_CHECKING:
     from classifier import model
     from classifier.encoder import runtime
 
-__all__ = ["BLEND", "ClassifierError", "Example", "Prediction", "Step", "encoder", "part", "sha256", "starter"]
+__all__ = [
+    "BLEND",
+    "NO_NETWORKS",
+    "ClassifierError",
+    "Example",
+    "Prediction",
+    "Step",
+    "encoder",
+    "part",
+    "sha256",
+    "starter",
+]
 
 type Classifier = model.Classifier
 type Encoder = runtime.Encoder

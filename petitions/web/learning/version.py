@@ -13,6 +13,7 @@ from petitions.learning import promotion
 from petitions.learning.evaluation import comparison, summaries
 from petitions.learning.models import CLERK, Report
 from petitions.ml.labels import Share
+from petitions.ml.models import NO_NETWORKS
 from petitions.office import audit
 from petitions.office.models import Area
 from petitions.records import history
@@ -52,6 +53,7 @@ def version(request: StaffRequest, pk: int) -> HttpResponse:
         "metrics": metrics,
         "previous": report.details.get("previous"),
         "members": _members(report),
+        "without_networks": report.details.get("members", {}).get(NO_NETWORKS),
         "areas": _areas(report, areas),
         "matrix": metrics and _matrix(metrics["confusion"], areas),
         **_calibration(answers if len(answers) == report.tested_count else []),
@@ -61,7 +63,11 @@ def version(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 def _members(report: Report) -> list[dict[str, Any]]:
-    names = promotion.SERVED_ALONE | {"linear": _("Linear model"), "encoder": _("Pretrained encoder")}
+    names = promotion.SERVED_ALONE | {
+        "linear": _("Linear model"),
+        "encoder": _("Pretrained encoder"),
+        "likeness": _("Likeness to the areas' descriptions"),
+    }
     scores = report.details.get("members", {})
     return [
         {"name": names.get(member, member), "share": share, **scores.get(member, {})}
