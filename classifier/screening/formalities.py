@@ -6,7 +6,7 @@ Each rule is narrow. What it leaves in can raise a false alarm, but what it wron
 import re
 from collections.abc import Iterator
 
-from classifier.screening.forms import FIRST_PERSON, Span, blank_all, without_denied_fields
+from classifier.screening.forms import FIRST_PERSON, NARRATIVE, Span, blank_all, without_denied_fields
 
 # A sentence goes on over a wrapped line, and past the dots in "art. 5º" and "Lei 8.069".
 _SENTENCE = re.compile(
@@ -49,6 +49,12 @@ _THE_CASE = re.compile(
     | requerente|requerid[oa]|noticiante|noticiad[oa]|declarante)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Laws and notices speak of nobody in particular.
+_SOMEONE = re.compile(
+    r"\b(?:te|(?:[dn]?[oa]|pel[oa])\s+(?:ex|marido|esposa|companheir[oa]|namorad[oa]|vizinh[oa]|[mp]adrast[oa]"
+    r"|pai|m[ãa]e|filh[oa]|irm[ãa]o?|ti[oa]|av[ôóo]|net[oa]|genro|homem|rapaz))\b",
+    re.IGNORECASE,
+)
 _YOU_ARE = re.compile(r"(?:voc[êe]|conhece|algu[ée]m|^)\W*$", re.IGNORECASE)
 _DENIAL = re.compile(
     r"""\b(?:n[ãa]o\s+(?:h[áa]|houve|existe|corre|corro|apresenta)|sem|nega|inexiste)\s+
@@ -71,15 +77,18 @@ def without_formalities(text: str) -> str:
     text = without_denied_fields(text)
     for pattern in (_DENIAL, _FIGURE_OF_SPEECH):
         text = blank_all(text, (found.span() for found in pattern.finditer(text)))
-    text = blank_all(text, (q.span() for q in _QUOTATION.finditer(text) if not FIRST_PERSON.search(q[0])))
+    laws = (q for q in _QUOTATION.finditer(text) if not FIRST_PERSON.search(q[0]) and not NARRATIVE.search(q[0]))
+    text = blank_all(text, (quotation.span() for quotation in laws))
     return blank_all(text, _general_statements(text)) if _MAY_BE_GENERAL.search(text) else text
 
 
 def _general_statements(text: str) -> Iterator[Span]:
     for sentence in _SENTENCE.finditer(text):
         words = sentence[0]
-        if found := _CITED_LAW.search(words) or _NOTICE.search(words):
+        if (found := _CITED_LAW.search(words) or _NOTICE.search(words)) and not _SOMEONE.search(words):
             turns = (turn.start() for turn in _THE_CASE.finditer(words, found.start()))
             end = next((at for at in turns if not _YOU_ARE.search(words, max(0, at - 12), at)), len(words))
+            if found.re is _NOTICE and (comma := words.find(",", found.end(), end)) >= 0:
+                end = comma  # a plea reads like a notice, and then goes on to the facts
             if end >= found.end():
                 yield sentence.start() + found.start(), sentence.start() + end

@@ -12,6 +12,7 @@ type Span = tuple[int, int]
 MAX_LABEL = 30  # words
 
 _BOX = re.compile(r"(?P<empty>\([ _]{0,3}\)|\[[ _]{0,3}\]|[☐□○◯])|[(\[] ?[xX✓✔*•] ?[)\]]|[☑☒■◉✅]")
+_BULLETS = "□○◯"  # boxes only in a text that has others
 _LINE = re.compile(r"[^\n]+")
 _YES_OR_NO = r"\b(?:sim|n[ãa]o(?: (?:sei|sabe|informado|se aplica))?)\b"
 _OPTION_AFTER_BOX = re.compile(rf"\s*(?:{_YES_OR_NO}(?!,)|[^.:;?!|\t]*)", re.IGNORECASE)
@@ -48,7 +49,7 @@ _ANSWER_HEADING = re.compile(r"resp|situa|valor|resultado|sim ?/", re.IGNORECASE
 FIRST_PERSON = re.compile(
     r"\b(?:eu|me|mim|comigo|meus?|minhas?|noss[oa]s?|estou|t[ôo]|tenho|vou)\b", re.IGNORECASE
 )
-_NARRATIVE = re.compile(r"\b(?:el[ea]s?|te|disse|falou|diz|fala)\b", re.IGNORECASE)
+NARRATIVE = re.compile(r"\b(?:el[ea]s?|te|disse|falou|diz|fala)\b", re.IGNORECASE)
 # To these, "não" is the alarming answer.
 _SAFETY = re.compile(r"\b(?:segur[oa]s?|em seguran[çc]a|a salvo|fora de (?:perigo|risco)|protegid[oa]s?)\b", re.I)
 
@@ -61,7 +62,8 @@ class Cell(NamedTuple):
 
 def without_denied_fields(text: str) -> str:
     """The text with those parts blanked, so that offsets hold for both."""
-    if _BOX.search(text):
+    boxes = list(_BOX.finditer(text))
+    if any(not box["empty"] or box[0] not in _BULLETS for box in boxes):
         text = _LINE.sub(lambda line: _keep_ticked(line[0]), text)
     if not _MAY_SAY_NO.search(text):
         return text
@@ -91,7 +93,7 @@ def _keep_ticked(line: str) -> str:
         assert option
         if not box["empty"]:
             changes.append((*box.span(), "\t".ljust(len(box[0]))))
-        elif _is_label(option[0]):
+        elif _is_option(option[0]):
             start, end = min(box.start(), option.start()), max(box.end(), option.end())
             changes.append((start, end, " " * (end - start)))
     return replace_spans(line, changes)
@@ -106,8 +108,10 @@ def _denied_in_lines(text: str) -> Iterator[Span]:
         if (colon := text.rfind(":", start, end)) >= 0:  # the line has an earlier field, with its own answer
             capital = _LAST_CAPITAL.search(text, colon, end)
             start = capital.start() if capital else colon + 1 if is_question else end
+        if is_question and (comma := text.rfind(",", start, end)) >= 0 and NARRATIVE.search(text, start, comma):
+            start = comma + 1  # facts, and then a rhetorical question
         label = text[start:end]
-        if label.strip() and _is_label(label) and (is_question or not _NARRATIVE.search(label)):
+        if label.strip() and _is_label(label) and (is_question or not NARRATIVE.search(label)):
             yield start, field.end()
 
 
@@ -163,7 +167,12 @@ def _is_label(words: str) -> bool:
     return len(words.split()) <= MAX_LABEL and not FIRST_PERSON.search(words) and not _SAFETY.search(words)
 
 
+def _is_option(words: str) -> bool:
+    """An empty box may also be a list's bullet, or a phone's missing area code."""
+    return _is_label(words) and not NARRATIVE.search(words) and not re.match(r"\s*\d{4}", words)
+
+
 def _is_heading(text: str, cell: Cell) -> bool:
     """Stricter than a label, because no colon or question mark need show that it is one."""
     is_sentence = re.search(r"[a-zà-ú]{3}[.!](?!\.)|[:?] *\w", text[cell.start : cell.end])
-    return _is_label(cell.text) and not is_sentence and not _NARRATIVE.search(cell.text)
+    return _is_label(cell.text) and not is_sentence and not NARRATIVE.search(cell.text)
