@@ -24,7 +24,7 @@ def store(found: Mapping[Petition, Matter]) -> None:
     for petition in locked:
         if petition.text != texts[petition]:
             continue
-        if not found[petition]:
+        if not found[petition] and not petition.matter:
             whole.append(petition.pk)
         elif found[petition] != petition.matter:
             petition.matter = found[petition]

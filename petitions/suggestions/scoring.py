@@ -12,7 +12,7 @@ from petitions.lib import locks
 from petitions.office.actors import Actor
 from petitions.records import matter
 from petitions.records.models import Petition, PetitionQuerySet
-from petitions.records.models.petition import as_matter
+from petitions.records.models.petition import as_matter, matter_in
 from petitions.suggestions.models import Serving, Suggestion
 from petitions.suggestions.predicting import predict
 
@@ -44,7 +44,7 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
         Suggestion.objects.bulk_create(suggestions)
         # The model also knows the office's own boilerplate.
         read = {s.petition: as_matter(s.prediction.get("matter", ()), s.petition.text) for s in suggestions}
-        matter.store({petition: spans for petition, spans in read.items() if spans})
+        matter.store({petition: spans or matter_in(petition.text) for petition, spans in read.items()})
         by_area: dict[str | None, list[int]] = {}
         for suggestion in suggestions:
             best = None if suggestion.petition.blind else suggestion.best

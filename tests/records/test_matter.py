@@ -60,7 +60,8 @@ def test_a_correction_moves_the_matter_and_a_late_worker_leaves_it(make_petition
 @pytest.mark.parametrize(("read", "excerpt"), [(SICK, SICK), (None, f"{BRIDGE} {SICK}")])
 def test_the_served_models_matter_is_taken_if_it_found_one(make_petition, monkeypatch, read, excerpt):
     petition = make_petition(LETTER.format(f"{BRIDGE} {SICK}"))
-    matter.find_missing()
+    earlier = petition.text.index(BRIDGE)
+    matter.store({petition: [[earlier, earlier + len(BRIDGE)]]})  # as the model before this one cut it
     start = petition.text.index(read := read or petition.text)
     prediction = {"abstain": True, "suggestions": [], "matter": [[start, start + len(read)]]}
     monkeypatch.setattr(scoring, "predict", lambda *args, **options: [prediction])
