@@ -89,7 +89,7 @@ def _earlier_keys(batch: Import, table: Table, total: int) -> list[_Keys]:
     recipes = set()
     imports = Import.objects.exclude(state=Import.State.DRAFT).exclude(pk=batch.pk)
     for each in imports.only("header", "first_row", "total", "mapping", "month_first"):
-        same_rows = (each.first_row, each.total) == (first_row_of(table), total)
+        same_rows = each.total == total and each.first_row in (None, first_row_of(table))  # 1.0.0 kept none
         if "text" in each.mapping and (each.header == table.header or same_rows):
             moved = each.columns_in(table.header)  # one that is not found may have been renamed in its place
             recipes.add(_key_recipe({name: moved.get(n, n) for name, n in each.mapping.items()}, each.month_first))
