@@ -24,7 +24,7 @@ from classifier.models.base import Method
 from classifier.text.tokens import Document, tokenize
 
 BATCH = 512
-SURE_LEAD = 0.3  # of the quick blend's first probability over its second, from which the encoder is not asked
+SURE_LEAD = 0.12  # of the quick blend's first probability over its second, from which the encoder is not asked
 FINDER, PROJECTION = "matter", "projection"  # their names among the members' files
 logger = logging.getLogger(__name__)
 

@@ -139,7 +139,7 @@ def _fit_members(
 def _assemble(
     methods: dict[str, Method], scores: dict[str, np.ndarray], dataset: Dataset, step: Step
 ) -> Classifier:
-    validation, members = split(dataset)[1], blend_members(methods)
+    validation, members = split(dataset)[1], blend_members(methods, dataset)
     blends = {name: fit_blend(members[name], scores, dataset, validation) for name in members}
     for name in (QUICK, BLEND):
         if name in blends:

@@ -13,15 +13,17 @@ SHARES = {"linear": 0.35, "encoder": 0.35, "likeness": 0.05, "lstm": 0.125, "mfm
 # When they have learned from invented ones: their shares, and by how much to scale each one's logits, or it would
 # be too sure. Both were fitted on real writing (benchmarks/starter.py).
 STARTER_SHARES = {"linear": 0.5, "encoder": 0.04, "likeness": 0.34, "lstm": 0.06, "mfmi": 0.06}
-STARTER_SCALES = {"linear": 0.9, "encoder": 0.8, "likeness": 1.0, "lstm": 1.0, "mfmi": 1.0}
+STARTER_SCALES = {"linear": 0.9, "encoder": 0.8, "likeness": 1.0, "lstm": 1.4, "mfmi": 1.4}
 
 
-def blend_members(methods: Mapping[str, Method]) -> dict[str, dict[str, Method]]:
+def blend_members(methods: Mapping[str, Method], dataset: Dataset) -> dict[str, dict[str, Method]]:
     """The members of each blend, by its name."""
     parts = {
         QUICK: {name: method for name, method in methods.items() if not method.NEEDS_ENCODER},
         NO_NETWORKS: {name: method for name, method in methods.items() if name not in STUDENTS},
     }
+    if dataset.invented_share > 0.5:  # the others then miss too much that the encoder would find
+        del parts[QUICK]
     return {
         BLEND: dict(methods),
         **{name: members for name, members in parts.items() if 1 < len(members) < len(methods)},

@@ -94,6 +94,7 @@ def test_the_encoder_reads_only_what_the_others_are_unsure_of(blend, monkeypatch
     texts = ["escola professor merenda creche", "ontem aqui", "hospital médico consulta"]
     read, pieces = [], Encoder.pieces
     monkeypatch.setattr(Encoder, "pieces", lambda self, text: read.append(text) or pieces(self, text))
+    monkeypatch.setattr(module, "SURE_LEAD", 0.5)
     served = blend.probabilities(texts)
 
     assert read == ["ontem aqui"]
