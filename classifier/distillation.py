@@ -19,7 +19,8 @@ from classifier.vocabulary import spellings
 ENCODER_WIDTH = 60
 TEACHER_SHARE = 0.8  # of a labelled text's target. The rest is its label
 # The linear member knows its training texts by heart, so at full weight it would only repeat their labels.
-MEMORISED = 0.3
+# It gets the first of these at which the teacher is as sure of those texts as of unseen ones.
+LINEAR_FACTORS = (0.3, 0.45, 0.6, 0.8, 1.0)
 MAX_UNLABELLED = 4_000
 
 
@@ -35,14 +36,18 @@ def with_encoder_vectors(
     return WordVectors(vectors.words, np.hstack([vectors.table, standardised(components)]))
 
 
-def distil(dataset: Dataset, teacher: Blend, scores: Mapping[str, np.ndarray]) -> Dataset:
+def distil(dataset: Dataset, teacher: Blend, scores: Mapping[str, np.ndarray], unseen: np.ndarray) -> Dataset:
     """The data set with its unlabelled texts as more rows, and the teacher's answers as soft targets.
 
-    `scores` are those of the teacher's members, for the labelled texts and then the unlabelled ones.
+    `scores` are those of the teacher's members, for the labelled texts and then the unlabelled ones. `unseen`
+    are its probabilities for the validation texts.
     """
     labelled, added = len(dataset.documents), len(dataset.unlabelled)
-    linear = scores["linear"] * np.repeat([MEMORISED, 1], [labelled, added])[:, None]
-    answers = teacher.probabilities({**scores, "linear": linear})
+    for factor in LINEAR_FACTORS:
+        linear = scores["linear"] * np.repeat([factor, 1], [labelled, added])[:, None]
+        answers = teacher.probabilities({**scores, "linear": linear})
+        if len(unseen) and answers[:labelled].max(axis=1).mean() >= unseen.max(axis=1).mean():
+            break
     answers[:labelled] *= TEACHER_SHARE
     answers[np.arange(labelled), dataset.targets] += 1 - TEACHER_SHARE
     return replace(

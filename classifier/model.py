@@ -161,8 +161,8 @@ class Classifier:
             logits = blend.logits(scores)
             probabilities = blend.softmax(logits)
             abstentions = abstains(self.abstention[name], documents, probabilities)
-            for row, *found in zip(unsure, documents, logits, abstentions.tolist(), strict=True):
-                answers[row] = _Answer(blend, matters[row], *found)
+            for n, row in enumerate(unsure):
+                answers[row] = _Answer(blend, matters[row], documents[n], logits[n], bool(abstentions[n]))
             second, first = np.sort(probabilities)[:, -2:].T
             passed_on = (first - second < SURE_LEAD) | abstentions
             unsure = dict(compress(unsure.items(), passed_on))

@@ -126,7 +126,8 @@ def _fit_members(
             method.options = search(method, split(dataset)[0], recipe, part(step, 0, 0.9))
             step = part(step, 0.9, 1)
         if teachers and name in STUDENTS:
-            whole = distil(dataset, fit_blend(teachers, scores, dataset, validation), taught)
+            teacher = fit_blend(teachers, scores, dataset, validation)
+            whole = distil(dataset, teacher, taught, teacher.probabilities(scores)[: len(validation.documents)])
         training = resample(split(whole)[0], recipe.sampling)
         method.fit(training, part(step, 0, FIRST_FIT), validation if validation.documents else None)
         scores[name] = method.scores([*validation.documents, *dataset.nothing])

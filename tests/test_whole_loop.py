@@ -25,7 +25,7 @@ def highlighted(page):
 def test_register_correct_retrain_restart_and_see_the_correction_learned(
     installation, open_page, checkpoint, encoder_cache, tmp_path
 ):
-    """The default blend, all four members of it. Only its encoder is tiny, to need no download."""
+    """The default blend, all five members of it. Only its encoder is tiny, to need no download."""
     del installation.environment["TRIAGEM_MODEL"]
     cache = shutil.copytree(encoder_cache, tmp_path / "cache")
     installation.environment |= {"TRIAGEM_ENCODER": str(checkpoint), "XDG_CACHE_HOME": str(cache)}
@@ -77,7 +77,7 @@ def test_register_correct_retrain_restart_and_see_the_correction_learned(
     describe = "live = Serving.get().version; print(live.is_starter, *live.report.members)"
     is_starter, *members = installation.shell(describe).split()
     assert is_starter == "False"
-    assert set(members) == {"linear", "lstm", "mfmi", "encoder"}
+    assert set(members) == {"linear", "encoder", "likeness", "lstm", "mfmi"}
     expect(page.get_by_label("Qual rede responde")).to_contain_text(re.compile("LSTM.*MFMI", re.DOTALL))
 
     installation.restart()

@@ -59,7 +59,8 @@ class Likeness(EmbeddingMethod):
         topics = [
             (dataset.targets == label) & (dataset.kinds == Kind.TOPIC) for label in range(len(dataset.labels))
         ]
-        views = [d.embedding for d in dataset.descriptions], [embeddings[rows].mean(axis=0) for rows in topics]
-        prototypes = normalize(sum(normalize(view - np.mean(view, axis=0)) for view in views))
+        described = np.array([document.embedding for document in dataset.descriptions])
+        averaged = np.array([embeddings[rows].mean(axis=0) for rows in topics])
+        prototypes = normalize(sum(normalize(view - view.mean(axis=0)) for view in (described, averaged)))
         bias = np.zeros(len(prototypes), np.float32)
         self.state = {"weights": prototypes.T, "bias": bias, "centre": embeddings.mean(axis=0)}

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import requests
 
 from petitions.api.suggestions import CHUNK, MAX_BATCH
@@ -24,6 +25,7 @@ def first_token(app):
     return re.search(r"triagem_\w{48}", page.text)[0]
 
 
+@pytest.mark.slow
 def test_an_integration_gets_suggestions_and_retrains(installation):
     headers = {"Authorization": f"Bearer {first_token(installation.start())}"}
 

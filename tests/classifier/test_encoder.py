@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 import torch
-from transformers import BertModel
 
 from classifier import encoder as encoders
 from classifier.encoder.cache import cached_embeddings
@@ -18,6 +17,8 @@ def empty_cache(monkeypatch, tmp_path):
 
 
 def test_the_int8_graph_computes_what_the_checkpoint_does(encoder, checkpoint):
+    from transformers import BertModel
+
     text = "falta remédio desde ontem aqui"
     ids = torch.tensor([encoder.loaded.tokenizer.encode(text).ids])
     expected = BertModel.from_pretrained(checkpoint)(ids).last_hidden_state[0].detach()

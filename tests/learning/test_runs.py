@@ -133,6 +133,7 @@ def test_the_schedule_needs_decisions_since_the_last_run(starter, make_petition,
 
 
 @pytest.mark.once
+@pytest.mark.slow
 def test_the_worker_trains_in_a_child_and_outlives_it(installation):
     """The first try at the starter is killed, the second cancelled, and then the command line takes over."""
     worker = psutil.Process(installation.spawn("worker", "long").pid)

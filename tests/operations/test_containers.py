@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+import pytest
 import yaml
 
 from benchmarks.faults import causes
@@ -13,6 +14,7 @@ from tests.servers import wait_for
 SERVICES = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]
 
 
+@pytest.mark.slow
 def test_workers_share_no_folder_and_outlast_postgres_and_redis(new_installation, tmp_path, postgres, redis):
     variables = {
         "DATABASE_URL": postgres.new_database(),
