@@ -1,6 +1,7 @@
 """A petition in requests and in responses."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -86,10 +87,15 @@ class PetitionSerializer(serializers.ModelSerializer):
     def get_clerk_area(self, petition: Petition) -> str | None:
         return None if self.get_blind(petition) else petition.clerk_area_id
 
+    @cached_property
+    def _comarca_by_unit(self) -> dict[int, str]:
+        """One serializer writes all the rows of a list, so each unit is looked up once."""
+        return {}
+
     def get_assumed_comarca(self, petition: Petition) -> str | None:
         if petition.state not in TO_REVIEW or has_place(petition):
             return None
-        by_unit = self.context.setdefault("desks", {})
+        by_unit = self._comarca_by_unit
         if petition.unit_id not in by_unit:
             by_unit[petition.unit_id] = place_of(petition).comarca
         return by_unit[petition.unit_id] or None
