@@ -32,7 +32,8 @@ def with_encoder_vectors(
     pieces = (encoder.look_up(usual.get(word, word))[0] for word in vectors.words)
     # Without the pieces that open and close every text, unless a word has no other.
     inputs = np.array([(rows[1:-1] if len(rows) > 2 else rows).mean(axis=0) for rows in pieces])
-    components = PCA(min(ENCODER_WIDTH, *inputs.shape)).fit_transform(normalize(project(inputs, projection)))
+    pca = PCA(min(ENCODER_WIDTH, *inputs.shape), random_state=0)
+    components = pca.fit_transform(normalize(project(inputs, projection)))
     return WordVectors(vectors.words, np.hstack([vectors.table, standardised(components)]))
 
 

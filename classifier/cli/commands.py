@@ -72,14 +72,14 @@ def _training_input(
     if arguments.unlabelled:
         unlabelled += read_text(arguments.unlabelled).splitlines()
     labels = {example.label for example in examples}
+    distilled = STUDENTS if arguments.command == "train" and arguments.preset != "paper" else ()
+    needs_encoder = not {BLEND, "encoder", "likeness", *distilled}.isdisjoint(models)
     return examples, {
         "language": arguments.language,
         "unlabelled": unlabelled,
         "descriptions": {label: text for label, text in starter.descriptions().items() if label in labels},
         "attributes": _attributes(arguments.attributes, labels),
-        "encoder": _encoder(arguments.encoder)
-        if {BLEND, "encoder", "likeness", *STUDENTS} & set(models)
-        else None,
+        "encoder": _encoder(arguments.encoder) if needs_encoder else None,
         "seed": arguments.seed,
         "recipe": Recipe(arguments.preset, arguments.vectors, arguments.sampling, arguments.search, options),
     }
