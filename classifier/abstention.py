@@ -14,9 +14,14 @@ BUCKETS = 2048
 FOLDS = 4
 # The threshold is raised until this share of real texts gets an abstention, but never past these log-odds.
 MAX_ABSTENTION, MAX_THRESHOLD = 0.06, 1.0
+INVENTED_ALLOWANCE = (
+    2.0  # in log-odds: real writing looks emptier than invented texts do, and must be answered too
+)
 
 
-def fit_abstention(documents: Sequence[Document], probabilities: np.ndarray, is_real: np.ndarray) -> list[float]:
+def fit_abstention(
+    documents: Sequence[Document], probabilities: np.ndarray, is_real: np.ndarray, invented_share: float
+) -> list[float]:
     """Weights for `abstains`, from texts that the classifier has not seen. Too few give none."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
@@ -27,7 +32,9 @@ def fit_abstention(documents: Sequence[Document], probabilities: np.ndarray, is_
     regression = LogisticRegression(alpha=1 / 3, class_weight="balanced", fit_intercept=False)
     unseen = cross_val_predict(regression, features, is_real, cv=FOLDS, method="decision_function")
     weights = regression.fit(features, is_real).coef_[0]
-    weights[0] -= min(MAX_THRESHOLD, np.quantile(unseen[is_real], MAX_ABSTENTION))
+    weights[0] -= min(
+        MAX_THRESHOLD - INVENTED_ALLOWANCE * invented_share, np.quantile(unseen[is_real], MAX_ABSTENTION)
+    )
     return weights.tolist()
 
 

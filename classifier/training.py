@@ -153,6 +153,7 @@ def _assemble(
             held_out if any(method.NEEDS_ENCODER for method in members[name].values()) else plain,
             blend.probabilities(scores),
             is_real,
+            dataset.invented_share,
         )
         for name, blend in blends.items()
     }

@@ -10,10 +10,11 @@ from classifier.models.base import Dataset, Method
 
 # The served blend's members, and their shares when they have learned from real texts.
 SHARES = {"linear": 0.35, "encoder": 0.35, "likeness": 0.05, "lstm": 0.125, "mfmi": 0.125}
-# When they have learned from invented ones: their shares, and by how much to scale each one's logits, or it would
-# be too sure. Both were fitted on real writing (benchmarks/starter.py).
-STARTER_SHARES = {"linear": 0.5, "encoder": 0.04, "likeness": 0.34, "lstm": 0.06, "mfmi": 0.06}
-STARTER_SCALES = {"linear": 0.9, "encoder": 0.8, "likeness": 1.0, "lstm": 1.4, "mfmi": 1.4}
+# When they have learned from invented ones: their shares, and by how much to scale each one's logits, for honest
+# percentages. Both were chosen on real writing (benchmarks/starter.py). More likeness would gain a point there,
+# and lose several on personal accounts, where the area depends on who was harmed.
+STARTER_SHARES = {"linear": 0.64, "encoder": 0.01, "likeness": 0.27, "lstm": 0.04, "mfmi": 0.04}
+STARTER_SCALES = {"linear": 0.8, "encoder": 0.6, "likeness": 1.05, "lstm": 1.2, "mfmi": 1.2}
 
 
 def blend_members(methods: Mapping[str, Method], dataset: Dataset) -> dict[str, dict[str, Method]]:

@@ -9,8 +9,6 @@ from classifier.data import Attributes, Example, Kind
 
 FOLDER = Path(__file__).parent
 ATTRIBUTE_TABLES = ("areas", "cail")
-# A topic is nothing but telling words, which carry over to real writing better than an invented story does.
-WEIGHTS = {Kind.INVENTED: 0.25, Kind.TOPIC: 1.0}
 
 
 def areas() -> list[dict[str, str]]:
@@ -28,7 +26,9 @@ def examples() -> list[Example]:
 
 
 def petitions() -> list[Example]:
-    return [_example(row["text"], row["label"]) for area in areas() for row in _rows(area["code"])]
+    return [
+        Example(row["text"], row["label"], kind=Kind.INVENTED) for area in areas() for row in _rows(area["code"])
+    ]
 
 
 def harder_petitions() -> list[Example]:
@@ -60,11 +60,7 @@ def attributes(table: str = "areas") -> Attributes:
 
 def _lines_by_area(folder: str, kind: Kind = Kind.INVENTED) -> list[Example]:
     codes = [area["code"] for area in areas()]
-    return [_example(line, code, kind) for code in codes for line in _lines(FOLDER / folder / f"{code}.txt")]
-
-
-def _example(text: str, label: str, kind: Kind = Kind.INVENTED) -> Example:
-    return Example(text, label, WEIGHTS[kind], kind)
+    return [Example(line, code, kind=kind) for code in codes for line in _lines(FOLDER / folder / f"{code}.txt")]
 
 
 def _rows(name: str) -> list[dict[str, Any]]:

@@ -1,7 +1,6 @@
 import pytest
 
 from classifier.corrections import HEAVY
-from classifier.starter import WEIGHTS
 from petitions.learning import labels
 from petitions.learning.models import CLERK
 from petitions.learning.training import examples
@@ -74,8 +73,8 @@ def test_no_unchecked_label_is_heavy_enough_to_be_enforced_as_a_correction(make_
 def test_starter_examples_give_way_area_by_area(load_history, count, weights):
     load_history([(f"relato {n}", "HEA") for n in range(count)])
     remaining = examples.from_starter(labels.current())
-    assert {example.weight / WEIGHTS[example.kind] for example in remaining if example.label == "HEA"} == weights
-    assert {example.weight / WEIGHTS[example.kind] for example in remaining if example.label == "EDU"} == {1}
+    assert {example.weight for example in remaining if example.label == "HEA"} == weights
+    assert {example.weight for example in remaining if example.label == "EDU"} == {1}
 
 
 def test_one_added_area_keeps_the_starter_and_a_list_of_ones_own_ends_it(load_history, own_rows):

@@ -34,7 +34,7 @@ def from_starter(labels: Sequence[Label]) -> list[Example]:
     if len(labels) >= MIN_LABELS_FOR_OWN_AREAS and len(own.keys() - covered) > max(1, len(own.keys() & covered)):
         return []
     return [
-        Example(example.text, code, example.weight * (1 - own[code] / STARTER_FADED_AT), example.kind)
+        Example(example.text, code, 1 - own[code] / STARTER_FADED_AT, example.kind)
         for example in examples
         if own[code := areas[example.label].code] < STARTER_FADED_AT
     ]
