@@ -2,7 +2,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from petitions.learning import promotion, runs
-from petitions.learning.models import Run
+from petitions.learning.models import Report, Run
 from petitions.learning.runs.execution import execute
 from petitions.lib.errors import Refusal
 from petitions.office.actors import OPERATOR
@@ -132,11 +132,16 @@ def test_a_crash_is_reported_without_its_message(load_history, own_rows):
 
 
 @pytest.mark.once
-def test_either_network_can_be_served_alone(perform, load_history, own_rows, administrator, settings):
+def test_either_network_can_be_served_alone(perform, load_history, own_rows, administrator, settings, client_for):
     settings.TRIAGEM_MODEL = "blend"
     load_history(own_rows[:36])
     report = perform().report
     assert {"lstm", "mfmi"} <= report.details["members"].keys() & report.details["curves"].keys()
+    page = f"/modelos/{report.version_id}/"
+    assert "sem a LSTM e a MFMI" not in client_for(administrator).get(page).text  # the linear model has its row
+    report.details["members"]["no-networks"] = {"accuracy": 0.123, "top5": 1, "macro_f1": 1}
+    Report.objects.filter(pk=report.pk).update(details=report.details)
+    assert "12,3%" in client_for(administrator).get(page).text
     answers = set()
     for member in ("lstm", "mfmi", ""):
         promotion.choose_member(administrator, member)
