@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from django.urls import resolve
 from playwright.sync_api import expect
 
@@ -56,6 +57,7 @@ def crawl(page, *starts):
     return {name for name, _ in visited}, found
 
 
+@pytest.mark.slow
 def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, quick_training):
     load()
     execute(runs.start(OPERATOR, Run.Kind.TRAINING, claimed=True))

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.replay import Replay
 from petitions.suggestions.models import Serving
 
-pytestmark = pytest.mark.once
+pytestmark = [pytest.mark.once, pytest.mark.slow]
 
 # One area is twice the others' size, to gather the evidence for automatic forwarding in so short a year.
 AREAS = {"work": ("LAB", "SOC"), "school": ("EDU",), "nature": ("ENV",)}
