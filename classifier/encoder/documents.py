@@ -47,9 +47,8 @@ def with_word_embeddings(document: Document, encoder: Encoder, projection: np.nd
     if encoder.loaded.pools_first_piece and projection is not None:
         inputs, ends = encoder.look_up(document.text)
         vectors = project(inputs, projection) / len(inputs)
-        vectors -= np.outer(
-            vectors @ embedding, embedding
-        )  # a unit vector can only move at right angles to itself
+        # A unit vector can only move at right angles to itself.
+        vectors -= np.outer(vectors @ embedding, embedding)
     words = np.searchsorted(document.starts, ends) - 1
     inside = words >= 0
     inside[inside] = ends[inside] <= np.array(document.ends)[words[inside]]

@@ -2,7 +2,8 @@
 
 from petitions.learning import labels
 from petitions.learning.training.holdout import Split
-from petitions.ml.labels import MatterFinder, find_near_duplicates
+from petitions.ml.labels import find_near_duplicates
+from petitions.ml.text import extract_matter
 from petitions.records.models import Petition
 
 MAX_TEXTS = 20_000
@@ -17,6 +18,6 @@ def texts(split: Split) -> list[str]:
     found = list((newest | labels.covered_texts(without_label.filter(pk__gte=min(newest)))).values())
     tests = [label.text for label in (*split.held_out, *split.previous_test)]
     tests += Petition.objects.filter(blind=True).values_list("text", flat=True)
-    matters = list(map(MatterFinder.fit([]).extract, [*found, *tests]))
+    matters = list(map(extract_matter, [*found, *tests]))
     copies = set().union(*find_near_duplicates(matters, range(len(found), len(matters))))
     return [text for index, text in enumerate(found) if index not in copies]
