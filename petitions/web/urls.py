@@ -1,15 +1,12 @@
 """Every page's address, under the roles that reach it. Which petitions they see there is up to `visible_to`."""
 
-from typing import Any
-
 from allauth.account import views as account
 from allauth.mfa.base import views as mfa
 from allauth.mfa.recovery_codes import views as recovery
 from allauth.mfa.totp import views as totp
 from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.contrib.auth.decorators import login_not_required
-from django.urls import URLPattern, path
-from django.views.decorators.http import require_POST
+from django.urls import include, path
 from django.views.generic import TemplateView
 
 from petitions.office.models import Role
@@ -33,20 +30,11 @@ from petitions.web.imports import views as imports
 from petitions.web.intake import receipt
 from petitions.web.intake import views as intake
 from petitions.web.learning import automation, history, overview, version
-from petitions.web.permissions import MANAGEMENT, OVERSEERS, READERS, View, roles_required
+from petitions.web.permissions import MANAGEMENT, OVERSEERS, READERS
 from petitions.web.petitions import actions, attachments, corrections, detail, export, lookup, search
 from petitions.web.queue import inbox, offers, validation
+from petitions.web.routes import for_roles, post
 from petitions.web.statistics import views as statistics
-
-
-def post(route: str, view: View, kwargs: dict[str, Any] | None = None, *, name: str) -> URLPattern:
-    return path(route, require_POST(view), kwargs or {}, name)
-
-
-def for_roles(roles: tuple[Role, ...], *pages: URLPattern) -> list[URLPattern]:
-    guard = roles_required(*roles)
-    return [URLPattern(page.pattern, guard(page.callback), page.default_args, page.name) for page in pages]
-
 
 urlpatterns = [
     # Open to visitors. Only the routes of allauth that we use are mounted, so nobody can register.
@@ -226,4 +214,13 @@ urlpatterns = [
             ]
         ),
     ),
+    path("", include("petitions.web.evidence.urls")),
+    path("", include("petitions.web.mailbox.urls")),
+    path("", include("petitions.web.portal.urls")),
+    path("", include("petitions.web.answers.urls")),
+    path("", include("petitions.web.groups.urls")),
+    path("", include("petitions.web.splitting.urls")),
+    path("", include("petitions.web.handoff.urls")),
+    path("", include("petitions.web.management.urls")),
+    path("", include("petitions.web.proposals.urls")),
 ]

@@ -1,0 +1,1 @@
+"""What the citizen is told, and how they reply."""

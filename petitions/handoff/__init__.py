@@ -1,0 +1,1 @@
+"""The PDF that hands a petition on, and its sending."""

@@ -1,0 +1,1 @@
+"""Petitions that arrive by the public form."""

@@ -1,0 +1,1 @@
+"""One petition for each matter of an account."""

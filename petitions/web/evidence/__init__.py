@@ -1,0 +1,1 @@
+"""Attachments: adding, previews and downloads."""

@@ -1,0 +1,1 @@
+"""The mailbox's settings, and its tray."""

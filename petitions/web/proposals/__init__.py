@@ -1,0 +1,1 @@
+"""An aide's proposals, and recusal."""

@@ -1,0 +1,1 @@
+"""Splitting a petition by matter."""
