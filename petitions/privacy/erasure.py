@@ -13,13 +13,13 @@ from django.utils.translation import gettext_lazy as _
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import User
-from petitions.privacy import data_requests
+from petitions.privacy import data_requests, tables
 from petitions.privacy.data_requests import Answer
 from petitions.privacy.models import Erasure, RequestedRecord
 from petitions.privacy.preview import Preview
 from petitions.privacy.subjects import alias_in
 from petitions.records import covering, passages, search, states
-from petitions.records.models import Attachment, Petition
+from petitions.records.models import Petition
 from petitions.screening import risk
 from petitions.suggestions import scoring
 
@@ -50,6 +50,7 @@ def redact(user: User, record_id: int, reason: str, checksum: str) -> Erasure:
         Count.FIELDS: len(preview.fields),
         Count.EARLIER: len(preview.earlier),
         Count.NOTES: len(preview.notes),
+        Count.OTHERS: len(preview.others),
         Count.ATTACHMENTS: len(preview.attachments),
     }
     erasure = Erasure.objects.create(record=record, account=petition.text, counts=counts)
@@ -58,7 +59,7 @@ def redact(user: User, record_id: int, reason: str, checksum: str) -> Erasure:
     petition.notes.all().delete()
     data_requests.record_answer(user, record, Answer.REDACTED, REDACTED, reason)
     petition.earlier_texts.all().delete()
-    _delete(preview.attachments)
+    tables.delete_with_files([*preview.others, *preview.attachments])
     blank = Petition(text=PLACEHOLDER)
     emptied = {place.column: getattr(blank, place.column) for place in preview.fields}
     states.revise(petition, **emptied, priority=0, redacted=True)
@@ -104,7 +105,7 @@ def cover(
         elif text != place.text:
             setattr(place.row, place.column, text)
             place.row.save(update_fields=[place.column])
-    _delete(deleted)
+    tables.delete_with_files(deleted)
     states.revise(petition, **changed)
     if "text" in changed:
         scoring.rescore(petition)
@@ -140,9 +141,3 @@ def _lock(
     if preview.checksum != checksum:
         raise Conflict(_("Nothing was erased, because the list has changed. Check it and confirm again."))
     return record, preview
-
-
-def _delete(attachments: list[Attachment]) -> None:
-    for attachment in attachments:
-        attachment.file.delete(save=False)
-        attachment.delete()

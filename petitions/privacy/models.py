@@ -82,6 +82,7 @@ class Erasure(models.Model):
         SPARED = "spared", _("Passages left as they were")
         EARLIER = "earlier", _("Earlier versions deleted")
         NOTES = "notes", _("Notes deleted")
+        OTHERS = "others", _("Additions, messages and other copies deleted")
         ATTACHMENTS = "attachments", _("Attachments deleted")
         REJECTED_ROWS = "rejected_rows", _("Rejected import rows deleted")
         IMPORT_FILES = "import_files", _("Unconfirmed import files deleted")

@@ -8,6 +8,7 @@ from django.db.models import Model
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from petitions.privacy import tables
 from petitions.privacy.models import RequestedRecord
 from petitions.privacy.subjects import Subject, subject_of
 from petitions.records import covering
@@ -47,6 +48,7 @@ class Preview:
         self.earlier = list(petition.earlier_texts.order_by("pk"))
         self.notes = list(petition.notes.order_by("pk"))
         self.attachments = list(petition.attachments.order_by("pk"))
+        self.others = tables.rows_of(petition)
         self.filenames = [petition.readable(attachment.filename) for attachment in self.attachments]
         # What a redaction empties. The last two are meant to stay, unless the person was typed into them.
         self.fields = [
@@ -58,6 +60,11 @@ class Preview:
             *(TextColumn(f"{_('Earlier version')} ({row.label})", row, "text") for row in self.earlier),
             *(TextColumn(_("Note"), row, "text") for row in self.notes),
             *(TextColumn(_("Attachment's name"), row, "filename") for row in self.attachments),
+            *(
+                TextColumn(str(label), row, column)
+                for row in self.others
+                for column, label in tables.declared()[type(row)].items()
+            ),
         ]
         typed = [line for line in also.splitlines() if sum(map(str.isalnum, line)) > 1]
         self.passages = [each for place in self.places for each in _passages(petition, place, subject, typed)]

@@ -7,6 +7,7 @@ from itertools import product
 from django.db.models import QuerySet
 
 from petitions.ml.text import find_person, fold, original_spans
+from petitions.privacy import tables
 from petitions.privacy.models import DataRequest
 from petitions.records import search
 from petitions.records.covering import Span
@@ -92,7 +93,8 @@ def records_of(subject: Subject) -> dict[int, bool]:
             found[pk] = True
         elif any(map(subject.is_named_in, ["" if is_namesake else name, contact, text])):
             found.setdefault(pk, False)
-    for model, field in [(EarlierText, "text"), (Note, "text"), (Attachment, "filename")]:
+    declared = [(model, column) for model, columns in tables.declared().items() for column in columns]
+    for model, field in [(EarlierText, "text"), (Note, "text"), (Attachment, "filename"), *declared]:
         for pk, text in model._default_manager.exclude(petition=None).values_list("petition", field).iterator():
             if subject.is_named_in(text):
                 found.setdefault(pk, False)
