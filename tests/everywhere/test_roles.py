@@ -9,7 +9,7 @@ from tests.everywhere.site import request, urls
 
 pytestmark = pytest.mark.once
 
-CLERK, PROSECUTOR, MANAGER, ADMINISTRATOR = Role
+CLERK, AIDE, PROSECUTOR, MANAGER, ADMINISTRATOR = Role
 
 PUBLIC = """
     preferences healthz account_login account_logout account_reset_password choose_password first_run
@@ -20,7 +20,7 @@ ALLOWED = {
     tuple(Role): """
         home alerts profile mfa_index account_change_password account_reauthenticate mfa_activate_totp
         mfa_deactivate_totp mfa_view_recovery_codes""",
-    (CLERK, PROSECUTOR): """
+    (CLERK, AIDE, PROSECUTOR): """
         intake intake_suggestions intake_warnings registered inbox petitions petition_count petition correct act
         more_filters cover petition_urgency to_call lookup export read_document attachment intake_offers""",
     (PROSECUTOR,): """

@@ -14,6 +14,7 @@ from petitions.office.models.places import Unit
 
 class Role(models.TextChoices):
     CLERK = "clerk", _("Clerk")
+    AIDE = "aide", _("Aide")
     PROSECUTOR = "prosecutor", _("Prosecutor")
     MANAGER = "manager", _("Manager")
     ADMINISTRATOR = "administrator", _("Administrator")
@@ -50,6 +51,7 @@ class User(AbstractBaseUser):
     )
 
     is_clerk = models.BooleanField(Role.CLERK.label, default=False)
+    is_aide = models.BooleanField(Role.AIDE.label, default=False, db_default=False)
     is_prosecutor = models.BooleanField(Role.PROSECUTOR.label, default=False)
     is_manager = models.BooleanField(Role.MANAGER.label, default=False)
     is_administrator = models.BooleanField(Role.ADMINISTRATOR.label, default=False)
@@ -76,7 +78,9 @@ class User(AbstractBaseUser):
         return [role for role in Role if getattr(self, f"is_{role}")]
 
     def has_role(self, *roles: Role) -> bool:
-        return self.is_active and any(role in self.roles for role in roles)
+        """An aide may also do whatever a clerk may."""
+        held = (getattr(self, f"is_{role}") or (role == Role.CLERK and self.is_aide) for role in roles)
+        return self.is_active and any(held)
 
     def require(self, *roles: Role) -> None:
         if not self.has_role(*roles):

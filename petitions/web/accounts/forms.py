@@ -10,6 +10,7 @@ from petitions.web.forms import Checkboxes, DateInput
 
 ROLE_HELP = {
     "is_clerk": _("Registers petitions, and reads those of their units that are not secret."),
+    "is_aide": _("Does what a clerk does, and prepares decisions for a prosecutor to confirm."),
     "is_prosecutor": _("Validates and forwards their units' petitions, secret ones included."),
     "is_manager": _("Sees statistics, the roster and the audit trail. Reads no petition."),
     "is_administrator": _("Manages accounts, areas, rules and models. Reads no petition."),
@@ -66,5 +67,5 @@ class UserForm(AbsenceForm):
             return
         if not any(chosen.get(role) for role in ROLE_FIELDS):
             self.add_error(None, _("Choose at least one role."))
-        if (chosen.get("is_clerk") or chosen.get("is_prosecutor")) and not chosen.get("units"):
-            self.add_error("units", _("Clerks and prosecutors need at least one unit."))
+        if any(map(chosen.get, ("is_clerk", "is_aide", "is_prosecutor"))) and not chosen.get("units"):
+            self.add_error("units", _("Clerks, aides and prosecutors need at least one unit."))
