@@ -20,6 +20,10 @@ TABLE_COLUMNS = 1_000
 DOCUMENT_BYTES = 25 * MEGABYTE
 DOCUMENT_UNZIPPED_BYTES = 100 * MEGABYTE
 DOCUMENT_PAGES = 500
+DOCUMENT_SCANS = 100  # pictures and scanned pages read by OCR
+PICTURE_PIXELS = 120_000_000  # phones reach 108 million
+RECORDING_BYTES = 100 * MEGABYTE
+ATTACHMENTS = 20  # sent at a time
 
 
 class UploadLimit(MemoryFileUploadHandler):

@@ -2,6 +2,7 @@
 
 import ssl
 
+from petitions.config.paths import PACKAGE
 from petitions.config.settings.environment import HOME, env, server_url
 
 QUEUE_FOLDER = HOME / "queues"
@@ -19,19 +20,11 @@ else:
     CELERY_BROKER_URL = "folders://localhost"
     CELERY_RESULT_BACKEND = "petitions.jobs.file_broker:Results"
 
+# Every module that declares a task. Importing them all to find out would load the pages into each worker.
 CELERY_IMPORTS = [
-    "petitions.accounts.tasks",
-    "petitions.imports.erasure",
-    "petitions.imports.tasks",
-    "petitions.screening.alerts",
-    "petitions.screening.tasks",
-    "petitions.records.matter",
-    "petitions.records.search.tasks",
-    "petitions.jobs.tasks",
-    "petitions.learning.tasks",
-    "petitions.suggestions.tasks",
-    "petitions.automation.forwarding",
-    "petitions.inbox.digest",
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if b"\n@job(" in path.read_bytes()
 ]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # workers wait for Redis to come back
 CELERY_TASK_IGNORE_RESULT = True
