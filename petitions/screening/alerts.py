@@ -21,6 +21,9 @@ ANSWERED = audit.action("petition.alert_answered", _("Acknowledged the alert"))
 
 ACCESS_AFTER_TRIAGE = timedelta(days=1)  # for those on duty, from the alert's last escalation
 BATCH = 25
+# Anyone can write through the public channels. After this many of their alerts in that time, the mail is gathered.
+FLOOD_ALERTS, FLOOD_WINDOW = 5, timedelta(minutes=5)
+GATHERED_FOR = timedelta(minutes=1)
 
 
 def people_to_alert(unit_id: int) -> list[User]:
@@ -135,7 +138,7 @@ def mail_alerts() -> None:
     for person in mail.reachable(User.objects.present().filter(pk__in=unsent.values("user"))):
         # An alert that is opened again while the message is being sent has a later `created`.
         own = unsent.filter(user=person, created__lte=timezone.now())
-        if not (ids := list(own.values_list("pk", flat=True))):
+        if not (ids := list(own.values_list("pk", flat=True))) or _is_gathering(person, own):
             continue
         body = ngettext(
             "%(count)s urgent petition is waiting for a prosecutor to acknowledge it.",
@@ -144,3 +147,12 @@ def mail_alerts() -> None:
         )
         if mail.send(person, gettext("Triagem: urgent petition"), body % {"count": len(ids)}):
             own.filter(pk__in=ids).update(mailed=True)
+
+
+def _is_gathering(person: User, unsent: QuerySet[Alert]) -> bool:
+    """Whether a flood holds this person's mail. It never holds an alert on a petition that staff registered."""
+    now = timezone.now()
+    if unsent.filter(Q(created__lte=now - GATHERED_FOR) | Q(petition__registered_by__isnull=False)).exists():
+        return False
+    recent = Alert.objects.filter(user=person, mailed=True, created__gt=now - FLOOD_WINDOW)
+    return recent.filter(petition__registered_by=None)[:FLOOD_ALERTS].count() == FLOOD_ALERTS
