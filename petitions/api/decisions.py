@@ -12,6 +12,7 @@ from petitions.api import fields
 from petitions.api.auth import TokenRequest
 from petitions.api.models import Scope
 from petitions.inbox import receiving
+from petitions.records.closing import ClosingReason
 from petitions.records.models import Outcome, Petition, Priority, State
 from petitions.review import corrections, decisions, labelling
 from petitions.routing.forwarding import route_of
@@ -27,6 +28,9 @@ class DecideSerializer(serializers.Serializer):
         help_text="If left out, the petition keeps those it has.",
     )
     outcome = serializers.ChoiceField(Outcome.choices, default=None, allow_null=True)
+    closing_reason = serializers.ChoiceField(
+        ClosingReason.choices, default=None, allow_null=True, help_text="If left out, it is the outcome."
+    )
     suggestion = serializers.IntegerField(default=None, allow_null=True, help_text="The id of the one shown.")
     note = fields.note(default="", allow_blank=True)
 
@@ -107,7 +111,9 @@ class Decisions(viewsets.ViewSet):
     def decide(self, request: TokenRequest, pk: int) -> Response:
         """Validate an area, which also forwards by the rules, or close with an outcome. Safe to repeat."""
         data = fields.validated(DecideSerializer, request.data)
-        choice = labelling.Choice(data["area"], data.get("secondary_areas"), data["outcome"])
+        choice = labelling.Choice(
+            data["area"], data.get("secondary_areas"), data["outcome"], data["closing_reason"]
+        )
         decision = decisions.decide(
             request.user, pk, data["revision"], choice, suggestion_id=data["suggestion"], note=data["note"]
         )

@@ -16,11 +16,18 @@ from petitions.records.models import Petition
 
 EXTENDED = audit.action("petition.extended", _("Extended the deadline"))
 
+TO_RECONSIDER = timedelta(days=3)  # Res. CNMP 174/2017, art. 4
+
 
 def follow_receipt(petition: Petition, earlier: datetime) -> None:
     """Move the deadline as far as a correction moved `received`, which keeps any extension."""
     if petition.due:
         petition.change(due=petition.due + (timezone.localdate(petition.received) - timezone.localdate(earlier)))
+
+
+def reopen(petition: Petition) -> None:
+    """After an appeal, whatever was left of the deadline."""
+    petition.change(due=timezone.localdate() + TO_RECONSIDER)
 
 
 def extension_range(petition: Petition) -> tuple[date, date]:

@@ -16,6 +16,7 @@ from petitions.office import audit
 from petitions.office.actors import Actor, account_of
 from petitions.office.models import Area, User
 from petitions.records import history, secrecy, states
+from petitions.records.closing import FURTHER_REASONS, ClosingReason, outcome_of
 from petitions.records.models import Outcome, Petition, Source
 from petitions.review.models import Decision, Undo
 from petitions.suggestions import scoring
@@ -27,15 +28,24 @@ UNDONE = audit.action("petition.undone", _("Undid the decision"))
 
 @dataclass(frozen=True)
 class Choice:
-    """A main area with any secondary ones, or else an outcome."""
+    """A main area with any secondary ones, or else an outcome. A closing `reason` implies its outcome."""
 
     area: Area | None = None
     secondary: Sequence[Area] | None = None  # None keeps the petition's
     outcome: Outcome | None = None
+    reason: ClosingReason | None = None
 
     def __post_init__(self) -> None:
+        if self.reason:
+            if self.outcome not in (None, outcome_of(self.reason)):
+                raise Refusal(gettext("This reason for closing does not go with that outcome."))
+            object.__setattr__(self, "outcome", outcome_of(self.reason))
         if (self.area is None) == (self.outcome is None):
             raise Refusal(gettext("Choose one area, or one way out."))
+
+    @property
+    def further_reason(self) -> str:
+        return self.reason if self.reason and self.reason in FURTHER_REASONS else ""
 
     def secondary_codes(self, petition: Petition) -> list[str]:
         codes = petition.secondary_areas if self.secondary is None else [area.code for area in self.secondary]
@@ -57,7 +67,7 @@ def repeated_decision(
 ) -> Decision | None:
     """The stored decision of which this request is an exact retry."""
     own = _not_undone(petition).filter(revision=revision, user=user)
-    decision = own.filter(area=choice.area, outcome=choice.outcome or "").first()
+    decision = own.filter(area=choice.area, outcome=choice.outcome or "", reason=choice.further_reason).first()
     same = decision and set(decision.secondary_areas) == set(choice.secondary_codes(petition))
     return decision if same and history.has_note(user, petition, note) else None
 
@@ -82,6 +92,7 @@ def record(
         secondary_areas=choice.secondary_codes(petition),
         earlier_secondary_areas=petition.secondary_areas,
         outcome=choice.outcome or "",
+        reason=choice.further_reason,
         shown_suggestion=shown,
         shown_clerk_area_id=petition.clerk_area_id if source == Source.SEEN else None,
     )
@@ -92,14 +103,21 @@ def record(
         petition.change(blind=False)
         scoring.reveal(petition)
     _relabel(petition, decision, decision.created if validates else petition.validated_at)
-    history.log(
-        actor, DECIDED, petition, note, area=decision.area_id, outcome=decision.outcome, source=str(source)
-    )
+    details = {"area": decision.area_id, "outcome": decision.outcome, "source": str(source)}
+    if decision.reason:
+        details["closing_reason"] = decision.reason
+    history.log(actor, DECIDED, petition, note, **details)
     secrecy.flag_if_in_secret_area(petition)
     return decision
 
 
 def revoke(user: User, petition: Petition, decision: Decision) -> None:
+    set_aside(petition, decision, user)
+    history.log(user, UNDONE, petition)
+    secrecy.lift_after_undo(user, petition, since=decision.created)
+
+
+def set_aside(petition: Petition, decision: Decision, user: User | None = None) -> None:
     """Go back to the decision before this one, or else to the label that the petition was imported with."""
     Undo.objects.create(decision=decision, user=user)
     remaining = list(_not_undone(petition))
@@ -108,8 +126,6 @@ def revoke(user: User, petition: Petition, decision: Decision) -> None:
     # After a return, the decision that first sent the petition still counts as its validation.
     validations = [earlier.created for earlier in remaining if earlier.source != Source.RECEIVER]
     _relabel(petition, [imported, *remaining][-1], petition.validated_at and max(validations, default=None))
-    history.log(user, UNDONE, petition)
-    secrecy.lift_after_undo(user, petition, since=decision.created)
 
 
 def _not_undone(petition: Petition) -> QuerySet[Decision]:

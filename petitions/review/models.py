@@ -1,6 +1,7 @@
 from django.db import models
 
 from petitions.office.models import AppendOnly, Area, User
+from petitions.records.closing import ClosingReason
 from petitions.records.models import Outcome, Petition, Source
 from petitions.suggestions.models import Suggestion
 
@@ -16,6 +17,8 @@ class Decision(AppendOnly):
     secondary_areas = models.JSONField(default=list)
     earlier_secondary_areas = models.JSONField(default=list)  # the petition's, which an undo restores
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    # Empty when it is just the outcome. Read it as `closing_reason`.
+    reason = models.CharField(max_length=20, choices=ClosingReason, blank=True, default="", db_default="")
     # What was on the screen. Both are empty for a blind decision.
     shown_suggestion = models.ForeignKey(Suggestion, models.PROTECT, null=True, related_name="+")
     shown_clerk_area = models.ForeignKey(Area, models.PROTECT, null=True, related_name="+")
@@ -29,12 +32,16 @@ class Decision(AppendOnly):
 
     @property
     def choice(self) -> str:
-        return str(self.area or self.get_outcome_display())
+        return str(self.area or (self.closing_reason and ClosingReason(self.closing_reason).label))
+
+    @property
+    def closing_reason(self) -> str:
+        return self.reason or self.outcome
 
 
 class Undo(AppendOnly):
     decision = models.OneToOneField(Decision, models.PROTECT, related_name="undo")
-    user = models.ForeignKey(User, models.PROTECT)
+    user = models.ForeignKey(User, models.PROTECT, null=True)  # none when an appeal set the decision aside
 
 
 class Skip(models.Model):

@@ -8,12 +8,12 @@ from petitions.office import audit
 from petitions.office.models import Area
 from petitions.privacy import secrecy, withholding
 from petitions.records import history
+from petitions.records.events import describe
 from petitions.records.models import Petition
 from petitions.review import decisions
 from petitions.web.advice import advice_on
 from petitions.web.permissions import StaffRequest
 from petitions.web.petitions import actions
-from petitions.web.petitions.events import describe
 from petitions.web.shortcuts import success
 
 

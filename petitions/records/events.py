@@ -6,14 +6,15 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from petitions.office.models import Area, AuditEntry
-from petitions.records.models import Outcome, Petition, Reason, Source
+from petitions.records.closing import ClosingReason
+from petitions.records.models import Petition, Reason, Source
 
 
 def describe(entry: AuditEntry, areas: dict[str, Area]) -> dict[str, Any]:
     details = entry.details
     parts = [
         areas.get(details.get("area")),
-        dict(Outcome.choices).get(details.get("outcome")),
+        dict(ClosingReason.choices).get(details.get("closing_reason") or details.get("outcome")),
         details.get("source") != Source.SEEN and dict(Source.choices).get(details.get("source")),
         details.get("reason") != Reason.PERSON and dict(Reason.choices).get(details.get("reason")),
         details.get("unit"),
