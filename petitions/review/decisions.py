@@ -27,8 +27,12 @@ def decide(
     *,
     suggestion_id: int | None = None,
     note: str = "",
+    unit: Unit | None = None,
 ) -> Decision:
-    """`revision` and `suggestion_id` are those that were on the screen. A retry returns the first decision."""
+    """`revision` and `suggestion_id` are those that were on the screen. A retry returns the first decision.
+
+    A `unit` overrules the rules, as it already has the same fact.
+    """
     user.require(Role.PROSECUTOR)
     own = Petition.objects.decidable_by(user).lock_if_any(petition_id)
     petition = own or Petition.objects.lock(petition_id)
@@ -48,6 +52,9 @@ def decide(
     alerts.close_alert(petition)
     if choice.outcome:
         states.move(petition, State.CLOSED)
+        return decision
+    if unit:
+        forwarding.send(user, petition, unit)
         return decision
     route = forwarding.route_of(petition)
     # A blind reviewer has not seen the destination yet, and a return can leave the rules with none.

@@ -46,7 +46,7 @@ ForwardForm = ACTIONS["forward"].form_class
 
 
 def next_petition(request: StaffRequest) -> HttpResponse:
-    return _render_next(request)
+    return render_next(request)
 
 
 def review(request: StaffRequest, pk: int) -> HttpResponse:
@@ -54,7 +54,7 @@ def review(request: StaffRequest, pk: int) -> HttpResponse:
     petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
     if petition.state not in TO_REVIEW:
         return redirect(petition)
-    return _render_claimed(request, petition)
+    return render_claimed(request, petition)
 
 
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
@@ -65,10 +65,10 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
             request.user, pk, values["revision"], choice, suggestion_id=values["suggestion"], note=values["note"]
         )
     except Conflict as conflict:
-        return _render_next(request, conflict=conflict, unsaved_note=values["note"])
+        return render_next(request, conflict=conflict, unsaved_note=values["note"])
     if decision.petition.state == State.CONFIRMING:
         return _render_opened(request, decision.petition)
-    response = _render_next(request, last=decision)
+    response = render_next(request, last=decision)
     return trigger_client_event(response, "answered") if decision.petition.urgent else response
 
 
@@ -81,8 +81,8 @@ def confirm(request: StaffRequest, pk: int) -> HttpResponse:
             shown = cleaned(ConfirmForm, request.POST)["decision"]
             petition = decisions.confirm_destination(request.user, pk, shown)
     except Conflict as conflict:
-        return _render_next(request, conflict=conflict, unsaved_note=request.POST.get("reason"))
-    return _render_next(request, last=labelling.current_decision(petition))
+        return render_next(request, conflict=conflict, unsaved_note=request.POST.get("reason"))
+    return render_next(request, last=labelling.current_decision(petition))
 
 
 def correct(request: StaffRequest, pk: int) -> HttpResponse:
@@ -94,16 +94,16 @@ def correct(request: StaffRequest, pk: int) -> HttpResponse:
     except Conflict as conflict:
         petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
         if petition.state not in TO_REVIEW:
-            return _render_next(request, conflict=conflict)
-        return _render_claimed(request, petition, not_corrected=conflict)
-    return _render_claimed(request, petition, undo_values=None if undoing else offers.as_posted(earlier))
+            return render_next(request, conflict=conflict)
+        return render_claimed(request, petition, not_corrected=conflict)
+    return render_claimed(request, petition, undo_values=None if undoing else offers.as_posted(earlier))
 
 
 def skip(request: StaffRequest, pk: int) -> HttpResponse:
     if note := request.POST.get("note", "").strip():
         history.add_note(request.user, pk, note)
     queue.skip(request.user, pk)
-    return _render_next(request)
+    return render_next(request)
 
 
 def unskip(request: StaffRequest) -> HttpResponse:
@@ -141,11 +141,11 @@ def similar(request: StaffRequest, pk: int) -> HttpResponse:
     return render(request, "queue/similar.html", {"cases": cases})
 
 
-def _render_next(request: StaffRequest, **context: Any) -> HttpResponse:
+def render_next(request: StaffRequest, **context: Any) -> HttpResponse:
     return _render(request, queue.claim_next(request.user), **context)
 
 
-def _render_claimed(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
+def render_claimed(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
     if claims.claim(request.user, petition):
         claims.release(request.user, keep=petition.pk)
         return _render_opened(request, petition, **context)
