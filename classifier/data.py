@@ -10,6 +10,7 @@ from classifier.errors import ClassifierError
 LANGUAGES = ("pt", "en", "zh")
 BLEND = "blend"  # the model that is served, as against one method alone
 QUICK = "quick"  # the blend without the encoder, which answers alone when it is sure
+GENERAL = "general"  # the starter's blend for a text that speaks of a subject, rather than of someone's case
 NO_NETWORKS = "no-networks"  # the blend without the LSTM and MFMI, which teaches them
 STUDENTS = ("lstm", "mfmi")
 SUGGESTIONS = 5

@@ -12,7 +12,17 @@ import numpy as np
 from classifier import storage
 from classifier.abstention import abstains
 from classifier.blending import Blend
-from classifier.data import BLEND, QUICK, SUGGESTIONS, Keyword, Prediction, Spans, Suggestion, check_lengths
+from classifier.data import (
+    BLEND,
+    GENERAL,
+    QUICK,
+    SUGGESTIONS,
+    Keyword,
+    Prediction,
+    Spans,
+    Suggestion,
+    check_lengths,
+)
 from classifier.encoder.documents import with_embeddings, with_word_embeddings
 from classifier.encoder.files import FILES
 from classifier.encoder.runtime import Encoder
@@ -21,6 +31,7 @@ from classifier.explanation import keywords
 from classifier.matter.finder import MatterFinder
 from classifier.models import METHODS
 from classifier.models.base import Method
+from classifier.models.embedding import Likeness
 from classifier.text.tokens import Document, tokenize
 
 BATCH = 512
@@ -45,7 +56,7 @@ class Classifier:
     language: str
     counts: dict[str, int]  # training examples of each label
     methods: dict[str, Method]
-    blends: dict[str, Blend]  # for BLEND, QUICK and NO_NETWORKS, and for each member alone
+    blends: dict[str, Blend]  # for BLEND, QUICK, GENERAL and NO_NETWORKS, and for each member alone
     abstention: dict[str, list[float]]  # the weights of its regression, likewise
     weights: dict[str, float]  # each member's share of the blend
     words: dict[str, list[str]]  # each label's strongest words
@@ -79,7 +90,9 @@ class Classifier:
 
     def member_probabilities(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         """Of each member alone, and of the blend without the networks."""
-        return {name: self.probabilities(texts, name) for name in self.blends if name not in (BLEND, QUICK)}
+        return {
+            name: self.probabilities(texts, name) for name in self.blends if name not in (BLEND, QUICK, GENERAL)
+        }
 
     def predict(
         self, texts: Sequence[str], explain: bool = False, member: str | None = None, exclude: Collection[str] = ()
@@ -143,19 +156,19 @@ class Classifier:
         if member and member not in self.blends:
             raise ClassifierError(f"This model has no member {member!r}. It has {', '.join(self.members)}.")
         check_lengths(texts)
-        cascade = [member] if member else [name for name in (QUICK, BLEND) if name in self.blends]
+        cascade = [member] if member else [name for name in (QUICK, GENERAL, BLEND) if name in self.blends]
         for batch in batched(texts, 1 if by_word else BATCH, strict=False):
             yield from self._answer_batch(batch, cascade, by_word)
 
     def _answer_batch(self, texts: Sequence[str], cascade: list[str], by_word: bool) -> list[_Answer]:
-        """Each blend of the cascade passes the texts that it is unsure of on to the next."""
+        """Each blend of the cascade passes the texts that are not for it on to the next."""
         matters = [self.finder.find(text) if self.finder else ((0, len(text)),) for text in texts]
         unsure = {row: tokenize(text, self.language).within(matters[row]) for row, text in enumerate(texts)}
         answers: dict[int, _Answer] = {}
         scores: dict[str, np.ndarray] = {}
         for name in cascade:
             blend, documents = self.blends[name], list(unsure.values())
-            if any(self.methods[member].NEEDS_ENCODER for member in blend.weights):
+            if documents[0].embedding is None and any(self.methods[m].NEEDS_ENCODER for m in blend.weights):
                 documents = self._embed(documents, by_word)
             scores |= {member: self.methods[member].scores(documents) for member in blend.weights - scores.keys()}
             logits = blend.logits(scores)
@@ -163,13 +176,18 @@ class Classifier:
             abstentions = abstains(self.abstention[name], documents, probabilities)
             for n, row in enumerate(unsure):
                 answers[row] = _Answer(blend, matters[row], documents[n], logits[n], bool(abstentions[n]))
-            second, first = np.sort(probabilities)[:, -2:].T
-            passed_on = (first - second < SURE_LEAD) | abstentions
-            unsure = dict(compress(unsure.items(), passed_on))
+            passed_on = ~self._settles(name, documents, probabilities) | abstentions
+            unsure = dict(compress(zip(unsure, documents, strict=True), passed_on))
             scores = {member: rows[passed_on] for member, rows in scores.items()}
             if not unsure:
                 break
         return list(answers.values())
+
+    def _settles(self, name: str, documents: list[Document], probabilities: np.ndarray) -> np.ndarray:
+        if name == GENERAL and isinstance(likeness := self.methods["likeness"], Likeness):
+            return likeness.are_general(documents)
+        second, first = np.sort(probabilities)[:, -2:].T
+        return first - second >= SURE_LEAD
 
     def _embed(self, documents: list[Document], by_word: bool) -> list[Document]:
         assert self.encoder is not None

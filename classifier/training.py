@@ -11,7 +11,7 @@ import numpy as np
 from classifier import starter
 from classifier.abstention import fit_abstention
 from classifier.corrections import enforce_corrections
-from classifier.data import BLEND, QUICK, STAGES, STUDENTS, Attributes, Example
+from classifier.data import BLEND, GENERAL, NO_NETWORKS, QUICK, STAGES, STUDENTS, Attributes, Example
 from classifier.datasets import build_dataset, read_texts, resample, split
 from classifier.distillation import MAX_UNLABELLED, distil, with_encoder_vectors
 from classifier.encoder.documents import fit_projection, with_embeddings
@@ -21,6 +21,7 @@ from classifier.features.vectors import WordVectors, read_vectors, train_vectors
 from classifier.model import Classifier
 from classifier.models import METHODS
 from classifier.models.base import Dataset, Method
+from classifier.models.embedding import Likeness
 from classifier.progress import Progress, StageProgress, Step, part, silent
 from classifier.recipe import ARCHITECTURES, Recipe, check_setting
 from classifier.search import search
@@ -94,7 +95,7 @@ def train(
         if encoder and distils and projection is not None:
             vectors = with_encoder_vectors(vectors, documents, encoder, projection)
         dataset = replace(dataset, vectors=vectors)
-    scores = _fit_members(methods, teachers, dataset, recipe, stages)
+    scores = _fit_members(served, teachers, dataset, recipe, stages)
     classifier = _assemble(served, scores, dataset, stages.begin("blending"))
     if any(method.NEEDS_ENCODER for method in served.values()):
         return replace(classifier, encoder=encoder, projection=projection)
@@ -110,7 +111,7 @@ def _encoded(dataset: Dataset, encoder: Encoder, step: Step) -> Dataset:
 
 
 def _fit_members(
-    methods: dict[str, Method],
+    served: dict[str, Method],
     teachers: dict[str, Method],
     dataset: Dataset,
     recipe: Recipe,
@@ -120,20 +121,25 @@ def _fit_members(
     validation = split(dataset)[1]
     scores: dict[str, np.ndarray] = {}
     taught: dict[str, np.ndarray] = {}  # the teachers' scores of every text, likewise
-    for name, method in methods.items():
+    distilled = None
+    for name, method in (teachers | served).items():
         step, whole = stages.begin(_stage(name)), dataset
         if recipe.search:
             method.options = search(method, split(dataset)[0], recipe, part(step, 0, 0.9))
             step = part(step, 0.9, 1)
         if teachers and name in STUDENTS:
-            teacher = fit_blend(teachers, scores, dataset, validation)
-            whole = distil(dataset, teacher, taught, teacher.probabilities(scores)[: len(validation.documents)])
+            if distilled is None:
+                teacher = fit_blend(NO_NETWORKS, teachers, scores, dataset, validation)
+                unseen = teacher.probabilities(scores)[: len(validation.documents)]
+                distilled = distil(dataset, teacher, taught, unseen)
+            whole = distilled
         training = resample(split(whole)[0], recipe.sampling)
         method.fit(training, part(step, 0, FIRST_FIT), validation if validation.documents else None)
         scores[name] = method.scores([*validation.documents, *dataset.nothing])
         if name in teachers:
             taught[name] = method.scores([*dataset.documents, *dataset.unlabelled])
-        method.refit(resample(whole, recipe.sampling), part(step, FIRST_FIT, 1))
+        if name in served:
+            method.refit(resample(whole, recipe.sampling), part(step, FIRST_FIT, 1))
     return scores
 
 
@@ -141,10 +147,13 @@ def _assemble(
     methods: dict[str, Method], scores: dict[str, np.ndarray], dataset: Dataset, step: Step
 ) -> Classifier:
     validation, members = split(dataset)[1], blend_members(methods, dataset)
-    blends = {name: fit_blend(members[name], scores, dataset, validation) for name in members}
+    blends = {name: fit_blend(name, members[name], scores, dataset, validation) for name in members}
     for name in (QUICK, BLEND):
         if name in blends:
             enforce_corrections(members[name], blends[name], dataset)
+    if GENERAL in blends and isinstance(likeness := methods["likeness"], Likeness):
+        general = dataset.subset(np.flatnonzero(likeness.are_general(dataset.documents)))
+        enforce_corrections(members[GENERAL], blends[GENERAL], general)
     held_out = [*validation.documents, *dataset.nothing]
     plain = [replace(document, embedding=None) for document in held_out]
     is_real = np.arange(len(held_out)) < len(validation.documents)

@@ -42,13 +42,14 @@ def project(inputs: np.ndarray, projection: np.ndarray) -> np.ndarray:
 
 def with_word_embeddings(document: Document, encoder: Encoder, projection: np.ndarray | None = None) -> Document:
     """The text's vector, and the part of it that each word's pieces make up."""
-    vectors, ends = encoder.pieces(document.text)
+    inputs, ends = encoder.look_up(document.text)
+    vectors = encoder.pieces(inputs)
     embedding = vectors.sum(axis=0)
     if encoder.loaded.pools_first_piece and projection is not None:
-        inputs, ends = encoder.look_up(document.text)
         vectors = project(inputs, projection) / len(inputs)
         # A unit vector can only move at right angles to itself.
         vectors -= np.outer(vectors @ embedding, embedding)
+    ends = ends[: len(vectors)]
     words = np.searchsorted(document.starts, ends) - 1
     inside = words >= 0
     inside[inside] = ends[inside] <= np.array(document.ends)[words[inside]]

@@ -55,7 +55,7 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A unit vector for each text: (texts, width)."""
         with ThreadPoolExecutor(min(os.process_cpu_count() or 1, MAX_THREADS)) as pool:
-            vectors = list(pool.map(lambda text: self.pieces(text)[0].sum(axis=0), texts))
+            vectors = list(pool.map(lambda text: self.pieces(self.look_up(text)[0]).sum(axis=0), texts))
         return np.array(vectors, np.float32).reshape(-1, self.width)
 
     def encode_cached(self, texts: Sequence[str], step: Step = silent) -> np.ndarray:
@@ -63,13 +63,12 @@ class Encoder:
         vectors = cached_embeddings(self.folder / "vectors-training.safetensors", texts, self.encode, step)
         return np.array(vectors, np.float32).reshape(-1, self.width)
 
-    def pieces(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """The vectors that add up to the text's, and the offset at which each one's piece ends."""
-        embeddings, ends = self.look_up(text)
-        inputs = {"pieces": embeddings[None], "positions": np.arange(len(ends))[None]}
+    def pieces(self, embeddings: np.ndarray) -> np.ndarray:
+        """From a text's input embeddings, the vectors that add up to its own: the first piece's, or all."""
+        inputs = {"pieces": embeddings[None], "positions": np.arange(len(embeddings))[None]}
         pooled = slice(1 if self.loaded.pools_first_piece else None)
         vectors = self.loaded.session.run(None, inputs)[0][0][pooled]
-        return vectors / np.linalg.norm(vectors.sum(axis=0)), ends[pooled]
+        return vectors / np.linalg.norm(vectors.sum(axis=0))
 
     def look_up(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         """The input embeddings of the pieces that are read, and the offset at which each ends."""

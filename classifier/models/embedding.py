@@ -51,6 +51,7 @@ class Likeness(EmbeddingMethod):
     """
 
     SCORE_SCALE = 20.0
+    GENERAL_FROM = 0.4  # of the way from the average invented petition to the average topic
 
     def fit(self, dataset: Dataset, step: Step, validation: Dataset | None = None) -> None:
         from sklearn.preprocessing import normalize
@@ -64,3 +65,11 @@ class Likeness(EmbeddingMethod):
         prototypes = normalize(sum(normalize(view - view.mean(axis=0)) for view in (described, averaged)))
         bias = np.zeros(len(prototypes), np.float32)
         self.state = {"weights": prototypes.T, "bias": bias, "centre": embeddings.mean(axis=0)}
+        if Kind.INVENTED in dataset.kinds:
+            case, topic = (embeddings[dataset.kinds == kind].mean(axis=0) for kind in (Kind.INVENTED, Kind.TOPIC))
+            self.state |= {"boundary": case + self.GENERAL_FROM * (topic - case), "to_topics": topic - case}
+
+    def are_general(self, documents: Sequence[Document]) -> np.ndarray:
+        """Whether each text speaks of a subject, as the topics do, rather than of someone's case."""
+        embeddings = np.array([document.embedding for document in documents])
+        return (embeddings - self.state["boundary"]) @ self.state["to_topics"] > 0

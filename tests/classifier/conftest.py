@@ -19,6 +19,7 @@ def blend(encoder):
 def first_piece_encoder(encoder, tmp_path_factory):
     from classifier.encoder.runtime import PIECES, Encoder
 
-    folder = shutil.copytree(encoder.folder, tmp_path_factory.mktemp("first") / "encoder")
+    cached = shutil.ignore_patterns("vectors-*")  # which were pooled the other way
+    folder = shutil.copytree(encoder.folder, tmp_path_factory.mktemp("first") / "encoder", ignore=cached)
     save_file(load_file(folder / PIECES) | {"pools_first_piece": np.array([True])}, folder / PIECES)
     return Encoder(folder)

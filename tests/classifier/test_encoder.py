@@ -22,7 +22,7 @@ def test_the_int8_graph_computes_what_the_checkpoint_does(encoder, checkpoint):
     text = "falta remédio desde ontem aqui"
     ids = torch.tensor([encoder.loaded.tokenizer.encode(text).ids])
     expected = BertModel.from_pretrained(checkpoint)(ids).last_hidden_state[0].detach()
-    found = torch.from_numpy(encoder.pieces(text.upper())[0])
+    found = torch.from_numpy(encoder.pieces(encoder.look_up(text.upper())[0]))
 
     assert torch.cosine_similarity(found, expected).min() > 0.999
 
@@ -98,7 +98,7 @@ def test_a_checkpoint_says_how_it_is_pooled(tmp_path):
 
 
 def test_a_first_piece_encoder_gives_that_pieces_vector(first_piece_encoder, encoder):
-    first = encoder.pieces("falta remédio")[0][0]
+    first = encoder.pieces(encoder.look_up("falta remédio")[0])[0]
 
     assert np.allclose(first_piece_encoder.encode(["falta remédio"])[0], first / np.linalg.norm(first), atol=1e-6)
 

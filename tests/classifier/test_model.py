@@ -92,8 +92,8 @@ def test_a_word_that_every_label_uses_is_never_a_keyword(blend):
 
 def test_the_encoder_reads_only_what_the_others_are_unsure_of(blend, monkeypatch):
     texts = ["escola professor merenda creche", "ontem aqui", "hospital médico consulta"]
-    read, pieces = [], Encoder.pieces
-    monkeypatch.setattr(Encoder, "pieces", lambda self, text: read.append(text) or pieces(self, text))
+    read, look_up = [], Encoder.look_up
+    monkeypatch.setattr(Encoder, "look_up", lambda self, text: read.append(text) or look_up(self, text))
     monkeypatch.setattr(module, "SURE_LEAD", 0.5)
     served = blend.probabilities(texts)
 

@@ -10,6 +10,7 @@ from classifier.datasets import build_dataset, split
 from classifier.errors import ClassifierError
 from classifier.evaluation import calibration_error
 from classifier.features.opening import opening_bonus
+from classifier.model import Classifier
 from classifier.progress import silent
 from classifier.recipe import Recipe
 from classifier.training import train
@@ -172,6 +173,19 @@ def test_only_real_examples_calibrate():
 
     assert scale(invented(noisy(examples))) == pytest.approx(on_day_one)
     assert scale(invented(examples) + noisy(samples.examples(30, seed=1))) < 0.7 * on_day_one
+
+
+def test_the_starter_trusts_likeness_more_for_a_subject_than_for_someones_case(encoder, tmp_path):
+    topics = [Example(" ".join(words), label, kind=Kind.TOPIC) for label, words in samples.SUBJECTS.items()]
+    examples = [*invented(samples.examples()), *topics]
+    train(examples, encoder=encoder, recipe=Recipe(options={"epochs": 1})).save(tmp_path / "model")
+    model = Classifier.load(tmp_path / "model")
+    subject, case = "escola professor merenda", " ".join([*samples.FILLER, "escola"])
+    served = model.probabilities([subject, case])
+
+    assert np.allclose(served[0], model.probabilities([subject], "general"), atol=1e-5)
+    assert np.allclose(served[1], model.probabilities([case], "blend"), atol=1e-5)
+    assert not np.allclose(served[1], model.probabilities([case], "general"), atol=1e-3)
 
 
 def test_half_of_an_offices_first_labels_calibrate_and_no_topic_does():
