@@ -105,6 +105,7 @@ def cover(
         elif text != place.text:
             setattr(place.row, place.column, text)
             place.row.save(update_fields=[place.column])
+    tables.delete_copies(preview.others)
     tables.delete_with_files(deleted)
     states.revise(petition, **changed)
     if "text" in changed:

@@ -1,7 +1,8 @@
 """The tables that hold personal text about a petition, beside its own row.
 
 A model with a `petition` key lists such columns, with their labels, in `PERSONAL_TEXT`. Data-subject requests
-then search and cover them, and a redaction deletes the rows and their files.
+then search and cover them, and a redaction deletes the rows and their files. Its `COPIES` names the files
+that quote the petition, which covering deletes too.
 """
 
 from collections.abc import Iterable
@@ -18,6 +19,12 @@ def declared() -> dict[type[Model], dict[str, str]]:
 
 def rows_of(petition: Petition) -> list[Model]:
     return [row for model in declared() for row in model._default_manager.filter(petition=petition).order_by("pk")]
+
+
+def delete_copies(rows: Iterable[Model]) -> None:
+    for row in rows:
+        for name in getattr(row, "COPIES", ()):
+            getattr(row, name).delete()
 
 
 def delete_with_files(rows: Iterable[Model]) -> None:
