@@ -75,7 +75,7 @@ def run(options: argparse.Namespace) -> None:
     if options.command == "demo":
         os.environ["TRIAGEM_HOME"] = os.environ.get("TRIAGEM_HOME") or str(DEMO_HOME)
         # A demo touches none of the office's servers.
-        for name in ("DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL", "OIDC_ISSUER"):
+        for name in ("DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL", "OIDC_ISSUER", "TRIAGEM_PUBLIC_URL"):
             os.environ.pop(name, None)
             os.environ.pop(f"{name}_FILE", None)
     if options.command in ("serve", "demo"):

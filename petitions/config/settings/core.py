@@ -3,10 +3,11 @@
 from typing import Any
 
 from petitions.config.paths import ASSETS, PACKAGE
-from petitions.config.settings.environment import HOME, SITE_URL, env, server_url
+from petitions.config.settings.environment import HOME, PUBLIC_URL, SITE_URL, env, server_url
 
 TRIAGEM_HOME = HOME
 TRIAGEM_URL = SITE_URL
+TRIAGEM_PUBLIC_URL = PUBLIC_URL
 TRIAGEM_MODEL = env.str("TRIAGEM_MODEL", default="blend")  # the method that retraining uses
 
 INSTALLED_APPS = [

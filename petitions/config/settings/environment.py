@@ -23,3 +23,5 @@ HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 # The address at which people reach the app, for links in e-mail.
 SITE_URL = env.str("TRIAGEM_URL", default="http://127.0.0.1:8000").rstrip("/")
+# The one for citizens. If it is another host, no staff page answers there.
+PUBLIC_URL = env.str("TRIAGEM_PUBLIC_URL", default="").rstrip("/") or SITE_URL

@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.csp import CSP
 
-from petitions.config.settings.environment import HOME, SITE_URL, env
+from petitions.config.settings.environment import HOME, PUBLIC_URL, SITE_URL, env
 
 
 def _stored_key(path: Path) -> str:
@@ -28,15 +28,25 @@ def _address(variable: str, value: str) -> SplitResult:
     return address
 
 
+def _site_address(variable: str, value: str) -> SplitResult:
+    if (address := _address(variable, value)).path:
+        raise ImproperlyConfigured(f"{variable} is {value!r}. Triagem needs a host of its own, with no path.")
+    return address
+
+
 SECRET_KEY = env.str("SECRET_KEY", default="") or _stored_key(HOME / "secret.key")
 if len(SECRET_KEY) < 32:  # whoever guesses it can make the link to the first account
     raise ImproperlyConfigured("SECRET_KEY is under 32 characters long. Make one with: openssl rand -hex 32")
 
-_site = _address("TRIAGEM_URL", SITE_URL)
-if _site.path:
-    raise ImproperlyConfigured(f"TRIAGEM_URL is {SITE_URL!r}. Triagem needs a host of its own, with no path.")
-ALLOWED_HOSTS = [_site.hostname, "127.0.0.1", "localhost", "[::1]"]
+_site, _public = _site_address("TRIAGEM_URL", SITE_URL), _site_address("TRIAGEM_PUBLIC_URL", PUBLIC_URL)
+if _public.scheme != _site.scheme:
+    raise ImproperlyConfigured("TRIAGEM_URL and TRIAGEM_PUBLIC_URL must both start with https://, or neither.")
+if _public != _site and _public.hostname == _site.hostname:
+    raise ImproperlyConfigured("TRIAGEM_PUBLIC_URL needs a host name of its own, and not just another port.")
+ALLOWED_HOSTS = [_site.hostname, _public.hostname, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
+# Where the proxy puts a visitor's address. With none named, no header is believed.
+TRIAGEM_PROXY_HEADER = env.str("TRIAGEM_PROXY_HEADER", default="").strip()
 
 if _site.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -47,6 +57,7 @@ if _site.scheme == "https":
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 MIDDLEWARE = [
+    "petitions.web.portal.host.PublicHostMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "petitions.config.middleware.ResponseHeadersMiddleware",
