@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -12,7 +13,7 @@ from petitions.api import fields
 from petitions.api.auth import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
 from petitions.office import audit
-from petitions.records.models import Outcome, Petition, Priority, Source
+from petitions.records.models import Addition, Outcome, Petition, Priority, Source
 from petitions.records.states import TO_REVIEW
 from petitions.routing.rules import has_place, place_of
 from petitions.suggestions import scoring
@@ -50,9 +51,20 @@ class StoredSuggestionSerializer(PredictionSerializer):
     model = serializers.IntegerField()
 
 
+class AdditionSerializer(serializers.ModelSerializer):
+    text = serializers.CharField(source="readable_text", help_text="Covered passages read •••.")
+    machine_read = serializers.BooleanField(source="is_machine_read", help_text="So it may have errors.")
+
+    class Meta:
+        model = Addition
+        fields = ("id", "kind", "created", "machine_read", "text")
+        read_only_fields = fields
+
+
 class PetitionSerializer(serializers.ModelSerializer):
     protocol = serializers.CharField()
     text = serializers.CharField(source="readable_text", help_text="Covered passages read •••.")
+    additions = AdditionSerializer(many=True, help_text="Text that joined it after the account, oldest first.")
     screened = serializers.BooleanField(help_text="False until it is screened for risk. Till then it is secret.")
     name = serializers.CharField(source="readable_identity.name")
     cpf = serializers.CharField(source="readable_identity.cpf")
@@ -75,7 +87,7 @@ class PetitionSerializer(serializers.ModelSerializer):
             "validated_at", "acknowledged_at", "unit", "destination", "area", "secondary_areas", "outcome",
             "source", "urgent", "secret", "screened", "priorities", "channel", "municipality", "comarca",
             "identity", "name", "cpf", "contact", "unsafe_to_contact", "redacted", "text", "blind", "clerk_area",
-            "suggestion", "assumed_comarca",
+            "suggestion", "assumed_comarca", "additions",
         )  # fmt: skip
         read_only_fields = fields
 
@@ -112,5 +124,6 @@ def serialize_and_audit(request: TokenRequest, petitions: Sequence[Petition], ac
     """The one way in which content leaves by the API, so that every read is audited."""
     audit.record_each(request.user, action, [petition.pk for petition in petitions], token=request.auth.pk)
     suggestions = scoring.latest_by_petition(petitions) if Serving.is_enabled() else {}
+    prefetch_related_objects(petitions, "additions")
     context = {"reader": request.user, "suggestions": suggestions}
     return list(PetitionSerializer(petitions, many=True, context=context).data)

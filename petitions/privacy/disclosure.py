@@ -63,6 +63,10 @@ def _contents(petition: Petition) -> dict[str, Any]:
         gettext("Legal priority"): petition.priority_labels,
         gettext("Area"): str(petition.area or petition.get_outcome_display()),
         gettext("Account"): petition.text,
+        gettext("Additions"): [
+            f"{format_datetime(row.created)}, {row.get_kind_display()}: {row.text}"
+            for row in petition.additions.exclude(text="")
+        ],
         gettext("Earlier versions"): [
             f"{format_datetime(row.replaced)}, {row.label}: {row.text}" for row in earlier
         ],

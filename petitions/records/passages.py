@@ -15,9 +15,10 @@ def store(petition: Petition, passages: list[str]) -> None:
 
 
 def texts_of(petition: Petition) -> list[str]:
-    """What is shown with its passages covered: the account, its earlier versions and the notes."""
+    """What is shown with its passages covered: the account, its earlier versions, additions and notes."""
     earlier = petition.earlier_texts.filter(field="text").values_list("text", flat=True)
-    return [petition.text, *earlier, *petition.notes.values_list("text", flat=True)]
+    added = petition.additions.values_list("text", flat=True)
+    return [petition.text, *earlier, *added, *petition.notes.values_list("text", flat=True)]
 
 
 def keep_covered(before: Petition, petition: Petition) -> None:

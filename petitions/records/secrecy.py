@@ -56,7 +56,7 @@ def flag_by_area(petitions: PetitionQuerySet) -> None:
 
 
 def hold_until_screened(petition: Petition) -> None:
-    """For a corrected text. What a prosecutor lifted was the secrecy of the earlier one."""
+    """For a corrected or added text. What a prosecutor lifted was the secrecy of what came before it."""
     if not petition.secret:
         petition.change(secret=True, secret_reason=Reason.UNSCREENED)
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from petitions.jobs.batches import run_batch
 from petitions.jobs.queues import LONG, SHORT, enqueue, job
-from petitions.records.models import Petition, PetitionQuerySet, State
+from petitions.records.models import Addition, Petition, PetitionQuerySet, ScreeningHold, State
 from petitions.screening import alerts, risk
 
 BATCH = 250  # more than can arrive during one turn, or newer petitions would keep passing a threat
@@ -16,9 +16,12 @@ _NOT_HISTORY = [state for state in State if state != State.HISTORY]
 
 @job(SHORT, every=5)
 def screen_petitions() -> None:
-    """Those registered or corrected here, then those imported as live work."""
+    """Those registered or corrected here, then those imported as live work. Additions get a turn after either."""
     newest, imported = _registered().order_by("-updated"), _unscreened().filter(state__in=_NOT_HISTORY)
-    if run_batch(newest, BATCH, risk.screen) or run_batch(imported, BATCH, risk.screen):
+    found = run_batch(newest, BATCH, risk.screen) or run_batch(imported, BATCH, risk.screen)
+    found |= run_batch(Addition.objects.filter(screened=False).order_by("-pk"), BATCH, risk.screen_additions)
+    found |= run_batch(risk.ready_to_release().only("pk"), BATCH, risk.release)
+    if found:
         enqueue(alerts.mail_alerts)  # also for what a phrase flagged, whose message may still be queued
         enqueue(screen_petitions)
 
@@ -43,4 +46,5 @@ def _registered() -> PetitionQuerySet:
 
 
 def _unscreened() -> PetitionQuerySet:
-    return Petition.objects.filter(screened=False).only("text")
+    """By their account."""
+    return Petition.objects.filter(screened=False).exclude(pk__in=ScreeningHold.objects.values("pk")).only("text")

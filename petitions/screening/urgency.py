@@ -6,11 +6,11 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Refusal
 from petitions.office import audit
-from petitions.office.actors import Actor, account_of
+from petitions.office.actors import SYSTEM, Actor, account_of
 from petitions.office.models import Role, User
 from petitions.records import history
 from petitions.records.covering import Span
-from petitions.records.models import Petition, Reason, State
+from petitions.records.models import Addition, Petition, Reason, State
 from petitions.screening import alerts
 
 RAISED = audit.action("petition.urgency_raised", _("Marked as urgent"))
@@ -26,6 +26,18 @@ def flag(actor: Actor, petition: Petition, reason: Reason, phrase: str = "", pas
         petition.change(blind=False, scored=False)
     history.log(actor, RAISED, petition, reason=reason)
     alerts.open_alert(petition)
+
+
+def flag_addition(addition: Addition, reason: Reason, phrase: str = "", passage: Span | None = None) -> None:
+    """What a prosecutor lowered or acknowledged came before it. An unanswered alert keeps its time to escalate."""
+    addition.urgent_reason, addition.urgent_phrase, addition.urgent_passage = reason, phrase, passage
+    addition.save(update_fields=["urgent_reason", "urgent_phrase", "urgent_passage"])
+    petition = addition.petition
+    if not petition.urgent:
+        flag(SYSTEM, petition, Reason.ADDITION)
+    elif not petition.escalate_at and petition.state != State.HISTORY:
+        history.log(SYSTEM, RAISED, petition, reason=Reason.ADDITION)
+        alerts.open_alert(petition)
 
 
 def reconsider(actor: Actor, petition: Petition) -> None:

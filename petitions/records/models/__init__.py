@@ -1,3 +1,4 @@
+from petitions.records.models.additions import Addition, ScreeningHold
 from petitions.records.models.alerts import Alert
 from petitions.records.models.attachments import Attachment
 from petitions.records.models.choices import Channel, Identity, Outcome, Priority, Reason, Source, State
@@ -8,6 +9,7 @@ from petitions.records.models.search import SearchEntry
 from petitions.records.models.versions import EarlierText
 
 __all__ = [
+    "Addition",
     "Alert",
     "Attachment",
     "Channel",
@@ -19,6 +21,7 @@ __all__ = [
     "PetitionQuerySet",
     "Priority",
     "Reason",
+    "ScreeningHold",
     "SearchEntry",
     "Source",
     "State",

@@ -6,6 +6,7 @@ class Channel(TextChoices):
     IN_PERSON = "in_person", _("In person")
     PHONE = "phone", _("Telephone")
     EMAIL = "email", _("E-mail")
+    WEB = "web", _("Web form")
     WHATSAPP = "whatsapp", _("WhatsApp")
     LETTER = "letter", _("Letter")
     OMBUDSMAN = "ombudsman", _("Ombudsman")
@@ -30,17 +31,20 @@ class Priority(TextChoices):
 
 class State(TextChoices):
     WAITING = "waiting", _("Awaiting validation")
+    ASKING = "asking", _("Awaiting details")
     CONFIRMING = "confirming", _("Destination to confirm")
     FORWARDED = "forwarded", _("Forwarded")
     VALIDATED = "validated", _("Validated")
     RECEIVED = "received", _("Received by the unit")
     REFERRED = "referred", _("Handed to an outside body")
     CLOSED = "closed", _("Closed at triage")
+    SPLIT = "split", _("Split into parts")
+    WITHDRAWN = "withdrawn", _("Part withdrawn")
     HISTORY = "history", _("Imported history")
 
 
 # The states in which the triage deadline runs.
-OPEN = (State.WAITING, State.CONFIRMING, State.FORWARDED)
+OPEN = (State.WAITING, State.ASKING, State.CONFIRMING, State.FORWARDED)
 
 
 class Outcome(TextChoices):
@@ -68,5 +72,8 @@ class Reason(TextChoices):
     PERSON = "person", _("Marked by staff")
     PHRASE = "phrase", _("The account has a listed phrase")
     MODEL = "model", _("The model saw signs of risk")
+    ADDITION = "addition", _("A later text shows signs of risk")
     AREA = "area", _("The area is always secret")
+    INHERITED = "inherited", _("Inherited from a linked petition")
+    STAFF = "staff", _("It names a member of staff")
     UNSCREENED = "unscreened", _("Not yet screened")

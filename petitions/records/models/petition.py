@@ -2,7 +2,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.urls import reverse
@@ -16,6 +16,9 @@ from petitions.records import covering
 from petitions.records.models.choices import OPEN, Channel, Identity, Outcome, Priority, Reason, Source, State
 from petitions.records.models.scope import PetitionQuerySet
 from petitions.records.validators import validate_account, validate_cpf
+
+if TYPE_CHECKING:
+    from petitions.records.models.additions import Addition
 
 DUE_SOON = timedelta(days=3)
 EXCERPT = 220
@@ -244,6 +247,11 @@ class Petition(models.Model):
         if self.urgent_reason == Reason.PHRASE:
             return PhraseList([self.urgent_phrase]).quote(self.readable_text)
         return ""
+
+    @cached_property
+    def alarming_addition(self) -> Addition | None:
+        """The latest that screening flagged. It has evidence of its own."""
+        return self.additions.exclude(urgent_reason="").last()
 
     @property
     def readable_identity(self) -> dict[str, str]:

@@ -21,6 +21,6 @@ def urgency(request: StaffRequest, pk: int) -> HttpResponse:
 
 def _petition(request: StaffRequest, pk: int) -> Petition:
     petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
-    if petition.urgent and petition.urgent_evidence:  # the notice quotes it, which is a read
-        audit.record(request.user, history.LISTED, pk)
+    if petition.urgent and (petition.urgent_evidence or petition.alarming_addition):
+        audit.record(request.user, history.LISTED, pk)  # the notice quotes it, which is a read
     return petition
