@@ -2,7 +2,7 @@
 
 import random
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
@@ -86,10 +86,17 @@ class Registrar:
         return Reason.PHRASE if phrase else Reason.UNSCREENED
 
 
-def register(actor: Actor, petition: Petition, attachment_ids: Sequence[int] = ()) -> tuple[Petition, bool]:
+def register(
+    actor: Actor,
+    petition: Petition,
+    attachment_ids: Sequence[attachments.Upload] = (),
+    *,
+    on_save: Callable[[Petition], object] | None = None,
+) -> tuple[Petition, bool]:
     """Save a validated, unsaved petition. Return it and whether it is new: a repeat returns the first.
 
-    An actor with no account must have set the petition's unit.
+    An actor with no account must have set the petition's unit. `on_save` runs for a new one in its transaction,
+    which the caller should not open itself: other writers would wait while the text is analysed.
     """
     petition.unit_id = _unit_for(actor, petition.unit_id)
     if petition.received > timezone.now():
@@ -107,6 +114,8 @@ def register(actor: Actor, petition: Petition, attachment_ids: Sequence[int] = (
             if petition.clerk_area_id:  # which may have been retired or made secret since it was read
                 Area.objects.require_active([petition.clerk_area_id])
                 secrecy.flag_if_in_secret_area(petition)
+            if on_save:
+                on_save(petition)
             _alert_if_urgent(petition)
             screen_and_score()
     except IntegrityError:
