@@ -10,18 +10,25 @@ from petitions.records.models.choices import OPEN
 
 # A move back to WAITING is an undo or, from FORWARDED, a return. One from REFERRED undoes the hand-off.
 MOVES = {
-    State.WAITING: {State.VALIDATED, State.FORWARDED, State.CONFIRMING, State.CLOSED},
-    State.CONFIRMING: {State.VALIDATED, State.FORWARDED, State.WAITING},
+    State.WAITING: {
+        State.VALIDATED, State.FORWARDED, State.CONFIRMING, State.CLOSED, State.ASKING, State.SPLIT,
+        State.WITHDRAWN,
+    },
+    State.ASKING: {State.WAITING},
+    State.CONFIRMING: {State.VALIDATED, State.FORWARDED, State.WAITING, State.SPLIT},
     State.FORWARDED: {State.RECEIVED, State.REFERRED, State.FORWARDED, State.VALIDATED, State.WAITING},
-    State.VALIDATED: {State.FORWARDED, State.WAITING},
-    State.RECEIVED: {State.FORWARDED},
+    State.VALIDATED: {State.FORWARDED, State.WAITING, State.SPLIT},
+    State.RECEIVED: {State.FORWARDED, State.SPLIT},
     State.CLOSED: {State.WAITING},
     State.REFERRED: {State.FORWARDED},
+    State.SPLIT: {State.WAITING, State.CONFIRMING, State.VALIDATED, State.RECEIVED},
+    State.WITHDRAWN: set(),
     State.HISTORY: set(),
-}
+}  # fmt: skip
 
 TO_REVIEW = (State.WAITING, State.CONFIRMING)  # those that the queue holds
-UNDOABLE = {state for state, moves in MOVES.items() if State.WAITING in moves}
+UNDOABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.CLOSED)  # by undoing a decision
+SPLITTABLE = MOVES[State.SPLIT]
 FORWARDABLE = (State.CONFIRMING, State.FORWARDED, State.VALIDATED, State.RECEIVED)  # by hand
 
 
@@ -31,7 +38,12 @@ def move(petition: Petition, state: State, **fields: Any) -> None:
         raise ValueError(f"A petition cannot go from {petition.state} to {state}.")
     if petition.redacted and state in OPEN:
         raise Refusal(_("This record was redacted, so it cannot go back into triage."))
-    revise(petition, state=state, claimed_by=None, claimed_until=None, **fields)
+    unclaim(petition, state=state, **fields)
+
+
+def unclaim(petition: Petition, **fields: Any) -> None:
+    """Take the petition from whoever is reviewing it."""
+    revise(petition, claimed_by=None, claimed_until=None, **fields)
 
 
 def revise(petition: Petition, **fields: Any) -> None:

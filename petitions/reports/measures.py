@@ -20,6 +20,7 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.records.filters import CHECKED, conditions, corrected, local
 from petitions.records.models import Source, State
+from petitions.records.parts import SUPERSEDED
 from petitions.reports.dimensions import DIMENSIONS, PERIOD
 from petitions.review.models import Decision
 from petitions.routing.models import Forwarding
@@ -189,7 +190,7 @@ MEASURES = {
             "Each petition counts once, under its main area. “Merely suggested” is an area that no prosecutor has "
             "confirmed: the model's, or one imported without review."
         ),
-        population=Q(),
+        population=~Q(state__in=SUPERSEDED),
         dimensions=[PERIOD, *_USUAL, "unit"],
         counts=_conditions("validated", "suggested"),
         columns=[Column(_("Total"), lambda tally: tally["all"], listed={}), *_DEMAND],

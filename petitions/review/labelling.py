@@ -99,9 +99,7 @@ def record(
     added = set(decision.secondary_areas) - set(petition.secondary_areas)
     Area.objects.require_active([decision.area_id, *added])
     decision.save()
-    if petition.blind:
-        petition.change(blind=False)
-        scoring.reveal(petition)
+    end_blind_review(petition)
     _relabel(petition, decision, decision.created if validates else petition.validated_at)
     details = {"area": decision.area_id, "outcome": decision.outcome, "source": str(source)}
     if decision.reason:
@@ -109,6 +107,12 @@ def record(
     history.log(actor, DECIDED, petition, note, **details)
     secrecy.flag_if_in_secret_area(petition)
     return decision
+
+
+def end_blind_review(petition: Petition) -> None:
+    if petition.blind:
+        petition.change(blind=False)
+        scoring.reveal(petition)
 
 
 def revoke(user: User, petition: Petition, decision: Decision) -> None:

@@ -1,1 +1,1 @@
-"""One petition for each matter of an account."""
+"""Making a petition of each matter in one that raises several."""

@@ -8,6 +8,7 @@ from petitions.learning.models import CLERK
 from petitions.lib.counting import count_up_to
 from petitions.office.models import Area
 from petitions.records.models import Petition, PetitionQuerySet, Source
+from petitions.records.parts import SUPERSEDED
 from petitions.review.models import Decision, Undo
 
 UNCHECKED = (Source.IMPORTED, CLERK)  # by any prosecutor
@@ -24,7 +25,7 @@ class Label:
 
 def usable() -> PetitionQuerySet:
     """A petition that awaits its blind review is left alone, so that it can test any model afterwards."""
-    return Petition.objects.filter(redacted=False, blind=False)
+    return Petition.objects.filter(redacted=False, blind=False).exclude(state__in=SUPERSEDED)
 
 
 def current() -> list[Label]:
