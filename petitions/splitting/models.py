@@ -8,7 +8,7 @@ __all__ = ["Part", "PassedOn", "Split"]
 
 
 class Split(AppendOnly):
-    """A prosecutor's splitting of a petition. The latest one stands for as long as the petition's state is SPLIT."""
+    """A prosecutor's splitting of a petition. The latest stands while the petition is in the state SPLIT."""
 
     petition = models.ForeignKey(Petition, models.PROTECT, related_name="splits")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
