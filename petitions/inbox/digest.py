@@ -33,7 +33,9 @@ def counts_for(user: User) -> dict[str, int]:
             _("Records under a data-subject request"): data_requests.pending_for(user),
         }
     if user.has_role(Role.MANAGER):
-        office = Petition.objects.open()  # secret ones too: a total for the whole office names no case
+        office = Petition.objects.known_to(
+            user
+        ).open()  # secret ones too: a total for the whole office names no case
         waiting[_("Overdue in the whole office")] = office.filter(due__lt=today)
     return {label: count for label, rows in waiting.items() if (count := rows.count())}
 

@@ -17,6 +17,7 @@ from petitions.office.models import User
 from petitions.records import history, search, states
 from petitions.records.models import Addition, Attachment, Petition
 from petitions.records.validators import validate_storable
+from petitions.routing import restriction
 from petitions.screening import risk
 from petitions.screening.tasks import screen_petitions
 
@@ -65,6 +66,7 @@ def add(
     addition.attachments.set(attachments)
     states.revise(petition)  # or a decision made on an earlier page would close an alert that nobody saw
     search.extend(addition)
+    restriction.check(petition, text)
     risk.screen_phrases(addition)
     enqueue(screen_petitions)
     return addition

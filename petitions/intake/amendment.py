@@ -24,6 +24,7 @@ from petitions.records import deadlines, history, passages, search, secrecy, sta
 from petitions.records.covering import Span
 from petitions.records.models import EarlierText, Identity, Petition, Priority, Reason
 from petitions.records.models.petition import IDENTIFYING
+from petitions.routing import restriction
 from petitions.screening import risk
 from petitions.suggestions import scoring
 from petitions.suggestions.tasks import screen_and_score
@@ -102,6 +103,7 @@ def correct(
     if Priority.DOMESTIC_VIOLENCE in set(petition.priorities) - set(before.priorities):
         secrecy.flag(actor, petition, Reason.PERSON)
     if "text" in changes:
+        restriction.check(petition, petition.text, earlier=before.text)
         risk.rescreen(actor, petition)
         scoring.rescore(petition)
         screen_and_score()

@@ -17,11 +17,13 @@ from petitions.intake import attachments
 from petitions.lib import bulk, locks
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
-from petitions.office.actors import Actor, account_of
+from petitions.office.actors import SYSTEM, Actor, account_of
+from petitions.office.mentions import Staff
 from petitions.office.models import Area, Municipality, Office, Role, Unit, User
 from petitions.records import history, search, secrecy
-from petitions.records.models import Identity, Petition, Priority, Reason, SearchEntry, State
+from petitions.records.models import Exclusion, Identity, Petition, Priority, Reason, SearchEntry, State
 from petitions.records.models.petition import matter_in
+from petitions.routing import restriction
 from petitions.screening import alerts, phrases
 from petitions.suggestions.tasks import screen_and_score
 
@@ -104,6 +106,7 @@ def register(
     petition.registered_by = account_of(actor)
     petition.matter = matter_in(petition.text)
     terms = Registrar().complete(petition).terms
+    named = Staff().named_in(petition.text)
     try:
         with transaction.atomic():
             locks.share_configuration()
@@ -116,6 +119,7 @@ def register(
                 secrecy.flag_if_in_secret_area(petition)
             if on_save:
                 on_save(petition)
+            restriction.restrict(SYSTEM, petition, named, Exclusion.Ground.NAMED)
             _alert_if_urgent(petition)
             screen_and_score()
     except IntegrityError:
@@ -131,7 +135,9 @@ def store(actor: Actor, entries: list[Entry]) -> list[Petition]:
     bulk.insert(SearchEntry, ["petition", "terms"], ((entry.petition.pk, entry.terms) for entry in entries))
     live = [petition for petition in petitions if petition.state != State.HISTORY]
     audit.record_each(actor, REGISTERED, (petition.pk for petition in live))
+    staff = Staff() if live else None
     for petition in live:
+        restriction.check(petition, petition.text, staff=staff)
         _alert_if_urgent(petition)
     return petitions
 
@@ -165,7 +171,7 @@ def _unit_for(actor: Actor, chosen: int | None) -> int:
 
 
 def _alert_if_urgent(petition: Petition) -> None:
-    if petition.urgent and petition.is_open:
+    if petition.urgent and petition.is_open and not petition.escalate_at:
         alerts.open_alert(petition)
 
 

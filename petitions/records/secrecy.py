@@ -21,15 +21,17 @@ LIFTED = audit.action("petition.secrecy_lifted", _("Lifted the secrecy"))
 REVEALED = audit.action("petition.identity_revealed", _("Saw the withheld identity"))
 
 CHUNK = 2000
+# Screening, an undo and a release end these, so a later one in the list or any other reason replaces them.
+_PASSING = (Reason.UNSCREENED, Reason.AREA, Reason.STAFF)
 
 
 def flag(actor: Actor, petition: Petition, reason: Reason) -> None:
     """Make a locked petition secret. Software does not overrule a prosecutor who lifted the secrecy."""
     if petition.secret:
-        # Screening or an undo ends these two, so any other reason replaces them.
-        applies = petition.secret_reason in (Reason.UNSCREENED, Reason.AREA) and petition.secret_reason != reason
+        weaker = _PASSING[: _PASSING.index(reason)] if reason in _PASSING else _PASSING
+        applies = petition.secret_reason in weaker
     else:
-        applies = reason == Reason.PERSON or petition.secret_reason != Reason.PERSON
+        applies = reason in (Reason.PERSON, Reason.STAFF) or petition.secret_reason != Reason.PERSON
     if applies:
         petition.change(secret=True, secret_reason=reason)
         history.log(actor, IMPOSED, petition, reason=reason)
@@ -72,15 +74,29 @@ def lift_after_undo(user: User, petition: Petition, since: datetime) -> None:
     """Lift a secrecy that the undone decision, made at `since`, alone imposed. Call it after relabelling."""
     imposed_since = history.events(petition).filter(action=IMPOSED, created__gte=since)
     if petition.secret_reason == Reason.AREA and imposed_since.exists() and not _is_in_secret_area(petition):
-        unscreened = not petition.screened
-        petition.change(secret=unscreened, secret_reason=Reason.UNSCREENED if unscreened else "")
-        history.log(user, LIFTED, petition)
+        _end(user, petition)
+
+
+def end_restriction(user: User, petition: Petition) -> None:
+    """Lift a secrecy that came only from naming a member of staff."""
+    if petition.secret_reason != Reason.STAFF:
+        return
+    if _is_in_secret_area(petition):
+        petition.change(secret_reason=Reason.AREA)
+    else:
+        _end(user, petition)
 
 
 def lift(user: User, petition: Petition, reason: str) -> None:
     """A prosecutor's lifting. The reason PERSON stays, which tells software not to impose it again."""
     history.log_with_reason(user, LIFTED, petition, reason)
     petition.change(secret=False, secret_reason=Reason.PERSON)
+
+
+def _end(user: User, petition: Petition) -> None:
+    unscreened = not petition.screened
+    petition.change(secret=unscreened, secret_reason=Reason.UNSCREENED if unscreened else "")
+    history.log(user, LIFTED, petition)
 
 
 def _is_in_secret_area(petition: Petition) -> bool:

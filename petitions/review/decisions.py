@@ -7,7 +7,7 @@ from petitions.lib.dates import format_datetime
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import Role, Unit, User
-from petitions.records import history, states
+from petitions.records import exclusions, history, states
 from petitions.records.models import Petition, Source, State
 from petitions.review import claims, labelling
 from petitions.review.labelling import Choice
@@ -35,7 +35,7 @@ def decide(
     """
     user.require(Role.PROSECUTOR)
     own = Petition.objects.decidable_by(user).lock_if_any(petition_id)
-    petition = own or Petition.objects.lock(petition_id)
+    petition = own or Petition.objects.known_to(user).lock(petition_id)
     stale = petition.revision != revision
     if stale and (first := labelling.repeated_decision(user, petition, revision, choice, note)):
         return first
@@ -54,6 +54,7 @@ def decide(
         states.move(petition, State.CLOSED)
         return decision
     if unit:
+        _require_decider(petition, unit)
         forwarding.send(user, petition, unit)
         return decision
     route = forwarding.route_of(petition)
@@ -96,6 +97,7 @@ def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Pe
         raise Conflict(_("Nothing was saved: %(unit)s is already this petition's destination.") % {"unit": unit})
     if not Unit.objects.filter(pk=unit.pk, active=True).exists():
         raise Refusal(_("This unit is no longer in use."))
+    _require_decider(petition, unit)
     forwarding.recall(petition)
     forwarding.send(user, petition, unit, note=reason)
     return petition
@@ -112,8 +114,9 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
     """Take a decision back, recalling the petition if it is on its way."""
     user.require(Role.PROSECUTOR)
     answerable = Petition.objects.decidable_by(user)
+    known = Petition.objects.known_to(user)
     named = Decision.objects.filter(petition__in=Petition.objects.filter(pk=petition_id), pk=decision_id)
-    petition = (Petition.objects if named.filter(user=user).exists() else answerable).lock(petition_id)
+    petition = (known if named.filter(user=user).exists() else answerable).lock(petition_id)
     decision = undoable(petition)
     if decision and decision.pk == decision_id:
         forwarding.recall(petition)
@@ -139,6 +142,11 @@ def conflict_over(petition: Petition) -> Conflict:
     who, when = decision.user or _("Automatic forwarding"), format_datetime(decision.created)
     message = _("%(who)s already decided %(protocol)s on %(when)s: %(choice)s.")
     return Conflict(message % {"who": who, "protocol": petition, "when": when, "choice": decision.choice})
+
+
+def _require_decider(petition: Petition, unit: Unit) -> None:
+    if not exclusions.may_go_to(petition, unit):
+        raise Refusal(_("No prosecutor of %(unit)s may act on this petition.") % {"unit": unit})
 
 
 def _refuse_outsider(user: User, petition: Petition, *, stale: bool) -> None:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from petitions.office import audit
-from petitions.office.actors import Actor, account_of
+from petitions.office.actors import SYSTEM, Actor, account_of
 from petitions.office.models import Unit
 from petitions.records import history, states
 from petitions.records.models import Petition, State
@@ -19,6 +19,8 @@ from petitions.screening import alerts
 
 FORWARDED = audit.action("petition.forwarded", _("Forwarded"))
 KEPT = audit.action("petition.kept", _("Stayed with the unit"))
+TRANSFERRED = audit.action("petition.transferred", _("Moved it to another unit"))
+CALLED_BACK = audit.action("petition.called_back", _("Called it back to the queue"))
 
 Status = Forwarding.Status
 
@@ -74,6 +76,23 @@ def send(
     history.log(actor, FORWARDED, petition, note, unit=unit.name, draw=draw, assumed=assumed)
     if petition.urgent and not unit.outside:
         alerts.open_alert(petition, sender=account_of(actor))
+
+
+def transfer(actor: Actor, petition: Petition, unit: Unit, note: str = "") -> None:
+    """Make another unit answer for the petition at once. Its state and its clock stay as they are."""
+    states.unclaim(petition, unit=unit)
+    history.log(actor, TRANSFERRED, petition, note, unit=unit.name)
+    if petition.urgent and (petition.is_open or petition.escalate_at):
+        alerts.open_alert(petition)
+
+
+def call_back(petition: Petition) -> None:
+    """Return a forwarded petition to the queue, as its destination must not have it."""
+    _end(petition, Status.RECALLED)
+    states.move(petition, State.WAITING, destination=None, acknowledged_at=None)
+    history.log(SYSTEM, CALLED_BACK, petition)
+    if petition.urgent:
+        alerts.open_alert(petition)
 
 
 def recall(petition: Petition) -> None:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from petitions.lib.names import find_place
 from petitions.office.models import Unit
 from petitions.office.places import comarca_of, comarcas
+from petitions.records import exclusions
 from petitions.records.models import Petition
 from petitions.routing.models import Forwarding, Rule
 
@@ -28,10 +29,16 @@ class Route:
     drawn_among: Sequence[Unit] = ()
     returned_by: Unit | None = None  # where a more specific rule leads, passed over as it returned the petition
     dead_end: bool = False  # the return left no other unit to send it to, so a person must choose
+    barred: Unit | None = None  # where the rules lead, passed over as nobody there may see the petition
+    restricted: bool = False  # a complaint about staff, which no rule sends on
     assumed_comarca: str = ""  # its desk's, if the rules were given that for want of a municipality
 
     @property
     def why(self) -> str:
+        if self.restricted:
+            return _("a complaint about staff stays with this unit")
+        if self.barred:
+            return _("no prosecutor of %(unit)s may act on it") % {"unit": self.barred}
         if self.dead_end:
             return _("%(unit)s returned it: you will choose the destination") % {"unit": self.returned_by}
         if self.comarca:
@@ -68,7 +75,13 @@ class RuleBook:
 
 
 def routes_for(petition: Petition, areas: Iterable[str], place: Place | None = None) -> dict[str, Route | None]:
-    """Where the petition would go under each area. It never goes back to a unit that returned it."""
+    """Where the petition would go under each area. It never goes back to a unit that returned it.
+
+    It stays where it is if it is a complaint about staff, or if all of the destination's prosecutors are recused.
+    """
+    in_force = exclusions.in_force(petition)
+    if any(each.restricts for each in in_force):
+        return dict.fromkeys(areas, Route(petition.unit, restricted=True))
     comarca, is_assumed = place or place_of(petition)
     book = RuleBook(Rule.objects.filter(comarca__in=[comarca, ""]).select_related("unit"))
     returned = petition.forwardings.filter(status=Forwarding.Status.RETURNED)
@@ -85,8 +98,18 @@ def routes_for(petition: Petition, areas: Iterable[str], place: Place | None = N
             return replace(other, returned_by=usual.unit)
         return Route(petition.unit, returned_by=usual.unit, dead_end=True)
 
-    routes, assumed = {area: route_for(area) for area in areas}, comarca if is_assumed else ""
-    return {area: route and replace(route, assumed_comarca=assumed) for area, route in routes.items()}
+    routes = {area: route_for(area) for area in areas}
+    if recused := {each.user_id for each in in_force}:
+        units = {route.unit for route in routes.values() if route and not route.unit.outside}
+        barred = {unit for unit in units if not exclusions.has_decider(unit, recused)}
+        routes |= {
+            area: Route(petition.unit, barred=route.unit)
+            for area, route in routes.items()
+            if route and route.unit in barred
+        }
+    if is_assumed:
+        return {area: route and replace(route, assumed_comarca=comarca) for area, route in routes.items()}
+    return routes
 
 
 def has_place(petition: Petition) -> bool:

@@ -2,6 +2,7 @@ from petitions.records.models.additions import Addition, ScreeningHold
 from petitions.records.models.alerts import Alert
 from petitions.records.models.attachments import Attachment
 from petitions.records.models.choices import Channel, Identity, Outcome, Priority, Reason, Source, State
+from petitions.records.models.exclusions import CheckedName, Exclusion, RestrictedRoute
 from petitions.records.models.notes import Note
 from petitions.records.models.petition import Petition
 from petitions.records.models.scope import PetitionQuerySet
@@ -13,7 +14,9 @@ __all__ = [
     "Alert",
     "Attachment",
     "Channel",
+    "CheckedName",
     "EarlierText",
+    "Exclusion",
     "Identity",
     "Note",
     "Outcome",
@@ -21,6 +24,7 @@ __all__ = [
     "PetitionQuerySet",
     "Priority",
     "Reason",
+    "RestrictedRoute",
     "ScreeningHold",
     "SearchEntry",
     "Source",

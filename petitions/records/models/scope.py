@@ -1,5 +1,6 @@
 """Who may read what. Every page, search, count, export and API call starts from `visible_to`."""
 
+from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
 from django.db import connection
@@ -16,22 +17,35 @@ from petitions.records.models.choices import OPEN, Identity, State
 if TYPE_CHECKING:
     from petitions.records.models.petition import Petition
 
+RECEIPT_WITHIN = timedelta(minutes=15)
+
 
 class PetitionQuerySet(QuerySet["Petition"]):
+    def known_to(self, actor: Actor) -> Self:
+        """All but those that are hidden from this person even as a number, as they are recused or named."""
+        if isinstance(actor, User):
+            return self.filter(_not_excluded(actor))
+        return self if actor in (OPERATOR, SYSTEM) else self.none()
+
     def visible_to(self, actor: Actor) -> Self:
         if isinstance(actor, User):
-            return self.filter(_readable(actor))
-        return self if actor in (OPERATOR, SYSTEM) else self.none()
+            return self.filter(_readable(actor), _not_excluded(actor))
+        return self.known_to(actor)
 
     def countable_by(self, user: User) -> Self:
         """What may go into a person's statistics and look-ups, which show no content."""
-        return self.filter(Q(secret=False) | _readable(user))
+        return self.filter(Q(secret=False) | _readable(user), _not_excluded(user))
 
     def decidable_by(self, user: User) -> Self:
         """What a prosecutor may decide: their units' petitions, and urgent ones alerted to them on duty."""
         if not user.has_role(Role.PROSECUTOR):
             return self.none()
-        return self.filter(Q(unit__in=user.unit_ids) | _alerted(user))
+        return self.filter(Q(unit__in=user.unit_ids) | _alerted(user), _not_excluded(user))
+
+    def receipt_for(self, user: User) -> Self:
+        """Also what they have just typed: a citizen needs the receipt even of a complaint about the clerk."""
+        just_typed = Q(registered_by=user, created__gt=timezone.now() - RECEIPT_WITHIN)
+        return self.filter((_readable(user) & _not_excluded(user)) | just_typed)
 
     def open(self) -> Self:
         return self.filter(state__in=OPEN)
@@ -62,6 +76,12 @@ def _readable(user: User) -> Q:
     if user.is_prosecutor:
         return in_units | Q(registered_by=user) | _alerted(user)
     return (in_units & Q(secret=False)) | Q(registered_by=user)
+
+
+def _not_excluded(user: User) -> Q:
+    return ~Q(
+        pk__in=RawSQL("SELECT petition_id FROM intake_exclusion WHERE user_id = %s AND NOT released", [user.pk])
+    )
 
 
 def _alerted(user: User) -> Q:

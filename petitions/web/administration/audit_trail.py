@@ -17,7 +17,7 @@ from petitions.office.models import Area, AuditEntry, User
 from petitions.privacy import disclosure
 from petitions.records import history, secrecy
 from petitions.records.filters import DayFilter
-from petitions.records.models import Identity, Petition
+from petitions.records.models import Exclusion, Identity, Petition
 from petitions.records.search import by_number
 from petitions.web.administration.audit_details import describe
 from petitions.web.forms import search_text
@@ -65,7 +65,8 @@ class TrailFilter(filters.FilterSet):
 
 
 def trail(request: StaffRequest) -> HttpResponse:
-    chosen = TrailFilter(request.GET, AuditEntry.objects.all())
+    hidden = Exclusion.objects.filter(user=request.user, released=False).values_list("petition", flat=True)
+    chosen = TrailFilter(request.GET, AuditEntry.objects.exclude(petition_id__in=hidden))
     entries, older = _page(request, chosen.qs if chosen.is_valid() else chosen.qs.none())
     # Which petition an entry is about would tell that it is secret, or whose withheld identity it holds.
     unrestricted = Petition.objects.filter(secret=False).exclude(identity=Identity.WITHHELD).only("created")
@@ -83,7 +84,12 @@ def trail(request: StaffRequest) -> HttpResponse:
 
 def find_protocol(request: StaffRequest) -> HttpResponse:
     number = search_text(request, "protocol")
-    if pk := Petition.objects.filter(by_number(number)).values_list("pk", flat=True).first():
+    if (
+        pk := Petition.objects.known_to(request.user)
+        .filter(by_number(number))
+        .values_list("pk", flat=True)
+        .first()
+    ):
         return redirect("petition_readers", pk)
     messages.error(request, gettext("No petition has this number."))
     return redirect("audit")
@@ -92,7 +98,9 @@ def find_protocol(request: StaffRequest) -> HttpResponse:
 def readers(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     readable = Petition.objects.visible_to(user)
-    petition = get_object_or_404(Petition.objects.all() if user.has_role(*MANAGEMENT) else readable, pk=pk)
+    petition = get_object_or_404(
+        Petition.objects.known_to(user) if user.has_role(*MANAGEMENT) else readable, pk=pk
+    )
     audit.record(user, TRACED, pk)
     may_read = readable.filter(pk=pk).exists()
     of_petition = AuditEntry.objects.filter(petition_id=pk)

@@ -1,1 +1,1 @@
-"""An aide's proposals, and recusal."""
+"""An aide's proposals."""

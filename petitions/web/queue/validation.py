@@ -13,6 +13,7 @@ from petitions.lib.errors import Conflict
 from petitions.office import audit
 from petitions.office.models import Area
 from petitions.records import history
+from petitions.records.closing import ClosingReason
 from petitions.records.filters import VALIDATED
 from petitions.records.models import Outcome, Petition, State
 from petitions.records.search import similarity
@@ -35,6 +36,9 @@ class DecisionForm(forms.Form):
     area = forms.ModelChoiceField(Area.objects.all(), required=False)
     secondary = forms.ModelMultipleChoiceField(Area.objects.all(), required=False)
     outcome = forms.TypedChoiceField(choices=Outcome.choices, coerce=Outcome, required=False, empty_value=None)
+    reason = forms.TypedChoiceField(
+        choices=ClosingReason.choices, coerce=ClosingReason, required=False, empty_value=None
+    )
     note = forms.CharField(label=_("Note"), required=False)
 
 
@@ -59,7 +63,7 @@ def review(request: StaffRequest, pk: int) -> HttpResponse:
 
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
-    choice = labelling.Choice(values["area"], values["secondary"], values["outcome"])
+    choice = labelling.Choice(values["area"], values["secondary"], values["outcome"], reason=values["reason"])
     try:
         decision = decisions.decide(
             request.user, pk, values["revision"], choice, suggestion_id=values["suggestion"], note=values["note"]

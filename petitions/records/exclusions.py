@@ -1,0 +1,27 @@
+"""Who is kept from a petition, and so where it can be decided. `routing/restriction.py` adds and releases them."""
+
+from petitions.office.models import Unit, User
+from petitions.records.models import Exclusion, Petition
+
+
+def in_force(petition: Petition) -> list[Exclusion]:
+    return list(Exclusion.objects.filter(petition=petition.pk, released=False).order_by("pk"))
+
+
+def excluded_ids(petition: Petition) -> set[int]:
+    return {exclusion.user_id for exclusion in in_force(petition)}
+
+
+def is_restricted(petition: Petition) -> bool:
+    return any(exclusion.restricts for exclusion in in_force(petition))
+
+
+def has_decider(unit: Unit, excluded: set[int]) -> bool:
+    """Whether a prosecutor other than these answers for the unit today."""
+    return unit.active and any(person.pk not in excluded for person in User.prosecutors_of(unit.pk))
+
+
+def may_go_to(petition: Petition, unit: Unit) -> bool:
+    """False if the petition is hidden from someone, and nobody else in that unit could act on it."""
+    excluded = excluded_ids(petition)
+    return not excluded or unit.outside or has_decider(unit, excluded)

@@ -1,0 +1,1 @@
+"""Recusal, and complaints about staff."""
