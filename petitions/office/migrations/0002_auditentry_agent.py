@@ -14,6 +14,7 @@ class Migration(migrations.Migration):
                 blank=True,
                 choices=[("operator", "Command line"), ("system", "System"), ("citizen", "Citizen")],
                 db_default="",
+                default="",
                 max_length=10,
             ),
         ),
