@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import crowd, exchange, label_studio, launching, pages, sites
+from benchmarks import comparison, crowd, exchange, launching, pages, sites
 from benchmarks.timing import Figures, say
 
 DATABASES = {"sqlite": "SQLite", "postgres": "Postgres"}
@@ -59,6 +59,7 @@ def table(columns: dict[str, Figures]) -> str:
 def main() -> None:
     options = arguments()
     columns: dict[str, Figures] = {}
+    compared: dict[str, Figures] = {}
 
     def note(title: str, figures: Figures) -> None:
         columns[title] = figures
@@ -78,12 +79,15 @@ def main() -> None:
                     note(f"{DATABASES[name]}, {size:,}", ours(options, work, server, size))
         if postgres and options.label_studio:
             size = min(max(options.sizes), FULL)
-            figures = label_studio.measure(work, options.corpora, postgres, size, options.parts)
-            note(f"Label Studio {label_studio.VERSION}, {size:,}", figures)
+            sides = {DATABASES[name]: name == "postgres" for name in options.databases}
+            compared = comparison.measure(work, options.corpora.resolve(), postgres, sides, size)
 
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}.")
     print("Medians. In brackets: the slowest of the row's pages or queries, or the 95th percentile.\n")
     print(table(columns))
+    if compared:
+        print(f"\nThe median of {comparison.TURNS} turns, and how many times as fast as Label Studio.\n")
+        print(table(compared))
 
 
 main()

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import resource
 import sys
 import time
 from datetime import date, timedelta
@@ -36,12 +37,16 @@ def write_table(path: Path, corpora: Path, size: int) -> None:
             writer.writerow([f"{n:08}", f"{day:%d/%m/%Y}", text, label, CITIES[n % len(CITIES)]])
 
 
-def measure(app: Installation, corpora: Path, size: int) -> Figures:
-    """`app` is new and not started."""
+def prepare(app: Installation, corpora: Path, size: int) -> Path:
+    """Give a new installation its tables, and return a file to import."""
     app.manage("migrate")
-    table, output, backup = (app.home / name for name in ("table.csv", "export", "backup.zip"))
-    write_table(table, corpora, size)
-    run, export = partial(_command, app), ("export_petitions", "--output", output, "--format")
+    write_table(table := app.home / "table.csv", corpora, size)
+    return table
+
+
+def measure(app: Installation, corpora: Path, size: int) -> Figures:
+    table, output, backup = prepare(app, corpora, size), app.home / "export", app.home / "backup.zip"
+    run, export = partial(_described, app), ("export_petitions", "--output", output, "--format")
     return {
         "Import": run("import_petitions", table, "--create-areas"),
         "Import the same file again": run("import_petitions", table),
@@ -50,20 +55,25 @@ def measure(app: Installation, corpora: Path, size: int) -> Figures:
         "Export as XLSX": run(*export, "xlsx"),
         "Back up": run("backup", backup),
         "Restore": run("restore", backup, "--replace"),
-        "Export in the browser, with an audit entry a petition": _download(app),
+        "Export in the browser, with an audit entry a petition": f"{download(app):.1f} s",
     }
 
 
-def _command(app: Installation, *arguments: object) -> str:
+def command(app: Installation, *arguments: object) -> tuple[float, resource.struct_rusage]:
     start = time.perf_counter()
     _, status, usage = os.wait4(app.spawn("manage", *arguments).pid, 0)
     elapsed = time.perf_counter() - start
     assert status == 0, app.log
+    return elapsed, usage
+
+
+def _described(app: Installation, *arguments: object) -> str:
+    elapsed, usage = command(app, *arguments)
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return f"{elapsed:.1f} s (CPU {usage.ru_utime + usage.ru_stime:.1f} s, {megabytes:.0f} MB)"
 
 
-def _download(app: Installation) -> str:
+def download(app: Installation) -> float:
     session = requests.Session()
     session.headers["Cookie"] = app.shell(SIGN_IN)
 
@@ -73,10 +83,10 @@ def _download(app: Installation) -> str:
         except requests.ConnectionError:
             return False
 
-    def download() -> None:
+    def read_all() -> None:
         with session.get(f"{app.url}/exportar/?format=csv", stream=True) as response:
             assert sum(map(len, response.iter_content(2**16))) > (app.home / "table.csv").stat().st_size
 
     app.spawn("web", "--port", app.port)
     wait_for(answers, "the web server")
-    return f"{seconds(download):.1f} s"
+    return seconds(read_all)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ import requests
 from benchmarks import corpus
 from benchmarks.pages import DECIDE, LIST, SEARCH, TIMES, WORDS
 from benchmarks.sites import KeptPostgres
-from benchmarks.timing import Figures, say, seconds, spread, typical
+from benchmarks.timing import medians, say, seconds
 from tests.servers import free_port, wait_for
 
 IMPORT, EXPORT = "Import", "Export"
@@ -44,7 +45,7 @@ class Client:
             return False
 
 
-def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int, parts: list[str]) -> Figures:
+def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int) -> dict[str, float]:
     tasks = [
         {"text": text, "area": label, "channel": CHANNELS[n % len(CHANNELS)]}
         for n, (text, label) in enumerate(corpus.texts(corpora, size))
@@ -56,7 +57,7 @@ def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int, parts:
     )
     with _server(work, postgres) as call:
         project = call("POST", "/api/projects/", {"title": "Benchmark", "label_config": layout}).json()["id"]
-        figures = {IMPORT: f"{seconds(partial(call, 'POST', f'/api/projects/{project}/import', tasks)):.1f} s"}
+        figures = {IMPORT: seconds(partial(call, "POST", f"/api/projects/{project}/import", tasks))}
         with psycopg.connect(postgres.database("label_studio", keep=True), autocommit=True) as connection:
             connection.execute("VACUUM ANALYZE")  # as autovacuum soon would
 
@@ -78,13 +79,12 @@ def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int, parts:
             return call("GET", f"/api/projects/{project}/next/").json()["id"]
 
         task = next_task()
-        figures[DECIDE] = spread([seconds(label_and_get_next) for _ in range(TIMES)])
+        figures[DECIDE] = statistics.median([seconds(label_and_get_next) for _ in range(TIMES)])
         lists = [page("area", "equal", area) for area in areas[:3]] + [page("channel", "equal", "phone")]
-        figures[LIST] = typical(lists)
-        figures[SEARCH] = typical([page("text", "contains", words) for words in WORDS], 3)
-        if "exchange" in parts:
-            export = f"/api/projects/{project}/export?exportType=CSV&download_all_tasks=true"
-            figures[EXPORT] = f"{seconds(partial(call, 'GET', export)):.1f} s"
+        figures[LIST] = statistics.median(medians(lists))
+        figures[SEARCH] = statistics.median(medians([page("text", "contains", words) for words in WORDS], 3))
+        export = f"/api/projects/{project}/export?exportType=CSV&download_all_tasks=true"
+        figures[EXPORT] = seconds(partial(call, "GET", export))
     return figures
 
 

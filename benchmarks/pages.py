@@ -67,10 +67,10 @@ def measure(app: Installation, corpora: Path) -> Figures:
     lists, found = ([f"/atendimentos/?{query}" for query in queries] for queries in (filters, searches))
     reports = [f"/estatisticas/?report={name}&by={by}" for name, splits in REPORTS.items() for by in splits]
 
-    decisions, reviewed = _decisions(prosecutor)
+    decisions, reviewed = decision_times(prosecutor)
     clerk.ask_suggestions(texts[0])
     figures = {
-        DECIDE: decisions,
+        DECIDE: spread(decisions),
         LIST: typical(prosecutor.visits(*lists)),
         SEARCH: typical(prosecutor.visits(*found)),
         "Lists and searches, in a small unit": typical(local.visits(*lists, *found)),
@@ -78,6 +78,9 @@ def measure(app: Installation, corpora: Path) -> Figures:
             prosecutor.visits(*(f"/atendimentos/total/?{query}" for query in filters + searches)), 3
         ),
         "Live suggestions with keywords": _each(clerk.ask_suggestions, texts),
+        "The same, for 600 words": _each(
+            clerk.ask_suggestions, [_words(texts[n:] + texts, 600) for n in range(15)]
+        ),
         "Warnings at intake": _each(clerk.ask_warnings, texts),
         "Similar petitions": _each(prosecutor.get, [f"/fila/{pk}/semelhantes/" for pk in reviewed]),
         "A petition's page": _each(prosecutor.get, [f"/atendimentos/{pk}/" for pk in reviewed]),
@@ -96,7 +99,7 @@ def measure(app: Installation, corpora: Path) -> Figures:
     return figures | {"Register a petition": _each(clerk.register, texts[:20])}
 
 
-def _decisions(prosecutor: Person) -> tuple[str, list[int]]:
+def decision_times(prosecutor: Person) -> tuple[list[float], list[int]]:
     """Only answers that bring a petition with its highlights count, which leaves out the blind ones."""
     prosecutor.open_queue()
     times, reviewed = [], []
@@ -106,7 +109,11 @@ def _decisions(prosecutor: Person) -> tuple[str, list[int]]:
             times.append(took)
             reviewed.append(prosecutor.under_review)
     assert len(times) > TIMES / 2, "Most petitions came without highlights"
-    return spread(times), reviewed
+    return times, reviewed
+
+
+def _words(texts: list[str], count: int) -> str:
+    return " ".join(" ".join(texts).split()[:count])
 
 
 def _api(app: Installation) -> str:

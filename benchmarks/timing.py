@@ -20,13 +20,18 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def typical(actions: Iterable[Callable[[], object]], rounds: int = ROUNDS) -> str:
-    """Each action's median over the rounds. Given several, their median and, in brackets, the slowest."""
+def medians(actions: Iterable[Callable[[], object]], rounds: int = ROUNDS) -> list[float]:
+    """Each action's median over the rounds."""
     actions = list(actions)
     times = zip(*([seconds(action) for action in actions] for _ in range(rounds)), strict=True)
-    medians = [statistics.median(each) for each in times]
-    slowest = f" ({1000 * max(medians):,.0f})" if len(medians) > 1 else ""
-    return f"{1000 * statistics.median(medians):,.0f} ms{slowest}"
+    return [statistics.median(each) for each in times]
+
+
+def typical(actions: Iterable[Callable[[], object]], rounds: int = ROUNDS) -> str:
+    """Given several actions, the median of their medians and, in brackets, the slowest."""
+    times = medians(actions, rounds)
+    slowest = f" ({1000 * max(times):,.0f})" if len(times) > 1 else ""
+    return f"{1000 * statistics.median(times):,.0f} ms{slowest}"
 
 
 def spread(times: list[float]) -> str:

@@ -38,7 +38,7 @@ class AuditEntry(AppendOnly):
     """Who read or changed what. It holds codes and numbers, never what anyone wrote."""
 
     user = models.ForeignKey(User, models.PROTECT, null=True)
-    agent = models.CharField(max_length=10, choices=Agent, blank=True, default="", db_default="")  # if no user acted
+    agent = models.CharField(max_length=10, choices=Agent, blank=True, default="", db_default="")
     action = models.CharField(max_length=50)
     # Not a foreign key: the trail outlives an undone import.
     petition_id = models.BigIntegerField(null=True, db_index=True)

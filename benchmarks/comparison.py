@@ -1,0 +1,58 @@
+"""Triagem beside Label Studio. They take turns, because a shared machine's speed drifts from minute to minute."""
+
+import statistics
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from benchmarks import exchange, label_studio, pages, sites
+from benchmarks.label_studio import EXPORT, IMPORT
+from benchmarks.people import Person
+from benchmarks.timing import Figures, medians, say
+
+TURNS = 3
+THEIRS = f"Label Studio {label_studio.VERSION}"
+
+
+def measure(
+    work: Path, corpora: Path, postgres: sites.KeptPostgres, ours: dict[str, bool], size: int
+) -> dict[str, Figures]:
+    """A column for each product. `ours` says of each of Triagem's whether it is on Postgres."""
+    products = {
+        name: partial(_triagem, work, corpora, postgres if on_postgres else None, size)
+        for name, on_postgres in ours.items()
+    } | {THEIRS: partial(label_studio.measure, work, corpora, postgres, size)}
+    turns: dict[str, list[dict[str, float]]] = {name: [] for name in products}
+    for _ in range(TURNS):
+        for name, take_turn in products.items():
+            turns[name].append(take_turn())
+            say(f"{name}: {turns[name][-1]}")
+    typical = {
+        name: {row: statistics.median(turn[row] for turn in own) for row in own[0]} for name, own in turns.items()
+    }
+    return {
+        name: {row: f"{1000 * took:,.0f} ms, {typical[THEIRS][row] / took:.1f}×" for row, took in times.items()}
+        for name, times in typical.items()
+    }
+
+
+def _triagem(work: Path, corpora: Path, postgres: sites.KeptPostgres | None, size: int) -> dict[str, float]:
+    with sites.office(work, corpora, postgres, size) as app:
+        sites.prepare_queue(app.start(), pages.TIMES + 5)
+        prosecutor = Person(app.url, "prosecutor0")
+
+        def page_and_total(query: str) -> None:
+            prosecutor.get(f"/atendimentos/?{query}")
+            prosecutor.get(f"/atendimentos/total/?{query}&all=1")
+
+        lists = ["area=HEA", "area=EDU", "area=ENV", "channel=phone"]
+        searches = [f"q={quote(words)}" for words in pages.WORDS]
+        times = {
+            pages.DECIDE: statistics.median(pages.decision_times(prosecutor)[0]),
+            pages.LIST: statistics.median(medians(partial(page_and_total, query) for query in lists)),
+            pages.SEARCH: statistics.median(medians((partial(page_and_total, query) for query in searches), 3)),
+        }
+    with sites.installation(work / "exchange", postgres) as app:
+        table = exchange.prepare(app, corpora, size)
+        times[IMPORT] = exchange.command(app, "import_petitions", table, "--create-areas")[0]
+        return times | {EXPORT: exchange.download(app)}
