@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.utils.translation import gettext as _
 
+from petitions.answers.following import hold_after_restore
 from petitions.backups import archive, sql
 from petitions.jobs.models import Heartbeat
 from petitions.lib import bulk
@@ -66,6 +67,7 @@ def restore(path: Path, progress: Callable[[str], None], *, replace: bool = Fals
     except _CORRUPTION_ERRORS as error:
         raise _damaged() from error
     call_command("migrate", verbosity=0, interactive=False)
+    hold_after_restore()
     audit.record(OPERATOR, audit.BACKUP_RESTORED, made=manifest["created"])
     return manifest
 

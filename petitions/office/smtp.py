@@ -2,12 +2,20 @@
 
 import smtplib
 from base64 import b64encode
+from collections.abc import Callable
 from typing import Any
 
 from django.core.mail.backends import smtp
 
 
 class Smtp(smtplib.SMTP):
+    before_data: Callable[[], None] | None = None  # called once the server has accepted the recipient
+
+    def data(self, msg: Any) -> tuple[int, bytes]:
+        if self.before_data:
+            self.before_data()
+        return super().data(msg)
+
     def login(self, user: str, password: str, **options: Any) -> tuple[int, bytes]:
         if (user + password).isascii():
             return super().login(user, password, **options)
