@@ -2,9 +2,9 @@
 
 import os
 import secrets
+import shutil
 import statistics
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,10 +19,12 @@ from benchmarks import corpus
 from benchmarks.pages import DECIDE, LIST, SEARCH, TIMES, WORDS
 from benchmarks.sites import KeptPostgres
 from benchmarks.timing import medians, say, seconds
+from tests.installation import ROOT
 from tests.servers import free_port, wait_for
 
 IMPORT, EXPORT = "Import", "Export"
 VERSION = "1.23.2"
+PYTHON = "<3.14"  # the NumPy that it needs has no build for later ones
 CHANNELS = ["in_person", "phone", "email", "whatsapp", "letter", "ombudsman", "official_letter", "other"]
 NO_TELEMETRY = {"COLLECT_ANALYTICS": "0", "LATEST_VERSION_CHECK": "0", "SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": ""}
 
@@ -94,8 +96,9 @@ def _server(work: Path, postgres: KeptPostgres) -> Iterator[Client]:
     program = folder / "venv" / "bin" / "label-studio"
     if not program.exists():
         say(f"Installing Label Studio {VERSION}")
-        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-        subprocess.run([program.with_name("pip"), "install", "--quiet", f"label-studio=={VERSION}"], check=True)
+        uv, venv = shutil.which("uv") or ROOT / ".uv/bin/uv", folder / "venv"
+        subprocess.run([uv, "venv", "--clear", "--python", PYTHON, venv], check=True)
+        subprocess.run([uv, "pip", "install", "--quiet", "--python", venv, f"label-studio=={VERSION}"], check=True)
     postgres.database("label_studio")
     port, token = free_port(), secrets.token_hex(20)
     database = {

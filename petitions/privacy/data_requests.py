@@ -91,10 +91,11 @@ def pending_for(user: User) -> QuerySet[RequestedRecord]:
     return answerable_by(user).filter(answer="")
 
 
-def shown_to_filer(request: DataRequest) -> QuerySet[RequestedRecord]:
+def shown_to_filer(user: User, request: DataRequest) -> QuerySet[RequestedRecord]:
     """Where the person's own petitions are, if neither secret nor withheld, nor found through one that may be."""
     plain = Q(own=True, by_alias=False, petition__secret=False, petition__identity=Identity.IDENTIFIED)
-    return RequestedRecord.objects.filter(plain, request=request).select_related("petition__unit")
+    known = Petition.objects.known_to(user).as_exists()
+    return RequestedRecord.objects.filter(plain, known, request=request).select_related("petition__unit")
 
 
 def log_shown(user: User, records: Iterable[RequestedRecord], action: str) -> None:

@@ -72,6 +72,7 @@ urlpatterns = [
         path("novo/quem-avisar/", intake.to_call, name="to_call"),
         path("atendimentos/<int:pk>/comprovante/", receipt.receipt, name="registered"),
         path("atendimentos/<int:pk>/urgencia/", receipt.urgency, name="petition_urgency"),
+        path("fila/municipios/", offers.municipality_options, name="municipality_options"),
         path("encaminhamentos/", inbox.inbox, name="inbox"),
         path("consulta/", lookup.lookup, name="lookup"),
         post("atendimentos/<int:pk>/acoes/<slug:name>/", actions.act, name="act"),
@@ -89,7 +90,6 @@ urlpatterns = [
         (Role.PROSECUTOR,),
         path("fila/", validation.next_petition, name="queue"),
         post("fila/rever-pulados/", validation.unskip, name="unskip"),
-        path("fila/municipios/", offers.municipality_options, name="municipality_options"),
         path("fila/<int:pk>/", validation.review, name="review"),
         post("fila/<int:pk>/decidir/", validation.decide, name="decide"),
         post("fila/<int:pk>/confirmar/", validation.confirm, name="confirm_destination"),
@@ -223,4 +223,5 @@ urlpatterns = [
     path("", include("petitions.web.handoff.urls")),
     path("", include("petitions.web.management.urls")),
     path("", include("petitions.web.proposals.urls")),
+    path("", include("petitions.web.restrictions.urls")),
 ]

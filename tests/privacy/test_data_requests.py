@@ -63,7 +63,10 @@ def test_a_cpf_alone_also_finds_the_name_and_contacts_that_it_goes_with(make_pet
     found = {record.petition: record.own for record in request.records.all()}
     assert found == dict.fromkeys([plain, withheld, by_name], True) | dict.fromkeys(named, False)
     # Showing the petition found by name would tell the filer of the withheld one.
-    assert ([record.petition for record in data_requests.shown_to_filer(request)], request.person) == (
+    assert (
+        [record.petition for record in data_requests.shown_to_filer(request.filed_by, request)],
+        request.person,
+    ) == (
         [plain],
         CPF,
     )

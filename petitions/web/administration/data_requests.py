@@ -94,7 +94,9 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     is_filer = data_requests.filed_for(user).filter(pk=pk).exists()
     data_request = get_object_or_404(DataRequest.objects.all() if mine else data_requests.filed_for(user), pk=pk)
     data_requests.log_shown(user, mine, history.LISTED)
-    elsewhere = data_requests.shown_to_filer(data_request).exclude(pk__in=[record.pk for record in mine])
+    elsewhere = data_requests.shown_to_filer(request.user, data_request).exclude(
+        pk__in=[record.pk for record in mine]
+    )
     context = {
         "data_request": data_request,
         "mine": mine,
