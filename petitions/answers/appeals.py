@@ -34,13 +34,14 @@ def appeal(petition: Petition, text: str, attachments: Sequence[Upload] = ()) ->
 
 
 @transaction.atomic
-def record(user: User, petition_id: int, text: str, day: date | None = None) -> None:
+def record(user: User, petition_id: int, text: str, day: date | None = None) -> Petition:
     """One that came on `day`, at the counter, by letter or by e-mail. A prosecutor may take a late one."""
     user.require(Role.CLERK, Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if day and day > timezone.localdate():
         raise Refusal(gettext("The date of receipt cannot be in the future."))
     _reopen(user, petition, text, (), None if user.is_prosecutor else day or timezone.localdate())
+    return petition
 
 
 def _reopen(actor: Actor, petition: Petition, text: str, attachments: Sequence[Upload], day: date | None) -> None:

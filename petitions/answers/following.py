@@ -6,7 +6,8 @@ The delay lets a prosecutor undo a slip. It also means that every entry read was
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from petitions.answers import acknowledgement, codes, notices
@@ -39,13 +40,13 @@ def catch_up(config: AnswerSettings) -> None:
     """Safe to repeat, so the position is saved only at the end."""
     until = settled_by(config)
     entries = _entries(config).filter(created__lte=until)
-    registered = Petition.objects.filter(pk__in=entries.filter(action=REGISTERED).values("petition_id"))
+    registered = Petition.objects.filter(pk__in=entries.filter(what=REGISTERED).values("petition_id"))
     # The form, the mailbox and the receipt open their own. An import opens none.
     for pk in list(registered.filter(batch=None, correspondence=None).values_list("pk", flat=True)):
         with transaction.atomic():
             if (petition := Petition.objects.lock_if_any(pk)) and acknowledgement.is_original(petition):
                 acknowledgement.open_correspondence(petition)
-    changed = entries.filter(action__in=[*MOVED, AMENDED, secrecy.LIFTED])
+    changed = entries.filter(what__in=[*MOVED, AMENDED, secrecy.LIFTED])
     ids = sorted(set(changed.values_list("petition_id", flat=True)))
     for pk in ids:
         _follow(pk, config)
@@ -59,7 +60,7 @@ def hold_after_restore() -> None:
     """What was unsent in a backup may have gone since, so staff decide whether to send it again."""
     config = AnswerSettings.get()
     if config.enabled:
-        moved = _entries(config).filter(action__in=MOVED).values("petition_id")
+        moved = _entries(config).filter(what__in=MOVED).values("petition_id")
         for petition in Petition.objects.filter(pk__in=moved).exclude(state=State.HISTORY):
             notices.follow(petition, timezone.now())
         AnswerSettings.objects.update(followed_until=timezone.now())
@@ -67,7 +68,8 @@ def hold_after_restore() -> None:
 
 
 def _entries(config: AnswerSettings) -> QuerySet[AuditEntry]:
-    return AuditEntry.objects.filter(created__gt=config.followed_until)
+    # An expression, so that SQLite uses the index on the date, and not the one on the action.
+    return AuditEntry.objects.alias(what=Concat("action", Value(""))).filter(created__gt=config.followed_until)
 
 
 @transaction.atomic

@@ -114,6 +114,7 @@ class Message(models.Model):
             models.Index(fields=["send_at"], name="to_send", condition=models.Q(send_at__isnull=False)),
             models.Index(fields=["recipient", "mailed"], name="by_recipient"),
             models.Index(fields=["status", "kind"], name="messages_by_status"),
+            models.Index(fields=["status"], name="replacing_messages", condition=models.Q(replaces=True)),
         ]
 
     def change(self, **fields: object) -> None:

@@ -169,10 +169,13 @@ def to_deliver(user: User) -> QuerySet[Message]:
     petitions = (
         Petition.objects.visible_to(user).filter(unit__in=user.unit_ids).exclude(identity=Identity.ANONYMOUS)
     )
-    owed = Q(kind__in=[Kind.CLOSING, Kind.DETAILS]) | Q(kind__in=NOTICES, replaces=True)
+    # Two lookups, each by its own index, or every forwarding that was never mailed would be read.
+    compulsory = Message.objects.filter(status__in=OUTSTANDING, kind__in=[Kind.CLOSING, Kind.DETAILS])
+    corrections = Message.objects.filter(status__in=OUTSTANDING, replaces=True)
+    owed = Q(pk__in=compulsory.values("pk").union(corrections.values("pk"), all=True))
     stuck = Q(send_at=None) | Q(send_at__lte=timezone.now(), created__lt=timezone.now() - OVERDUE)
     later = Message.objects.filter(petition=OuterRef("petition"), pk__gt=OuterRef("pk"), kind__in=NOTICES)
-    outstanding = Message.objects.filter(owed, stuck, petitions.as_exists(), status__in=OUTSTANDING, ended=None)
+    outstanding = Message.objects.filter(owed, stuck, petitions.as_exists(), ended=None)
     return outstanding.filter(~Exists(later.exclude(status=Status.CANCELLED))).order_by("pk")
 
 

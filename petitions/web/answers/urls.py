@@ -23,10 +23,8 @@ urlpatterns = [
     *for_roles((Role.PROSECUTOR,), post("fila/<int:pk>/perguntar/", staff.ask_in_queue, name="ask_details")),
     *for_roles(
         (Role.ADMINISTRATOR,),
-        path("configuracoes/respostas/", settings.general, name="answer_settings"),
-        path("configuracoes/respostas/<slug:kind>/", settings.template, name="answer_template"),
-        post(
-            "configuracoes/respostas/<slug:kind>/original/", settings.reset_template, name="answer_template_reset"
-        ),
+        path("canais/respostas/", settings.general, name="answer_settings"),
+        path("canais/respostas/<slug:kind>/", settings.template, name="answer_template"),
+        post("canais/respostas/<slug:kind>/original/", settings.reset_template, name="answer_template_reset"),
     ),
 ]
