@@ -8,6 +8,7 @@ from petitions.lib.errors import Refusal
 from petitions.lib.names import name_key
 from petitions.office import audit
 from petitions.office.models import Unit, User
+from petitions.portal.models import Portal
 from petitions.records.models import Petition
 from petitions.routing.models import Forwarding, Rule
 
@@ -33,6 +34,10 @@ def store_unit(user: User, unit: Unit) -> None:
         _require_unused(stored)
     if stored.active and not unit.active:
         _require_idle(stored)
+    if (unit.outside or not unit.active) and Portal.objects.filter(is_on=True, unit=unit).exists():
+        raise Refusal(
+            _("%(unit)s receives the public form's reports. Choose another there first.") % {"unit": unit}
+        )
     own = Unit.objects.filter(active=True, outside=False)
     if (unit.outside or not unit.active) and not own.exclude(pk=unit.pk).exists():
         raise Refusal(_("The office needs at least one active unit of its own."))

@@ -3,6 +3,14 @@
 // A page that answered a form can no longer be had again by reloading, or by going back to it.
 history.replaceState(null, "", location.href);
 
+export function show(main) {
+  const current = document.querySelector("main");
+  if (current !== main) current.replaceWith(main);
+  main.querySelectorAll("[data-print]").forEach((button) => (button.hidden = false));
+}
+
+show(document.querySelector("main"));
+
 function wipe() {
   document.title = "";
   document.body.textContent = "";
