@@ -6,7 +6,7 @@ from petitions.administration.configuration import changes_configuration
 from petitions.intake import amendment
 from petitions.lib.errors import Refusal
 from petitions.lib.names import name_key
-from petitions.office import audit
+from petitions.office import audit, regions
 from petitions.office.models import Municipality, User
 from petitions.office.places import comarcas
 from petitions.routing.models import Rule
@@ -50,6 +50,7 @@ def rename_comarca(user: User, old: str, new: str) -> None:
     if new != old:
         Municipality.objects.filter(comarca=old).update(comarca=new)
         Rule.objects.filter(comarca=old).update(comarca=new)
+        regions.rename_comarca(old, new)
         amendment.rename_comarca(old, new)
         audit.record(user, RENAMED, subject=f"{old} → {new}")
 

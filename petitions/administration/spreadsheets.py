@@ -34,12 +34,14 @@ class Sheet:
     title: ClassVar[Any]
     filename: ClassVar[str]
     columns: ClassVar[dict[str, list[str]]]  # each field's headings, the template's first
-    required: ClassVar[list[str]]
+    required: list[str]
+    roles: ClassVar[tuple[Role, ...]] = (Role.ADMINISTRATOR,)
     max_rows: ClassVar[int] = 1500  # each row is saved on its own, while other writers wait
 
     def __init__(self, user: User) -> None:
-        user.require(Role.ADMINISTRATOR)
+        user.require(*self.roles)
         self.user = user
+        self.notes: list[str] = []  # for the user, on how rows were taken
         self._seen: dict[str, tuple[str, list[str]]] = {}
 
     def rows(self) -> list[list[str]]:
@@ -77,7 +79,7 @@ class Sheet:
             if problems:
                 raise BadRows(problems)
             self.finish()
-        return len(table.rows), table.notes
+        return len(table.rows), table.notes + list(dict.fromkeys(self.notes))
 
     def _require_consistent(self, values: Values, row: str) -> None:
         """A name may repeat, as long as its rows agree."""
@@ -97,6 +99,7 @@ class UnitSheet(Sheet):
         "contact": ["Contato", "Endereço", "Telefone"],
         "outside": ["Órgão externo", "Externo", "Externa"],
         "active": ["Ativa", "Ativo"],
+        "email": ["E-mail", "Endereço eletrônico", "Correio eletrônico"],
     }
     required = ["name"]
 
@@ -105,7 +108,13 @@ class UnitSheet(Sheet):
 
     def rows(self) -> list[list[str]]:
         return [
-            [unit.name, unit.municipality, unit.contact, format_boolean(unit.outside), format_boolean(unit.active)]
+            [
+                unit.name,
+                unit.municipality,
+                unit.contact,
+                *map(format_boolean, (unit.outside, unit.active)),
+                unit.email,
+            ]
             for unit in Unit.objects.all()
         ]
 
@@ -169,12 +178,12 @@ class RuleSheet(Sheet):
         return sorted([comarca, area or "", unit] for comarca, area, unit in rules)
 
     def add_row(self, values: Values, row: str) -> None:
-        comarca = _look_up(
+        comarca = look_up(
             values["comarca"],
             lambda name: find_place(name, self._comarcas),
             gettext("No municipality belongs to the comarca %(name)s."),
         )
-        area = _look_up(
+        area = look_up(
             values["area"],
             lambda name: self._areas.get(self._finder.find(name) or ""),
             gettext("No area in use is called %(name)s."),
@@ -190,10 +199,7 @@ class RuleSheet(Sheet):
         rules.set_destinations(self.user, self._destinations)
 
 
-SHEETS: dict[str, type[Sheet]] = {"units": UnitSheet, "municipalities": MunicipalitySheet, "rules": RuleSheet}
-
-
-def _look_up(name: str, find: Callable[[str], Any], unknown: str) -> Any:
+def look_up(name: str, find: Callable[[str], Any], unknown: str) -> Any:
     """None stands for "any"."""
     if name.lower() in _ANY:
         return None

@@ -6,8 +6,8 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from petitions.office import mail
-from petitions.office.models import Office, Shift, Unit, User
+from petitions.office import mail, roster
+from petitions.office.models import Office, Region, Shift, Unit, User
 
 NAMES_SHOWN = 5
 
@@ -29,6 +29,9 @@ def warnings() -> list[Problem]:
     if not Shift.on_duty():
         text = _("Nobody is on duty now, so urgent alerts go only to the prosecutors of the petition's unit.")
         problems.append(Problem(text, "roster"))
+    elif regions := roster.unattended():
+        text = _("Nobody is on duty now in these regions, so another region is called: %(names)s.")
+        problems.append(Problem(text % {"names": _list_names(regions)}, "roster"))
 
     prosecutors = User.objects.prosecutors()
     if settings.MAIL_IS_SET_UP and (people := list(prosecutors.filter(email=""))):
@@ -44,6 +47,6 @@ def warnings() -> list[Problem]:
     return problems
 
 
-def _list_names(rows: list[User] | list[Unit]) -> str:
+def _list_names(rows: list[User] | list[Unit] | list[Region]) -> str:
     names = ", ".join(map(str, rows[:NAMES_SHOWN]))
     return f"{names} (+{len(rows) - NAMES_SHOWN})" if len(rows) > NAMES_SHOWN else names

@@ -12,9 +12,10 @@ from petitions.jobs.queues import SHORT, enqueue, job
 from petitions.lib.errors import Refusal
 from petitions.office import audit, mail
 from petitions.office.actors import SYSTEM
-from petitions.office.models import Office, Role, Shift, User
+from petitions.office.models import Office, Role, User
 from petitions.records import history
 from petitions.records.models import Alert, Petition
+from petitions.screening import duty
 
 ALERTED = audit.action("petition.alerted", _("Alert sent"))
 ANSWERED = audit.action("petition.alert_answered", _("Acknowledged the alert"))
@@ -26,11 +27,6 @@ FLOOD_ALERTS, FLOOD_WINDOW = 5, timedelta(minutes=5)
 GATHERED_FOR = timedelta(minutes=1)
 
 
-def people_to_alert(unit_id: int) -> list[User]:
-    """The first person on duty, then the unit's prosecutors."""
-    return list(dict.fromkeys([*Shift.on_duty()[:1], *User.prosecutors_of(unit_id)]))
-
-
 def unanswered(user: User) -> QuerySet[Alert]:
     return Alert.objects.filter(user=user.pk, pending=True)
 
@@ -38,8 +34,8 @@ def unanswered(user: User) -> QuerySet[Alert]:
 def open_alert(petition: Petition, *, sender: User | None = None) -> None:
     """Whoever has just sent the petition on hears of it again only if the others do not answer."""
     close_alert(petition)
-    people = people_to_alert(petition.unit_to_act.pk)
-    _notify(petition, [person for person in people if person != sender] or people or _last_resort())
+    people = duty.people_to_alert(petition)
+    _notify(petition, [person for person in people if person != sender] or people or duty.last_resort(petition))
     _schedule_escalation(petition)
 
 
@@ -96,23 +92,18 @@ def _escalate(petition_id: int) -> None:
     def not_told(people: list[User]) -> list[User]:
         return [person for person in dict.fromkeys(people) if person.pk not in told]
 
-    on_duty = Shift.on_duty()
-    people = not_told(people_to_alert(petition.unit_to_act.pk) + [each for each in on_duty if each in substitutes])
+    on_duty = duty.on_duty_for(petition)
+    people = not_told(duty.people_to_alert(petition) + [each for each in on_duty if each in substitutes])
     is_due = petition.escalate_at <= timezone.now()
     if is_due or not (told or people):
-        people += not_told(on_duty)[:1] or _last_resort()
+        people += not_told(on_duty)[:1] or duty.last_resort(petition)
     _notify(petition, not_told(people))
     if is_due:
         _schedule_escalation(petition)
 
 
-def _last_resort() -> list[User]:
-    """They learn that an alert goes unanswered, and cannot read the petition."""
-    return list(User.objects.present().filter(Q(is_manager=True) | Q(is_administrator=True)))
-
-
 def _notify(petition: Petition, people: list[User]) -> None:
-    on_duty = Shift.on_duty()
+    on_duty = duty.on_duty_for(petition)
     Alert.objects.bulk_create(
         [Alert(petition=petition, user=person, gives_access=person in on_duty) for person in people],
         update_conflicts=True,

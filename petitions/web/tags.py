@@ -15,28 +15,22 @@ from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
 from petitions.lib.dates import format_date
 from petitions.office import audit
-from petitions.office.models import User
 from petitions.records.models import Petition
 from petitions.records.models.petition import DUE_SOON
-from petitions.screening import alerts
+from petitions.screening import alerts, duty
 
 register = template.Library()
 
 register.filter("action_label", audit.label)
 register.filter("readable", Petition.readable)
 register.filter(alerts.may_answer)
+register.simple_tag(duty.people_to_alert)
+register.simple_tag(duty.people_for_form)
 
 
 @register.simple_tag
 def screening_is_up() -> bool:
     return Heartbeat.is_up(SHORT)
-
-
-@register.simple_tag(takes_context=True)
-def people_to_alert(context: template.RequestContext, unit_id: int | None) -> list[User]:
-    """With no unit given, for the person's only unit. With several, it names just whoever is on duty."""
-    own = context["request"].user.unit_ids
-    return alerts.people_to_alert(unit_id or (own[0] if len(own) == 1 else 0))
 
 
 @register.simple_tag

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from petitions.imports import loading
-from petitions.imports.dates import parse_date
 from petitions.imports.models import Import
 from petitions.imports.rows import RowReader
 from petitions.lib.errors import Refusal
@@ -21,6 +20,7 @@ from petitions.records.search import search
 from petitions.review import labelling
 from petitions.routing import forwarding
 from petitions.routing.models import Rule
+from petitions.tables.dates import parse_date
 
 THREAT = "O ex-marido disse que vai me matar hoje."
 

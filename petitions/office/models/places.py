@@ -13,6 +13,12 @@ class Unit(models.Model):
     name = models.CharField(_("name"), max_length=200, unique=True)
     municipality = models.CharField(_("municipality"), max_length=100, blank=True)
     contact = models.CharField(_("address or phone"), max_length=300, blank=True)
+    email = models.EmailField(
+        _("e-mail address"),
+        blank=True,
+        db_default="",
+        help_text=_("For an outside body: the only address to which Triagem sends it petitions."),
+    )
     outside = models.BooleanField(
         _("outside body"),
         default=False,

@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date
 from functools import cached_property
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -128,25 +128,4 @@ class User(AbstractBaseUser):
         """Those responsible for a unit today: its prosecutors, or their substitutes while they are away."""
         own = cls.objects.prosecutors().filter(units=unit_id).select_related("substitute")
         acting = (person.acting_on(timezone.localdate()) for person in own)
-        return [person for person in dict.fromkeys(acting) if person]
-
-
-class Shift(models.Model):
-    """A period on the duty roster. Overlapping shifts are called one after another, by rank."""
-
-    user = models.ForeignKey(User, models.CASCADE, verbose_name=_("prosecutor"))
-    starts = models.DateTimeField(_("starts"))
-    ends = models.DateTimeField(_("ends"))
-    rank = models.PositiveSmallIntegerField(_("calling order"), default=1)
-
-    class Meta:
-        ordering = ["starts", "rank"]
-
-    @classmethod
-    def on_duty(cls, moment: datetime | None = None) -> list[User]:
-        """In calling order. An absent prosecutor's shift goes to their substitute."""
-        moment = moment or timezone.now()
-        day = timezone.localdate(moment)
-        shifts = cls.objects.filter(starts__lte=moment, ends__gt=moment).order_by("rank", "pk")
-        acting = (shift.user.acting_on(day) for shift in shifts.select_related("user__substitute"))
         return [person for person in dict.fromkeys(acting) if person]

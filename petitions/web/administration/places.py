@@ -20,7 +20,7 @@ from petitions.web.shortcuts import edit, success
 class UnitForm(forms.ModelForm):
     class Meta:
         model = Unit
-        fields = ["name", "municipality", "contact", "outside", "active"]
+        fields = ["name", "municipality", "contact", "email", "outside", "active"]
         widgets = {"municipality": MUNICIPALITY_INPUT}
         help_texts = {"municipality": _("Petitions registered here start with this municipality.")}
         error_messages = {"name": {"unique": _("There is already a unit with this name.")}}

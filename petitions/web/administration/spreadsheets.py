@@ -1,4 +1,4 @@
-"""Loading units, municipalities or rules from a spreadsheet, and the spreadsheet to start from."""
+"""Loading a list from a spreadsheet, and the spreadsheet to start from."""
 
 from io import BytesIO
 
@@ -8,7 +8,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from petitions.administration.spreadsheets import SHEETS, BadRows
+from petitions.administration.rosters import RegionSheet, RosterSheet
+from petitions.administration.spreadsheets import BadRows, MunicipalitySheet, RuleSheet, Sheet, UnitSheet
 from petitions.lib.errors import Refusal
 from petitions.tables.writing import write_xlsx
 from petitions.web.forms import posted
@@ -16,6 +17,14 @@ from petitions.web.permissions import StaffRequest
 from petitions.web.shortcuts import success
 
 PROBLEMS_SHOWN = 100
+# By the name of the list's page.
+SHEETS: dict[str, type[Sheet]] = {
+    "units": UnitSheet,
+    "municipalities": MunicipalitySheet,
+    "rules": RuleSheet,
+    "regions": RegionSheet,
+    "roster": RosterSheet,
+}
 
 
 class UploadForm(forms.Form):

@@ -20,7 +20,7 @@ from petitions.records.validators import MAX_CHARACTERS, validate_account
 from petitions.screening import phrases
 from petitions.suggestions.live import Unavailable, suggest_now
 from petitions.suggestions.models import Serving
-from petitions.web.forms import posted
+from petitions.web.forms import posted, search_text
 from petitions.web.highlights import advise
 from petitions.web.permissions import StaffRequest
 from petitions.web.petitions.forms import IntakeForm
@@ -91,6 +91,7 @@ def offered(request: StaffRequest) -> HttpResponse:
 
 
 def to_call(request: StaffRequest) -> HttpResponse:
-    """Whom to call about an urgent petition, in the unit chosen on the form."""
+    """Whom to call about an urgent petition, by the unit and municipality on the form."""
     chosen = {str(pk): pk for pk in request.user.unit_ids}.get(request.GET.get("unit", ""))
-    return render(request, "intake/to_call.html#people", {"unit_id": chosen})
+    context = {"unit_id": chosen, "municipality": search_text(request, "municipality")}
+    return render(request, "intake/to_call.html#people", context)
