@@ -27,10 +27,12 @@ STALE = timedelta(days=30)  # an older message is never mailed, and an older lin
 
 
 @transaction.atomic
-def open_correspondence(petition: Petition, *, safe_to_write: bool = False, confirmed: bool = False) -> str:
+def open_correspondence(
+    petition: Petition, *, safe_to_write: bool = False, confirmed: bool = False, acknowledge: bool = True
+) -> str:
     """Return the code, the same one on a second call, or "" while answers are off.
 
-    The acknowledgement goes to the address in the petition's contact, once screening allows it.
+    The acknowledgement goes to the address in the petition's contact, once screening allows it. A robot gets none.
     """
     config = AnswerSettings.get()
     if not config.enabled or petition.redacted:
@@ -39,7 +41,7 @@ def open_correspondence(petition: Petition, *, safe_to_write: bool = False, conf
     address = safety.address_of(petition, None)
     new = {"code": codes.new_code(), "address": address, "safe_to_write": safe_to_write, "confirmed": confirmed}
     correspondence, is_new = Correspondence.objects.get_or_create(petition=petition, defaults=new)
-    if is_new and address:
+    if is_new and address and acknowledge:
         # Staff get time to correct the address, or to mark it unsafe.
         wait = timedelta(minutes=config.wait_minutes if petition.registered_by_id else 0)
         Message.objects.create(petition=petition, kind=Kind.ACKNOWLEDGEMENT, send_at=petition.created + wait)

@@ -18,6 +18,7 @@ from petitions.records import history, states
 from petitions.records.models import Addition, Petition, PetitionQuerySet, State
 from petitions.review import claims
 from petitions.review.decisions import conflict_over
+from petitions.suggestions import scoring
 
 ASKED = audit.action("petition.details_asked", _("Asked for details"))
 CAME = audit.action("petition.details_came", _("Back in the queue: the details came"))
@@ -92,6 +93,7 @@ def end_wait(actor: Actor, petition: Petition, action: str) -> None:
     requests.update(ended=timezone.now(), send_at=None)
     states.move(petition, State.WAITING)
     history.log(actor, action, petition)
+    scoring.rescore(petition)  # another model may be serving by now
 
 
 def return_those_due() -> None:

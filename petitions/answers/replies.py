@@ -62,7 +62,7 @@ def petition_replied_to(sender: str, message_ids: Iterable[str]) -> Petition | N
 
     A protocol in the subject proves nothing, since anyone can guess one.
     """
-    for message in _quoted(message_ids).filter(address=sender.strip().lower()).order_by("-pk"):
+    for message in quoted(message_ids).filter(address=sender.strip().lower()).order_by("-pk"):
         correspondence = codes.correspondence_of(message.petition)
         if correspondence and safety.address_of(correspondence.petition, correspondence) == message.address:
             return correspondence.petition if message.petition.state == State.WITHDRAWN else message.petition
@@ -72,7 +72,7 @@ def petition_replied_to(sender: str, message_ids: Iterable[str]) -> Petition | N
 @transaction.atomic
 def bounced(message_ids: Iterable[str]) -> bool:
     """Return whether the bounce is of a message of ours. A notice then counts as not given."""
-    found = list(_quoted(message_ids).order_by("petition"))
+    found = list(quoted(message_ids).order_by("petition"))
     for message in found:
         Petition.objects.lock(message.petition_id)
         message.refresh_from_db()
@@ -95,6 +95,6 @@ def unread(user: User) -> QuerySet[Addition]:
     return recent.filter(decided.as_exists(), ~Exists(opened))
 
 
-def _quoted(message_ids: Iterable[str]) -> QuerySet[Message]:
+def quoted(message_ids: Iterable[str]) -> QuerySet[Message]:
     tokens = _TOKEN.findall(" ".join(message_ids))[:100]
     return Message.objects.filter(token__in=tokens).exclude(mailed=None)

@@ -7,6 +7,8 @@ from typing import Any
 
 from django.core.mail.backends import smtp
 
+DATA_SECONDS = 120  # for a large upload and its virus scan: giving up then leaves the message in doubt
+
 
 class Smtp(smtplib.SMTP):
     before_data: Callable[[], None] | None = None  # called once the server has accepted the recipient
@@ -14,6 +16,7 @@ class Smtp(smtplib.SMTP):
     def data(self, msg: Any) -> tuple[int, bytes]:
         if self.before_data:
             self.before_data()
+            self.sock.settimeout(DATA_SECONDS)  # type: ignore[union-attr]
         return super().data(msg)
 
     def login(self, user: str, password: str, **options: Any) -> tuple[int, bytes]:

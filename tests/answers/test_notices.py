@@ -9,12 +9,14 @@ from petitions.answers.models import Status
 from petitions.inbox import receiving
 from petitions.lib.dates import format_date
 from petitions.lib.errors import Conflict, Refusal
-from petitions.office.models import Role
+from petitions.office.actors import SYSTEM
+from petitions.office.models import Area, Role
 from petitions.records import history
 from petitions.records.closing import ClosingReason
-from petitions.records.models import Addition, Identity, Outcome, State
-from petitions.review import decisions, queue
+from petitions.records.models import Addition, Identity, Outcome, Source, State
+from petitions.review import decisions, labelling, queue
 from petitions.review.labelling import Choice
+from petitions.routing import forwarding
 from tests.conftest import pass_screening
 
 
@@ -89,6 +91,13 @@ def test_forwarding_says_where_it_went(petition, rule, other_unit, decide, later
     assert "Defensoria Pública" in later()[0].body
     receiving.record_hand_off(prosecutor, petition.pk)
     assert later() == []
+
+
+def test_automatic_forwarding_is_announced_like_any_other(petition, rule, other_unit, later):
+    rule(other_unit, area="HEA")
+    labelling.record(SYSTEM, petition, Choice(Area.objects.get(pk="HEA")), Source.AUTOMATIC, validates=True)
+    forwarding.dispatch(SYSTEM, petition)
+    assert other_unit.name in later()[0].body
 
 
 def test_a_blind_decision_is_announced_only_with_its_destination(

@@ -8,7 +8,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from petitions.answers import acknowledgement, appeals, codes, details, notices, replies, safety, wording
+from petitions.answers import (
+    acknowledgement,
+    appeals,
+    codes,
+    details,
+    following,
+    notices,
+    replies,
+    safety,
+    wording,
+)
 from petitions.answers.models import BY_STAFF, GREETINGS, AnswerSettings, Kind, Status
 from petitions.lib.errors import Conflict
 from petitions.office import audit
@@ -120,7 +130,7 @@ def panel(user: User, petition: Petition, *, answers_for_it: bool) -> dict[str, 
         "sent": petition.messages.exclude(status=Status.CANCELLED).select_related("unit").order_by("pk"),
         "current": current,
         "is_unwritten": not current and notices.news_of(petition) != notices.UNDECIDED,
-        "wait_minutes": config.wait_minutes,
+        "wait_minutes": not following.is_settled(petition, config) and config.wait_minutes,
         "offers": [{"name": name, "action": ACTIONS[name], "form": form} for name, form in shown.items()],
         "manages": manages,
     }
