@@ -1,1 +1,1 @@
-"""Reading the text of a PDF, a DOCX or an e-mail. It runs in a child process, so nothing here imports models."""
+"""The text and previews of attached files. It runs in a child process, so nothing here imports models."""

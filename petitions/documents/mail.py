@@ -4,7 +4,6 @@ import email
 import email.errors
 import email.header
 import re
-from collections.abc import Callable
 from email.message import Message
 from typing import cast
 
@@ -16,9 +15,7 @@ from inscriptis.css_profiles import CSS_PROFILES
 from inscriptis.html_engine import Inscriptis
 from inscriptis.model.config import ParserConfig
 
-from petitions.documents.result import Extract, Unreadable
-
-type Reader = Callable[[bytes, str], Extract]
+from petitions.documents.result import Extract, Reader, Unreadable
 
 _FORWARDED = "application/x-forwarded-message"
 _SIGNATURE = re.compile(r"application/(x-)?(pkcs7|pgp)-signature")
@@ -38,7 +35,7 @@ def read(data: bytes, read_attachment: Reader) -> Extract:
         message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), _Part)
         if not any(name in message for name in ("From", "Subject", "Content-Type")):
             raise Unreadable
-        found = Extract(_header(message.get("Subject", ""))) + _read_part(message, read_attachment)
+        found = Extract(decode_header(message.get("Subject", ""))) + _read_part(message, read_attachment)
     except (email.errors.MessageError, LookupError, ValueError, RecursionError) as error:
         raise Unreadable from error
     defects = [defect for part in message.walk() for defect in part.defects]
@@ -54,7 +51,7 @@ def _read_part(part: Message, read_attachment: Reader) -> Extract:
         return _merge(parts) if kind == "multipart/alternative" else sum(parts, Extract())
     if _SIGNATURE.fullmatch(kind):
         return Extract()
-    data, filename = cast(bytes, part.get_payload(decode=True)), _header(part.get_filename(""))
+    data, filename = cast(bytes, part.get_payload(decode=True)), decode_header(part.get_filename(""))
     if kind == "text/html":
         return _from_html(_decode(data, part.get_content_charset()))
     if kind == "text/plain" or (kind == "application/octet-stream" and filename.lower().endswith(".txt")):
@@ -81,7 +78,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.casefold())
 
 
-def _header(value: str) -> str:
+def decode_header(value: str) -> str:
     pieces = email.header.decode_header(value)
     text = "".join(piece if isinstance(piece, str) else _decode(piece, label) for piece, label in pieces)
     return " ".join(text.split())

@@ -1,37 +1,68 @@
-"""A PDF's pages, filled-in fields, comments and embedded files."""
+"""A PDF's pages, typed or scanned, and its filled-in fields, comments and embedded files."""
 
 import ctypes
 import math
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import pypdfium2
 from django.utils.translation import gettext as _
+from PIL import Image
 from pypdfium2 import raw
 
-from petitions.documents.result import Extract, Unreadable
+from petitions.documents.result import Extract, Reader, Unreadable
+from petitions.documents.scanning import Scanner
 from petitions.lib import limits
 
 MARGIN = 0.15  # of a page's height. A picture wholly within the top or bottom one is a letterhead.
 PICTURE_AREA = 0.04  # of a page. Less is a logo, a signature or a QR code.
+PIXELS = 3_900_000  # A4 at 200 dpi
+STAMP = 500  # characters. A page with more typed text than this is more than a stamped scan.
+_DRAWN = [raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]
 _HYPHEN = "\ufffe"  # what PDFium puts for a hyphen and the line break after it
 _NOT_COMMENTS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_WIDGET)
 
 
-def read(data: bytes, read_embedded: Callable[[bytes, str], Extract]) -> Extract:
+def read(data: bytes, scanner: Scanner, read_embedded: Reader) -> Extract:
+    try:
+        with _opened(data) as pdf:
+            files = map(pdf.get_attachment, range(pdf.count_attachments()))
+            pages = _pages(pdf, scanner)
+            return sum((read_embedded(bytes(file.get_data()), file.get_name()) for file in files), pages)
+    except _Locked as error:
+        return Extract("", [str(error)])
+
+
+def count(data: bytes) -> int:
+    with _opened(data) as pdf:
+        return min(len(pdf), limits.DOCUMENT_PAGES)
+
+
+def page(data: bytes, index: int = 0) -> Image.Image:
+    with _opened(data) as pdf:
+        return _render(pdf[index])
+
+
+class _Locked(Unreadable):
+    pass
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
     try:
         with pypdfium2.PdfDocument(data) as pdf:
             pdf.init_forms()
-            files = map(pdf.get_attachment, range(pdf.count_attachments()))
-            return sum((read_embedded(bytes(file.get_data()), file.get_name()) for file in files), _pages(pdf))
+            yield pdf
     except pypdfium2.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
-            return Extract("", [_("This PDF has a password, so its text could not be read.")])
+            raise _Locked(_("This PDF has a password, so its text could not be read.")) from error
         raise Unreadable from error
 
 
-def _pages(pdf: pypdfium2.PdfDocument) -> Extract:
-    texts, blank, pictured, with_files = [], [], [], []
+def _pages(pdf: pypdfium2.PdfDocument, scanner: Scanner) -> Extract:
+    texts, blank, illegible, inked, with_files = [], [], [], [], []
     for index in range(min(len(pdf), limits.DOCUMENT_PAGES)):
         page = pdf[index]
         annotations, has_picture = list(_annotations(page)), _has_picture(page)
@@ -40,30 +71,43 @@ def _pages(pdf: pypdfium2.PdfDocument) -> Extract:
             page.close()
             page = pdf[index]
         text = _text(page)
+        # A page with drawings and no text may have had its letters turned into outlines.
+        is_scan = has_picture or (not text.strip() and any(page.get_objects(_DRAWN)))
+        scanned = scanner.read(partial(_render, page), known=text) if is_scan else None
         page.close()
         comments = [words for kind, words in annotations if kind not in _NOT_COMMENTS and words not in text]
-        texts.append("\n".join([text, *dict.fromkeys(comments)]))
+        texts.append("\n".join(filter(None, [text, scanned, *dict.fromkeys(comments)])))
         kinds = {kind for kind, _words in annotations}
-        if not texts[-1].strip():
+        if scanned == "" and len(text) < STAMP:
+            illegible.append(index + 1)
+        elif not is_scan and not texts[-1].strip():
             blank.append(index + 1)
-        elif has_picture or raw.FPDF_ANNOT_INK in kinds:
-            pictured.append(index + 1)
+        if raw.FPDF_ANNOT_INK in kinds:
+            inked.append(index + 1)
         if kinds & {raw.FPDF_ANNOT_FILEATTACHMENT, raw.FPDF_ANNOT_SOUND}:
             with_files.append(index + 1)
 
-    if len(blank) == len(pdf):
-        return Extract("", [_("This PDF has no text: it is probably a scan. Write the account yourself.")])
+    if len(blank) == len(pdf) and not inked:
+        return Extract("", [_("This document has no text.")])
     listed = [
-        (_("Pages with no text, perhaps scanned: %(pages)s."), blank),
-        (_("Pages with a scan or picture that was not read: %(pages)s."), pictured),
+        (_("Pages with no text: %(pages)s."), blank),
+        (_("Pages with a scan or picture in which no text was found: %(pages)s."), illegible),
+        (_("Pages with handwritten notes that were not read: %(pages)s."), inked),
         (_("Pages with an attached file that was not read: %(pages)s."), with_files),
     ]
-    unread = [message % {"pages": ", ".join(map(str, pages))} for message, pages in listed if pages]
+    found = Extract("\n\n".join(texts))
+    found.unread += [message % {"pages": ", ".join(map(str, pages))} for message, pages in listed if pages]
     if len(pdf) > len(texts):
-        unread.append(_("Only the first %(count)s pages were read.") % {"count": len(texts)})
+        found.unread.append(_("Only the first %(count)s pages were read.") % {"count": len(texts)})
     if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
-        unread.append(_("This is an XFA form, whose fields were not read."))
-    return Extract("\n\n".join(texts), unread)
+        found.unread.append(_("This is an XFA form, whose fields were not read."))
+    return found
+
+
+def _render(page: pypdfium2.PdfPage) -> Image.Image:
+    """At the same number of pixels whatever size it claims: a phone's scanner gives a page a point per pixel."""
+    width, height = page.get_size()
+    return page.render(math.sqrt(PIXELS / max(width * height, 1))).to_pil().convert("RGB")
 
 
 def _text(page: pypdfium2.PdfPage) -> str:

@@ -24,7 +24,8 @@ class Kind(models.TextChoices):
 
 
 RECORDINGS = (Kind.AUDIO, Kind.VIDEO)
-# A list of what is allowed, because staff open what they download: no programs, scripts, web pages or macros.
+PREVIEWED = (Kind.PICTURE, Kind.PDF, *RECORDINGS)
+# A list of what is allowed, because staff open what they download: no programs, scripts or web pages.
 SUFFIXES = {
     suffix: kind
     for kind, suffixes in {

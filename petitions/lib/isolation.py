@@ -21,10 +21,15 @@ from petitions.lib.errors import Refusal
 from petitions.lib.limits import MEGABYTE
 
 OUT_OF_MEMORY = 12  # the child's exit status
+THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"]  # each thread's stack counts as memory
 
 
 class OverLimit(Refusal):
     """The file took more time or memory than it was given."""
+
+
+class Interrupted(Exception):
+    """The child was told to stop, as when the app shuts down. That says nothing about the file."""
 
 
 def run_isolated[T](function: Callable[..., T], *arguments: Any, seconds: int, megabytes: int) -> T:
@@ -41,11 +46,13 @@ def run_isolated[T](function: Callable[..., T], *arguments: Any, seconds: int, m
         [sys.executable, "-P", "-m", __name__, str(seconds), str(megabytes)],
         input=pickle.dumps(options) + pickle.dumps((function, arguments)),
         stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | dict.fromkeys(THREAD_VARIABLES, "1"),
         check=False,
     )
     if child.returncode == -signal.SIGALRM:
         raise OverLimit(_("Reading the file took more than %(limit)s seconds.") % {"limit": seconds})
+    if -child.returncode in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        raise Interrupted
     if child.returncode < 0 or child.returncode == OUT_OF_MEMORY:  # C libraries abort when an allocation fails
         raise OverLimit(_("Reading the file needs more than %(limit)s MB of memory.") % {"limit": megabytes})
     child.check_returncode()

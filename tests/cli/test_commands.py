@@ -33,7 +33,7 @@ def test_triage_classifies_each_row_and_stores_nothing(installation, tmp_path):
     document = json.loads(installation.manage("triage", tmp_path / "ofício.pdf"))
     assert (document["text"], document["urgent"]) == ("Ele disse que vai\nme matar.", True)
     assert len(document["suggestions"]) == 5
-    assert document["unread"] == ["ofício.pdf: Páginas sem texto, talvez digitalizadas: 2."]
+    assert document["unread"] == ["ofício.pdf: Páginas sem texto: 2."]
     assert installation.manage("export_petitions", "--format", "jsonl") == ""
 
 

@@ -57,8 +57,12 @@ def word_document(change=lambda document: None):
 
 def word_xml(body, namespace=TRANSITIONAL, **members):
     xml = f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'
+    return zipped({"word/document.xml": xml, **members})
+
+
+def zipped(members):
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in {"word/document.xml": xml, **members}.items():
+        for name, content in members.items():
             archive.writestr(name, content)
     return file.getvalue()
 

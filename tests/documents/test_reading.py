@@ -6,13 +6,27 @@ from contextlib import suppress
 from email.message import EmailMessage
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
+from petitions.documents import ocr
 from petitions.documents.formats import read
 from petitions.documents.word import OLE
 from petitions.lib.errors import Refusal
-from tests.documents.samples import FONT, pdf, pdf_of, pdf_picture, picture, run, stream, word_document, word_xml
+from tests.documents.samples import (
+    FONT,
+    pdf,
+    pdf_of,
+    pdf_picture,
+    picture,
+    run,
+    stream,
+    word_document,
+    word_xml,
+    zipped,
+)
 
 THREAT = "Ele me ameaçou de morte e não vai parar."
 
@@ -32,7 +46,7 @@ def encoded(kind, content):
 def test_a_pdf_gives_its_text_and_says_which_pages_have_none():
     found = read(pdf("Falta remédio.", "", "Peço ajuda."), "a.pdf")
     assert found.text == "Falta remédio.\n\nPeço ajuda."
-    assert found.unread == ["a.pdf: Páginas sem texto, talvez digitalizadas: 2."]
+    assert found.unread == ["a.pdf: Páginas sem texto: 2."]
 
 
 def test_a_pdf_form_gives_what_was_typed_into_it():
@@ -60,9 +74,8 @@ def test_an_e_mail_gives_its_message_and_documents_but_not_its_sender():
     message.add_attachment(b"\xff\xd8\xff", maintype="image", subtype="jpeg", filename="foto.jpg")
     found = read(message.as_bytes(), "mensagem.EML")
     assert found.text == "Denúncia\n\nSegue o ofício.\n\nAté logo\n\nFalta remédio."
-    assert found.unread == [
-        "mensagem.EML: foto.jpg: É uma imagem, e imagens não são lidas. Abra-a para ver o que mostra."
-    ]
+    assert found.unread == ["mensagem.EML: foto.jpg: Este anexo não foi lido. Abra-o para ver o que contém."]
+    assert "foto" not in found.problems[0] and "não foi lido" in found.problems[0]
 
 
 def test_a_forwarded_e_mail_is_read_too():
@@ -96,9 +109,14 @@ def test_the_lines_of_a_pdf_stay_apart_and_in_order_however_it_is_turned(drawing
     assert read(pdf(text, drawing=drawing, page_options=f"/Rotate {degrees}"), "a.pdf").text == text
 
 
-def test_a_stamped_scan_is_reported_and_a_letterhead_is_not():
+def test_a_stamped_scan_is_read_or_reported_and_a_letterhead_is_not(monkeypatch):
+    seen = iter([f"Protocolo 12\n{THREAT}", ""])
+    monkeypatch.setattr(ocr, "read", lambda picture: next(seen))
     scan, letterhead = (pdf("Protocolo 12", drawing=pdf_picture(595, *box)) for box in [(842, 0), (100, 740)])
-    assert read(scan, "a.pdf").unread == ["a.pdf: Páginas com digitalização ou imagem que não foi lida: 1."]
+    assert read(scan, "a.pdf").text == f"Protocolo 12\n{THREAT}"
+    assert read(scan, "a.pdf").unread == [
+        "a.pdf: Páginas com digitalização ou imagem em que não se achou texto: 1."
+    ]
     assert read(letterhead, "a.pdf").unread == []
 
 
@@ -138,10 +156,56 @@ def test_a_password_and_an_old_format_are_named():
         read(OLE + bytes(500), "a.doc")
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP"])
-def test_a_picture_is_accepted_as_unread(format):
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "HEIF", "AVIF"])
+def test_a_picture_with_no_text_says_so(format):
     found = read(picture(format), "foto")
-    assert found.text == "" and found.unread[0].startswith("foto: É uma imagem")
+    assert found.text == "" and found.unread[0].startswith("foto: Não se achou texto")
+
+
+def test_an_odt_gives_its_text_and_notes_but_not_what_was_deleted_or_who_commented():
+    body = (
+        "<text:tracked-changes><text:p>apagado</text:p></text:tracked-changes><text:h>Ofício</text:h>"
+        "<text:p>Falta<text:s/><text:span>remédio</text:span>.<office:annotation><dc:creator>Zuleica</dc:creator>"
+        "<text:p>Urgente</text:p></office:annotation></text:p>"
+    )
+    found = read(
+        zipped({"content.xml": f"<a>{body}</a>", "styles.xml": "<a><text:p>Rodapé</text:p></a>"}), "a.odt"
+    )
+    assert (found.text, found.unread) == ("Ofício\nFalta remédio.\nUrgente\n\nRodapé", [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_a_text_file_is_read_as_notepad_saves_it(encoding):
+    assert read(f"{THREAT}\r\nAjudem.".encode(encoding), "a.txt").text == f"{THREAT}\nAjudem."
+
+
+def test_a_spreadsheet_gives_the_rows_of_every_sheet():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as workbook:
+        workbook.add_worksheet().write_row(0, 0, ["Insulina", "", 12, 0.5])
+        workbook.add_worksheet()
+        workbook.add_worksheet().write(3, 2, THREAT)
+    assert read(file.getvalue(), "a.xlsx").text == f"Insulina | 12 | 0.5\n\n{THREAT}"
+
+
+def test_an_exported_conversation_is_read_and_its_voice_notes_are_reported():
+    found = read(
+        zipped({"_chat.txt": THREAT, "voz.opus": b"OggS\0", "mais.zip": zipped({"a.txt": "Oi"})}), "a.zip"
+    )
+    assert found.text == THREAT
+    assert "voz.opus: Áudios e vídeos não são lidos" in found.unread[0] and found.unread[1].endswith(": 1.")
+
+
+def test_pictures_inside_documents_and_e_mails_are_read(monkeypatch):
+    monkeypatch.setattr(ocr, "read", lambda picture: THREAT)
+    Image.new("RGB", (50, 50)).save(file := io.BytesIO(), "PNG")
+    files = {
+        "a.docx": word_document(lambda document: document.add_picture(file)),
+        "a.odt": zipped({"content.xml": "<a><draw:image/></a>", "Pictures/1.png": file.getvalue()}),
+        "a.eml": multipart("mixed", encoded("image/png", file.getvalue())),
+    }
+    for name, content in files.items():
+        found = read(content, name)
+        assert found.text.endswith(THREAT) and found.machine_read and not found.unread
 
 
 MAILS = {
