@@ -19,7 +19,7 @@ ERRORS = {
 POST_ERRORS = {
     "409": "Someone else got there first.",
     "413": "The request is too large.",
-    "415": "The body is not application/json.",
+    "415": "The body is not of the media type given here.",
     "422": "It cannot be done, and `detail` says why.",
 }
 

@@ -11,7 +11,7 @@ from django.views.generic import TemplateView
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.routers import SimpleRouter
 
-from petitions.api import decisions, errors, learning, office, petitions, suggestions
+from petitions.api import answers, attachments, decisions, errors, learning, office, petitions, suggestions
 
 app_name = "api"
 
@@ -19,6 +19,8 @@ router = SimpleRouter(use_regex_path=False)
 router.register("suggestions", suggestions.Suggestions, "suggestion")
 router.register("petitions", petitions.Petitions, "petition")
 router.register("petitions", decisions.Decisions, "decision")
+router.register("petitions", answers.Answers, "answer")
+router.register("petitions/<int:petition_id>/attachments", attachments.Attachments, "attachment")
 router.register("areas", office.Areas, "area")
 router.register("units", office.Units, "unit")
 router.register("models", learning.Models, "model")

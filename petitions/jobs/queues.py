@@ -23,6 +23,7 @@ class Job(Task):
     queue_name: str
     every: float | None
     threaded: bool
+    polled: float | None = None
     last_started = 0.0
     is_local = False  # whether this process is a worker of its queue
 
@@ -69,6 +70,7 @@ def job(
 
     With `every`, beat sends it that many seconds apart; it takes no arguments, and finds its work in the database.
     A `threaded` one runs in a thread of its own, so that the worker's other tasks never wait for it.
+    With `polled`, its worker also runs it that many seconds apart, because in a burst the messages queue up.
     """
     return shared_task(base=Job, queue_name=queue, every=every, threaded=threaded, **options)
 

@@ -41,7 +41,9 @@ async function upload(file) {
 }
 
 async function read(file) {
+  byId("reading").textContent = `${byId("reading").dataset.message} ${file.name}…`;
   const { id, filename, text, unread, error } = await upload(file);
+  byId("reading").textContent = "";
   if (error) {
     refusals.push(`${file.name}: ${error}`);
     return listAttachments();

@@ -34,7 +34,7 @@ def attached(clerk, make_petition):
     return make
 
 
-def test_a_scan_says_so_and_is_still_attached(drop):
+def test_a_pdf_with_no_text_says_so_and_is_still_attached(drop):
     answer = drop(pdf("")).json()
     assert answer["text"] == "" and "não tem texto" in answer["unread"][0]
     assert Attachment.objects.get(pk=answer["id"]).filename == "ofício.pdf"
@@ -53,12 +53,24 @@ def test_a_document_past_the_readers_limits_is_attached_unread(drop, monkeypatch
     assert Attachment.objects.get().partly_unread
 
 
-@pytest.mark.parametrize("zipped", [False, True])
-def test_past_a_limit_nothing_is_stored(drop, zipped):
-    content = word_xml(" " * limits.DOCUMENT_UNZIPPED_BYTES) if zipped else bytes(limits.DOCUMENT_BYTES + 1)
-    response = drop(content, "a.docx")
-    assert response.status_code == 400 and "limite" in response.json()["error"]
+@pytest.mark.parametrize(
+    ("content", "name", "reason"),
+    [
+        (bytes(limits.DOCUMENT_BYTES + 1), "a.docx", "limite"),
+        (b"MZ", "a.exe", "não é aceito"),
+        (b"", "a.pdf", "vazio"),
+    ],
+    ids=["large", "program", "empty"],
+)
+def test_what_is_refused_is_not_stored(drop, content, name, reason):
+    response = drop(content, name)
+    assert response.status_code == 400 and reason in response.json()["error"]
     assert not FileChunk.objects.exists()
+
+
+def test_a_document_that_is_too_large_once_unzipped_is_attached_unread(drop):
+    assert "limite" in drop(word_xml(" " * limits.DOCUMENT_UNZIPPED_BYTES), "a.docx").json()["unread"][0]
+    assert Attachment.objects.get().reading == "failed"
 
 
 def test_an_upload_past_every_limit_is_not_even_read(drop, monkeypatch):

@@ -108,7 +108,7 @@ def copies(administrator, clerk):
         document, file = Document(), io.BytesIO()
         document.add_paragraph(f"Sou {who}.")
         document.save(file)
-        attachments.upload(clerk, SimpleUploadedFile("carta.docx", file.getvalue()))
+        attachments.store(clerk, SimpleUploadedFile("carta.docx", file.getvalue()))
 
 
 @pytest.mark.django_db(transaction=True)

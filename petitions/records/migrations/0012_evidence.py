@@ -18,7 +18,8 @@ def describe_earlier(apps, schema_editor):
         )
         suffix = filetypes.suffix_by_content(bytes(first[0]) if first else b"")
         size = chunks.aggregate(size=models.Sum(Length("data"), default=0))["size"]
-        Attachment.objects.filter(pk=pk).update(kind=filetypes.SUFFIXES.get(suffix, "document"), size=size)
+        kind = filetypes.SUFFIXES.get(suffix, "document")
+        Attachment.objects.filter(pk=pk).update(kind=kind, size=size, previewed=kind == "document")
 
 
 class Migration(migrations.Migration):

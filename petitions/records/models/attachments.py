@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib.filetypes import Kind
+from petitions.lib.filetypes import PREVIEWED, Kind
 from petitions.office.models import User
 from petitions.records.models.petition import Petition
 
@@ -52,7 +52,7 @@ class Attachment(models.Model):
     problems = models.JSONField(default=list, blank=True)  # messages on what was not read, which quote nothing
 
     preview = models.FileField(upload_to=attachment_path, blank=True)
-    previewed = models.BooleanField(default=False)  # a worker has made its preview, or found that it has none
+    previewed = models.BooleanField(default=False)  # it has its preview, or will never have one
     pages = models.PositiveSmallIntegerField(default=0)  # that can be previewed
 
     objects = AttachmentQuerySet.as_manager()
@@ -62,6 +62,13 @@ class Attachment(models.Model):
             models.Index(fields=["petition"], condition=models.Q(reading="pending"), name="attachments_to_read"),
             models.Index(fields=["id"], condition=models.Q(previewed=False), name="attachments_to_preview"),
         ]
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether a worker has yet to finish reading or previewing it."""
+        return (self.reading == Reading.PENDING and not self.removed) or (
+            self.kind in PREVIEWED and not self.previewed
+        )
 
     @property
     def label(self) -> str:

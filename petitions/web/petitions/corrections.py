@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from petitions.intake.amendment import amend
-from petitions.lib.limits import DOCUMENT_BYTES
+from petitions.lib.limits import RECORDING_BYTES
 from petitions.office import audit
 from petitions.records import history
 from petitions.records.models import Petition
@@ -24,5 +24,5 @@ def correct(request: StaffRequest, pk: int) -> HttpResponse:
         with refusal_on(form):
             amend(request.user, pk, **form.correction())
             return success(request, _("Record corrected."), visible.filter(pk=pk).first() or "home")
-    context = {"petition": petition, "form": form, "file_limit": DOCUMENT_BYTES}
+    context = {"petition": petition, "form": form, "file_limit": RECORDING_BYTES}
     return render(request, "petitions/correct.html", context)
