@@ -14,11 +14,11 @@ from petitions.exports import columns as exported
 from petitions.exports.rows import public_key
 from petitions.imports import rejections
 from petitions.imports.columns import filled
-from petitions.imports.dates import parse_date
 from petitions.imports.models import Import
 from petitions.imports.rows import BadRow, RowReader, storable
 from petitions.records.models import Petition
 from petitions.tables import Row, Table
+from petitions.tables.dates import parse_date
 
 _IDENTIFYING = ("text", "external_id", "received", "municipality")
 _COMPARED = ("external_id", "key", "text", "redacted", "revision", "area", "imported_area", "batch")

@@ -11,6 +11,7 @@ from petitions.documents.extraction import extract
 from petitions.imports import uploads
 from petitions.imports.models import Import, RejectedRow
 from petitions.intake import attachments
+from petitions.jobs import heartbeats
 from petitions.jobs.queues import LONG, job
 from petitions.lib.errors import Refusal
 from petitions.privacy.erasure import purge, record_copies
@@ -48,6 +49,7 @@ def forget(petition: Petition, mentions: Callable[[str], bool]) -> Counter[str]:
     named = [pk for pk, filename in Import.objects.values_list("pk", "filename") if mentions(filename)]
     counts[Erasure.Count.IMPORT_NAMES] = Import.objects.filter(pk__in=named).update(filename=MARK * 8)
     for attachment in Attachment.objects.filter(petition=None):
+        heartbeats.advance()  # reading a scan can take minutes
         with suppress(Refusal, FileNotFoundError), attachment.file.open() as file:
             if mentions(attachment.filename) or mentions(extract(file.read(), attachment.filename).text):
                 attachments.discard([attachment])

@@ -14,7 +14,6 @@ from stdnum.br import cpf
 
 from petitions.exports import columns as exported
 from petitions.imports.columns import LABELS, filled
-from petitions.imports.dates import parse_date
 from petitions.imports.models import Import
 from petitions.lib.booleans import parse_boolean
 from petitions.office.area_names import AreaFinder
@@ -22,6 +21,7 @@ from petitions.records.filters import VALIDATED_SOURCES
 from petitions.records.models import Channel, Identity, Outcome, Petition, Priority, Source
 from petitions.records.validators import validate_storable
 from petitions.tables import Row, Table
+from petitions.tables.dates import parse_date
 from petitions.tables.headers import loose_key
 from petitions.tables.table import LIST_SEPARATOR
 

@@ -8,10 +8,10 @@ from itertools import accumulate, islice, takewhile
 from typing import IO, Self
 
 from petitions.imports.columns import COLUMNS, filled
-from petitions.imports.dates import month_first_example, parse_date
 from petitions.lib.booleans import parse_boolean
 from petitions.ml.text import fold
 from petitions.tables import Row, Table, read_table
+from petitions.tables.dates import month_first_example, parse_date
 from petitions.tables.escaping import is_own_column
 
 SAMPLE_ROWS = 2000

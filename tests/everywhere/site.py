@@ -10,6 +10,9 @@ KEY = 7001
 ARGUMENTS = {
     "pk": KEY,
     "decision_id": KEY,
+    "message_id": KEY,
+    "petition_id": KEY,
+    "kind": "closing",
     "code": "HEA",
     "name": "note",
     "provider_id": "oidc",
