@@ -12,9 +12,9 @@ from classifier.details import Gazetteer
 from classifier.encoder.runtime import Encoder
 from classifier.related import ranking
 from classifier.related.fingerprints import Report, fingerprints_of
+from classifier.related.ranking import OFFERED
 
 DEVELOPMENT = Path(__file__).parent / "data" / "events" / "development.txt"
-OFFERED = 3
 
 type Row = dict[str, Any]
 

@@ -29,7 +29,7 @@ SHORT = 50  # the weight of a short account's terms. A shorter one is no surer f
 NAME_FROM = 3.5  # the weight above which a name is rare
 MAX_NAMES = 6.0
 # Where more other reports than CROWD share the place and the month, more look alike by chance.
-CROWD, CROWD_DAYS = 30, 15
+CROWD, CROWD_DAYS, CROWDING = 30, 15, 1.4
 
 LIKELY, WEAK, POSSIBLE = 0.0, -2.5, -6.0
 OFFERED = 3
@@ -61,7 +61,7 @@ class Comparison(NamedTuple):
     @property
     def crowding(self) -> float:
         """What to take off every score."""
-        return float(np.log(max(1, self.is_crowd.sum() / CROWD)))
+        return CROWDING * float(np.log(max(1, self.is_crowd.sum() / CROWD)))
 
 
 class Index:
@@ -111,10 +111,10 @@ class Index:
         return Comparison(likeness, scores, ~other & (days <= CROWD_DAYS) & (scores < LIKELY))
 
     def _shared_terms(self, report: Fingerprint) -> tuple[np.ndarray, np.ndarray]:
-        """The evidence of the shared terms, and of the names among them. A name need be written as one only once."""
+        """The evidence of the shared terms, and of those that either report writes as names."""
         terms = np.frombuffer(report.terms, TERM)
         starts, ends = (np.searchsorted(self.keys, terms["key"], side) for side in ("left", "right"))
-        found = np.concatenate([np.arange(0), *map(np.arange, starts, ends)])
+        found = np.concatenate([np.arange(0), *map(np.arange, starts, ends, strict=True)])
         weights = np.repeat(terms["weight"] / 10, ends - starts)
         is_name = np.repeat(terms["is_name"], ends - starts) | self.is_name[found]
         norm = np.sqrt(max(SHORT, terms["weight"].sum() / 10))

@@ -58,18 +58,26 @@ def terms_of(text: str, ignored: str = "") -> np.ndarray:
     return np.array(sorted(rarest), TERM)
 
 
-def shared_words(text: str, own: bytes, others: bytes) -> list[str]:
-    """The text's own words for the terms that it shares with another: names first, and then the rarest."""
-    terms, other = np.frombuffer(own, TERM), np.frombuffer(others, TERM)
-    _keys, here, there = np.intersect1d(terms["key"], other["key"], return_indices=True)
-    is_name = terms["is_name"][here] | other["is_name"][there]
-    ranks = dict(zip(terms["key"][here].tolist(), 100 * is_name + terms["weight"][here], strict=True))
-    found = [(ranks[key], span) for stems, _, span in _phrases(text) if (key := _key(stems)) in ranks]
-    words: list[str] = []
-    for _rank, (start, end) in sorted(found, key=lambda each: (-each[0], each[1][0] - each[1][1])):
-        if not any(fold(text[start:end]) in fold(word) for word in words):
-            words.append(text[start:end])
-    return words
+class SharedWords:
+    """A text's own words for the terms that it shares with others. It needs no word frequencies."""
+
+    def __init__(self, text: str, terms: bytes) -> None:
+        self._terms = np.frombuffer(terms, TERM)
+        self._words = {_key(stems): text[start:end] for stems, _is_name, (start, end) in _phrases(text)}
+
+    def of(self, terms: bytes, count: int = 4) -> list[str]:
+        """Names first, and then the rarest."""
+        other = np.frombuffer(terms, TERM)
+        _keys, here, there = np.intersect1d(self._terms["key"], other["key"], True, return_indices=True)
+        shared = [
+            (is_name or also, weight, len(self._words[key]), self._words[key])
+            for (key, weight, is_name), also in zip(
+                self._terms[here].tolist(), other["is_name"][there], strict=True
+            )
+            if key in self._words
+        ]
+        words = [word for *_rank, word in sorted(shared, reverse=True)]
+        return [word for word in words if not any(word != each and word in each for each in words)][:count]
 
 
 def _phrases(text: str) -> Iterator[tuple[Stems, bool, tuple[int, int]]]:

@@ -1,7 +1,7 @@
-"""Ranking reports of one fact. The web process imports this: only `fingerprints_of` needs word lists or a model."""
+"""Ranking reports of one fact. The web process imports this: only `fingerprints_of` loads anything large."""
 
 from classifier.related import ranking
 from classifier.related.fingerprints import Fingerprint, Report, fingerprints_of, name_of
-from classifier.related.terms import shared_words
+from classifier.related.terms import SharedWords
 
-__all__ = ["Fingerprint", "Report", "fingerprints_of", "name_of", "ranking", "shared_words"]
+__all__ = ["Fingerprint", "Report", "SharedWords", "fingerprints_of", "name_of", "ranking"]

@@ -5,7 +5,7 @@ from classifier.matter.finder import extract_matter, find_matter
 from classifier.screening import phrases
 from classifier.screening.phrases import PhraseList
 from classifier.text.folding import fold, original_spans
-from classifier.text.masking import find_author, find_identifiers, find_person, mask
+from classifier.text.masking import find_author, find_identifiers, find_person, mask, masking_once
 
 __all__ = [
     "MAX_CHARACTERS",
@@ -17,6 +17,7 @@ __all__ = [
     "find_person",
     "fold",
     "mask",
+    "masking_once",
     "original_spans",
     "phrases",
 ]

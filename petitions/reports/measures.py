@@ -18,8 +18,10 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
+from petitions.groups import facts
+from petitions.learning.evaluation.accuracy import blind_decisions
 from petitions.records.filters import CHECKED, conditions, corrected, local
-from petitions.records.models import Source, State
+from petitions.records.models import State
 from petitions.records.parts import SUPERSEDED
 from petitions.reports.dimensions import DIMENSIONS, PERIOD
 from petitions.review.models import Decision
@@ -164,7 +166,9 @@ _NINETY = _hours(_("90% within"), lambda size: [math.ceil(size * 9 / 10)])
 _RETURNED = _share(_("Share returned"), "returned")
 _CORRECTED = _share(_("Share corrected"), "corrected")
 # Also when the receiving unit has since corrected the area.
-_BLIND = Q(pk__in=Decision.objects.filter(source=Source.BLIND, undo=None).values("petition"))
+_BLIND = Q(pk__in=blind_decisions().values("petition"))
+_FACTS = Column(_("Distinct facts"), lambda tally: tally["all"] - tally["repeats"])
+_REPEATS = _count(_("Further reports of a fact"), "repeats")
 _USUAL = ["area", "comarca", "municipality", "channel"]
 
 # These join a petition to its forwardings, so a measure that has them counts forwardings.
@@ -195,6 +199,20 @@ MEASURES = {
         counts=_conditions("validated", "suggested"),
         columns=[Column(_("Total"), lambda tally: tally["all"], listed={}), *_DEMAND],
         series=_DEMAND,
+        secret_by="area",
+    ),
+    "facts": Measure(
+        tab=_("Facts"),
+        title=_("Reports and facts"),
+        note=_(
+            "Reports that a prosecutor has grouped count as one fact, where the first of them counts. A secret "
+            "petition always counts as a fact of its own."
+        ),
+        population=~Q(state__in=SUPERSEDED),
+        dimensions=[PERIOD, *_USUAL, "unit"],
+        counts=lambda: {"repeats": facts.is_repeat()},
+        columns=[Column(_("Reports received"), lambda tally: tally["all"], listed={}), _FACTS, _REPEATS],
+        series=[_FACTS, _REPEATS],
         secret_by="area",
     ),
     "backlog": Measure(

@@ -1,5 +1,9 @@
 """Finds and masks personal identifiers in Portuguese text, in any letter case and with or without accents."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from classifier.text.masking.addresses import find_addresses
 from classifier.text.masking.author import find_other_people, find_personal_details
 from classifier.text.masking.codes import find_codes
@@ -9,7 +13,9 @@ from classifier.text.masking.words import Identifier, Words
 from classifier.text.masking.wrapping import unwrap
 from classifier.text.spans import erase, replace_spans
 
-__all__ = ["blank", "find_author", "find_identifiers", "find_person", "mask"]
+__all__ = ["blank", "find_author", "find_identifiers", "find_person", "mask", "masking_once"]
+
+_found: ContextVar[dict[str, list[Identifier]]] = ContextVar("identifiers")
 
 
 def find_identifiers(text: str) -> list[Span]:
@@ -47,10 +53,22 @@ def blank(text: str) -> str:
     return erase(text, find_identifiers(text))
 
 
+@contextmanager
+def masking_once() -> Iterator[None]:
+    """Within the block each text is searched once, however many models read it. No text is kept after it."""
+    token = _found.set({})
+    try:
+        yield
+    finally:
+        _found.reset(token)
+
+
 def _find(text: str) -> list[Identifier]:
-    text = unwrap(text)
-    words = Words(text)
-    return _merge([*find_codes(text), *find_addresses(words), *find_names(words)])
+    if text not in (found := _found.get({})):
+        unwrapped = unwrap(text)
+        words = Words(unwrapped)
+        found[text] = _merge([*find_codes(unwrapped), *find_addresses(words), *find_names(words)])
+    return found[text]
 
 
 def _union(spans: list[Span]) -> list[Span]:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from petitions.groups import facts
 from petitions.ml.labels import Share
 from petitions.office.models import Area
 from petitions.records.models import Source
@@ -39,7 +40,8 @@ class BlindAccuracy:
 
 
 def blind_decisions() -> QuerySet[Decision]:
-    return Decision.objects.filter(source=Source.BLIND, undo=None)
+    """Not those of a group's members: the model and the reviewer may both have learned from another report."""
+    return Decision.objects.filter(~facts.is_member("petition"), source=Source.BLIND, undo=None)
 
 
 def blind_cases(decisions: QuerySet[Decision], limit: int = WINDOW) -> list[BlindCase]:

@@ -1,8 +1,10 @@
 """The labels that people gave, and how far each is trusted. A model's own answer is never one of them."""
 
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+from petitions.groups import facts
 from petitions.learning.evaluation.accuracy import blind_decisions
 from petitions.learning.models import CLERK
 from petitions.lib.counting import count_up_to
@@ -29,7 +31,7 @@ def usable() -> PetitionQuerySet:
 
 
 def current() -> list[Label]:
-    """Each petition's best label, under the area's present code."""
+    """Each petition's best label, under the area's present code. A group has only one."""
     areas = Area.objects.successors()
     # Also when the label was corrected later: to drop those from the sample would bias the accuracy upwards.
     blind = set(blind_decisions().values_list("petition", flat=True))
@@ -46,7 +48,22 @@ def current() -> list[Label]:
         if code in areas:
             text = covered.get(row.pk, row.text)
             labels.append(Label(row.pk, text, areas[code].code, source, row.validated_at or row.created))
-    return labels
+    return _one_for_each_fact(labels)
+
+
+def _one_for_each_fact(labels: list[Label]) -> list[Label]:
+    """A group's is its first with the area that prosecutors gave to most of its members."""
+    groups, members = facts.groups_by_petition(), defaultdict(list)
+    kept = [label for label in labels if label.petition_id not in groups]
+    for label in labels:
+        if label.petition_id in groups:
+            members[groups[label.petition_id]].append(label)
+    for group in members.values():
+        checked = [label for label in group if label.source not in UNCHECKED] or group
+        ((area, _count),) = Counter(label.area for label in checked).most_common(1)
+        first = next(label for label in checked if label.area == area)
+        kept.append(replace(first, source=Source.SEEN.value) if first.source == Source.BLIND else first)
+    return sorted(kept, key=lambda label: label.petition_id)
 
 
 def covered_texts(petitions: PetitionQuerySet) -> dict[int, str]:

@@ -1,0 +1,159 @@
+"""What to show beside a petition: the reports that may tell the same fact, and precedents."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Count, Exists, OuterRef, Q
+
+from petitions.groups import pool
+from petitions.groups.models import Fingerprint, Membership
+from petitions.ml import related
+from petitions.ml.related import ranking
+from petitions.office.models import User
+from petitions.records.filters import VALIDATED
+from petitions.records.models import Exclusion, Petition, PetitionQuerySet, State
+from petitions.records.parts import SUPERSEDED
+from petitions.routing.models import Forwarding
+
+DECIDED = (State.FORWARDED, State.VALIDATED, State.RECEIVED, State.REFERRED, State.CLOSED)
+A_GROUP = 10  # decided members at most, so that a large group crowds nothing else out
+WORTH_A_LOOK = -1.5  # the score from which an unlikely report is listed, beyond the first few
+MAX_PRECEDENTS_TRIED = 3000
+
+
+@dataclass
+class Candidate:
+    """A report or, if it is decided and in a group, that whole group."""
+
+    petition: Petition
+    is_likely: bool
+    is_readable: bool
+    words: list[str]  # of the open petition, which this one shares
+    group: int | None
+    size: int  # of that group, as far as the reader may count
+
+
+class _Ranked(NamedTuple):
+    fingerprint: Fingerprint
+    group: int | None  # only once the petition is decided, since until then it is ticked by itself
+    match: ranking.Match
+
+
+def joinable() -> PetitionQuerySet:
+    """A petition that is kept from a member of staff has a route of its own, so it is decided alone."""
+    excluded = Exclusion.objects.filter(petition=OuterRef("pk"), released=False)
+    return Petition.objects.filter(~Exists(excluded), redacted=False).exclude(
+        state__in=[State.HISTORY, *SUPERSEDED]
+    )
+
+
+def offerable_to(user: User) -> PetitionQuerySet:
+    """What the person reads, and what their unit sent on: or no later report could follow an earlier one.
+
+    They can no longer read the latter, so it is shown as a look-up would show it, and never if it is secret.
+    """
+    readable = Petition.objects.visible_to(user).filter(pk=OuterRef("pk"))
+    sent = Forwarding.objects.filter(petition=OuterRef("pk"), origin__in=user.unit_ids)
+    return joinable().filter(Q(Exists(readable)) | Q(Exists(sent), secret=False), blind=False)
+
+
+def may_be_grouped(user: User, petition: Petition) -> bool:
+    return not petition.is_blind_for(user) and joinable().filter(pk=petition.pk).exists()
+
+
+def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
+    """The best first. None until a worker has read the petition."""
+    if not may_be_grouped(user, petition):
+        return []
+    if (own := Fingerprint.objects.filter(petition=petition).first()) is None:
+        return None
+    ranked = _rank(own, offerable_to(user))
+    ids = [each.fingerprint.petition_id for each in ranked]
+    readable = set(Petition.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True))
+    chosen: dict[int, _Ranked] = {}
+    groups: set[int | None] = set()
+    for pk, each in zip(ids, ranked, strict=True):
+        is_listed = pk in readable and (each.match.score >= WORTH_A_LOOK or len(chosen) < ranking.OFFERED)
+        if (each.match.is_likely or is_listed) and not (each.group and each.group in groups):
+            chosen[pk] = each
+            groups.add(each.group)
+    found = Petition.objects.select_related("area", "unit", "destination", "claimed_by").in_bulk(chosen)
+    counts, words = sizes(user, groups), related.SharedWords(petition.readable_matter, own.terms)
+    return [
+        Candidate(found[pk], match.is_likely, pk in readable, words.of(row.terms), group, counts.get(group, 1))
+        for pk, (row, group, match) in chosen.items()
+        if pk in found
+    ]
+
+
+def may_belong_to_a_group(petition: Petition) -> bool:
+    """For automatic forwarding, whose draw could send a later report away from the unit that has its fact."""
+    own = Fingerprint.objects.filter(petition=petition).first()
+    members = Petition.objects.filter(membership__isnull=False)
+    return own is not None and any(each.match.is_likely for each in _rank(own, members))
+
+
+def precedents(user: User, petition: Petition) -> list[Petition]:
+    """The validated petitions most alike in subject, wherever and whenever they happened. One for each fact."""
+    own = Fingerprint.objects.filter(petition=petition).first()
+    if own is None or petition.is_blind_for(user):
+        return []
+    validated = Petition.objects.visible_to(user).filter(VALIDATED, area__isnull=False).exclude(pk=petition.pk)
+    compared = pool.compare(own.value)
+    best = ranking.best_first(compared.comparison.likeness, ranking.SIMILAR)[:MAX_PRECEDENTS_TRIED]
+    by_fact: dict[tuple[int | None, int | None], int] = {}
+    for _row, pk, _state, group in _among(validated.exclude(state__in=SUPERSEDED), compared, best):
+        by_fact.setdefault((group, None if group else pk), pk)
+        if len(by_fact) == ranking.OFFERED:
+            break
+    found = validated.select_related("area").in_bulk(by_fact.values())
+    return [found[pk] for pk in by_fact.values() if pk in found]
+
+
+def sizes(user: User, groups: Iterable[int | None]) -> dict[int | None, int]:
+    members = Membership.objects.filter(
+        Petition.objects.countable_by(user).as_exists(), group__in=set(groups) - {None}
+    )
+    return dict(members.values_list("group").annotate(Count("pk")))
+
+
+def _rank(own: Fingerprint, petitions: PetitionQuerySet) -> list[_Ranked]:
+    compared = pool.compare(own.value)
+    scores, crowding = compared.comparison.scores, compared.comparison.crowding
+    others = petitions.exclude(pk=own.petition_id)
+    shortlist: dict[int, int | None] = {}
+    taken: Counter[int | None] = Counter()
+    for row, _pk, state, group in _among(others, compared, ranking.best_first(scores, ranking.POSSIBLE)):
+        is_weak = scores[row] - crowding < ranking.WEAK
+        if len(shortlist) >= ranking.SHORTLIST or (is_weak and len(shortlist) >= ranking.OFFERED):
+            break
+        decided_group = group if state in DECIDED else None
+        taken[decided_group] += 1
+        if decided_group is None or taken[decided_group] <= A_GROUP:
+            shortlist[int(compared.ids[row])] = decided_group
+    stored = Fingerprint.objects.defer("resembles", "created").in_bulk(shortlist)
+    rows = [stored[pk] for pk in shortlist if pk in stored]
+    matches = ranking.rank(own.value, [each.value for each in rows], crowding)
+    return [_Ranked(rows[match.row], shortlist[rows[match.row].pk], match) for match in matches]
+
+
+def _among(
+    petitions: PetitionQuerySet, compared: pool.Compared, rows: np.ndarray
+) -> Iterator[tuple[int, int, str, int | None]]:
+    """Those of the pool's rows that are of these petitions, in order: the row, the petition's id, state and group.
+
+    It asks for more and more at a time, so what the reader may not see never hides what they may.
+    """
+    stored = Fingerprint.objects.filter(petitions.as_exists())
+    start, size = 0, 100
+    while len(chunk := rows[start : start + size]):
+        ids = compared.ids[chunk].tolist()
+        values = stored.filter(pk__in=ids).values_list(
+            "pk", "petition", "petition__state", "petition__membership__group"
+        )
+        found = {pk: rest for pk, *rest in values}
+        yield from ((row, *found[pk]) for row, pk in zip(chunk.tolist(), ids, strict=True) if pk in found)
+        start, size = start + size, min(4 * size, 5000)
