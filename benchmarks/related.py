@@ -3,7 +3,7 @@
 import argparse
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,22 @@ from classifier.related.ranking import OFFERED
 DEVELOPMENT = Path(__file__).parent / "data" / "events" / "development.txt"
 
 type Row = dict[str, Any]
+
+
+class Figures(NamedTuple):
+    later: int  # reports of an event that was reported before. The next three are shares of them
+    first: float
+    offered: float
+    covered: float
+    likely: list[bool]  # whether each report shown as likely was right
+    likely_offered: list[bool]
+
+    def __str__(self) -> str:
+        return (
+            f"of {self.later} later reports, an earlier one is first for {self.first:.1%}, among three for"
+            f" {self.offered:.1%} and likely for {self.covered:.1%}. Right: {np.mean(self.likely):.1%} of"
+            f" {len(self.likely)} likely ones, and {np.mean(self.likely_offered):.1%} of those among the three"
+        )
 
 
 def main() -> None:
@@ -48,8 +64,8 @@ def development() -> list[Row]:
     ]
 
 
-def events(rows: list[Row], encoder: Encoder | None) -> str:
-    """As `manage triage --related` ranks them. A later report is one whose event was reported before."""
+def events(rows: list[Row], encoder: Encoder | None) -> Figures:
+    """As `manage triage --related` ranks them."""
     rows = sorted(rows, key=lambda row: row["day"])
     reports = [Report(row["text"], row["municipality"], row["day"]) for row in rows]
     listed = Gazetteer({report.municipality for report in reports} - {""})
@@ -62,11 +78,7 @@ def events(rows: list[Row], encoder: Encoder | None) -> str:
             first.append(any(match.row in same for match in matches[:1]))
             offered.append(any(match.row in same for match in matches[:OFFERED]))
             covered.append(any(match.row in same and match.is_likely for match in matches))
-    return (
-        f"of {len(offered)} later reports, an earlier one is first for {np.mean(first):.1%}, among three for"
-        f" {np.mean(offered):.1%} and likely for {np.mean(covered):.1%}. Right: {np.mean(all_likely):.1%} of"
-        f" {len(all_likely)} likely ones, and {np.mean(likely):.1%} of the {len(likely)} among the three"
-    )
+    return Figures(len(offered), np.mean(first), np.mean(offered), np.mean(covered), all_likely, likely)
 
 
 def precedents(rows: list[Row], encoder: Encoder | None) -> str:

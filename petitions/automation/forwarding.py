@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from petitions.automation import rules
 from petitions.automation.models import AutoMatch, AutoRule
+from petitions.groups import candidates
 from petitions.intake.offers import details_of
 from petitions.jobs.queues import SHORT, job
 from petitions.ml.details import named_places
@@ -47,6 +48,7 @@ def _eligible(rule: AutoRule) -> PetitionQuerySet:
         area=None,
         decisions=None,
         auto_match=None,
+        exclusions=None,
     ).filter(Q(clerk_area=None) | Q(clerk_area=rule.area_id))
 
 
@@ -58,7 +60,7 @@ def _confident(rule: AutoRule) -> QuerySet[Suggestion]:
         prediction__abstain=False,
         prediction__suggestions__0__label=rule.area_id,
         prediction__suggestions__0__probability__gte=rule.threshold,
-    )
+    ).exclude(prediction__has_key="parts")  # several matters, which a prosecutor must see
 
 
 @transaction.atomic
@@ -67,12 +69,15 @@ def _forward(rule: AutoRule, petition_id: int) -> None:
     in_force = AutoRule.objects.filter(pk=rule.pk, since=rule.since, stopped="")
     if not in_force.exists() or not _eligible(rule).filter(pk=petition_id).exists():
         return
+    if (is_later_report := candidates.may_belong_to_a_group(petition)) is None:
+        return
     suggestion = scoring.latest(petition)
     is_current = suggestion is not None and _confident(rule).filter(pk=suggestion.pk).exists()
     # To keep a petition where it is, or hand it to an outside body, would end its triage unread.
     route = routes_for(petition, [rule.area_id])[rule.area_id]
     moves = route is not None and route.unit.pk != petition.unit_id and not route.unit.outside
-    if not (is_current and route and moves) or _text_leads_elsewhere(petition, rule.area_id, route):
+    is_clear = is_current and moves and not is_later_report
+    if not (route and is_clear) or _text_leads_elsewhere(petition, rule.area_id, route):
         status = AutoMatch.Status.LEFT
     elif petition.blind:
         status = AutoMatch.Status.AUDITED

@@ -89,11 +89,13 @@ def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
     ]
 
 
-def may_belong_to_a_group(petition: Petition) -> bool:
-    """For automatic forwarding, whose draw could send a later report away from the unit that has its fact."""
-    own = Fingerprint.objects.filter(petition=petition).first()
-    members = Petition.objects.filter(membership__isnull=False)
-    return own is not None and any(each.match.is_likely for each in _rank(own, members))
+def may_belong_to_a_group(petition: Petition) -> bool | None:
+    """For automatic forwarding, whose draw could part a later report from its fact. None until it can be told."""
+    if not Membership.objects.exists():
+        return False
+    if (own := Fingerprint.objects.filter(petition=petition).first()) is None:
+        return None
+    return any(each.match.is_likely for each in _rank(own, Petition.objects.filter(membership__isnull=False)))
 
 
 def precedents(user: User, petition: Petition) -> list[Petition]:
