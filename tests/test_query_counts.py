@@ -37,7 +37,7 @@ PAGES = [
     ("rules", "", 9),
     ("models", "", 27),
 ]
-PETITION_PAGES = [("petition", 15), ("review", 21), ("similar", 9)]
+PETITION_PAGES = [("petition", 18), ("review", 21), ("similar", 9)]
 DECISION = 37
 
 

@@ -1,5 +1,8 @@
 from functools import lru_cache
 
+from django.db.models import QuerySet
+
+from petitions.lib.compiled import compiled
 from petitions.lib.names import name_key
 from petitions.ml.details import Gazetteer
 from petitions.office.models import Municipality
@@ -20,4 +23,9 @@ def comarca_of(municipality: str) -> str:
 
 def gazetteer() -> Gazetteer:
     """The office's municipalities, to be found in texts. They are indexed again only when the list changes."""
-    return _indexed(frozenset(Municipality.objects.order_by().values_list("name", flat=True)))
+    return _indexed(frozenset(_names()))
+
+
+@compiled
+def _names() -> QuerySet[Municipality, str]:
+    return Municipality.objects.order_by().values_list("name", flat=True)

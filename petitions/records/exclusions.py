@@ -1,11 +1,19 @@
 """Who is kept from a petition, and so where it can be decided. `routing/restriction.py` adds and releases them."""
 
+from django.db.models import QuerySet
+
+from petitions.lib.compiled import compiled
 from petitions.office.models import Unit, User
 from petitions.records.models import Exclusion, Petition
 
 
 def in_force(petition: Petition) -> list[Exclusion]:
-    return list(Exclusion.objects.filter(petition=petition.pk, released=False).order_by("pk"))
+    return _in_force(petition.pk)
+
+
+@compiled
+def _in_force(petition_id: int) -> QuerySet[Exclusion]:
+    return Exclusion.objects.filter(petition=petition_id, released=False).order_by("pk")
 
 
 def excluded_ids(petition: Petition) -> set[int]:

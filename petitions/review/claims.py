@@ -1,14 +1,15 @@
 """A claim keeps a petition for one reviewer, for a few minutes. This is the only writer of `claimed_*`."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Conflict
 from petitions.office import audit
 from petitions.office.models import Office, User
@@ -20,7 +21,11 @@ TAKEN_OVER = audit.action("petition.taken_over", _("Took over the review"))
 
 
 def free_for(user: User) -> Q:
-    return Q(claimed_by=None) | Q(claimed_by=user) | Q(claimed_until__lte=timezone.now())
+    return free_at(user.pk, timezone.now())
+
+
+def free_at(user_id: int, now: datetime) -> Q:
+    return Q(claimed_by=None) | Q(claimed_by=user_id) | Q(claimed_until__lte=now)
 
 
 def holder(petition: Petition) -> User | None:
@@ -35,7 +40,7 @@ def require_free(user: User, petition: Petition) -> None:
 
 def claim(user: User, petition: Petition) -> bool:
     """Take or renew the claim in one conditional UPDATE, so that of two reviewers exactly one gets it."""
-    until = timezone.now() + timedelta(minutes=Office.objects.values_list("claim_minutes", flat=True).get())
+    until = timezone.now() + timedelta(minutes=_claim_minutes()[0])
     unchanged = Petition.objects.filter(pk=petition.pk, revision=petition.revision)
     if not unchanged.filter(free_for(user)).update(claimed_by=user, claimed_until=until):
         return False
@@ -62,8 +67,18 @@ def clear(petition: Petition) -> None:
 
 def release(user: User, *, keep: int | None = None) -> None:
     """Free everything that a person holds."""
-    held = Petition.objects.filter(claimed_by=user)
-    (held.exclude(pk=keep) if keep else held).update(claimed_by=None, claimed_until=None)
+    if others := set(_held_by(user.pk)) - {keep}:
+        Petition.objects.filter(pk__in=others, claimed_by=user).update(claimed_by=None, claimed_until=None)
+
+
+@compiled
+def _held_by(user_id: int) -> QuerySet[Petition, int]:
+    return Petition.objects.filter(claimed_by=user_id).values_list("pk", flat=True)
+
+
+@compiled
+def _claim_minutes() -> QuerySet[Office, int]:
+    return Office.objects.values_list("claim_minutes", flat=True)
 
 
 @transaction.atomic

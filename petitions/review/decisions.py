@@ -1,21 +1,28 @@
 """A prosecutor decides, and the same act forwards. Undo takes both back."""
 
+from datetime import datetime
+
 from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from petitions.lib import locks
+from petitions.lib.compiled import compiled
 from petitions.lib.dates import format_datetime
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import Role, Unit, User
 from petitions.records import exclusions, history, states
-from petitions.records.models import Petition, Source, State
-from petitions.review import claims, labelling
+from petitions.records.models import Petition, Source, State, scope
+from petitions.review import claims, labelling, proposals
 from petitions.review.labelling import Choice
 from petitions.review.models import Decision
 from petitions.routing import forwarding
 from petitions.routing.rules import Route
 from petitions.screening import alerts
 from petitions.suggestions import scoring
+from petitions.suggestions.models import Suggestion
 
 
 @transaction.atomic
@@ -34,7 +41,8 @@ def decide(
     A `unit` overrules the rules, as it already has the same fact.
     """
     user.require(Role.PROSECUTOR)
-    own = Petition.objects.decidable_by(user).lock_if_any(petition_id)
+    locks.share_configuration()
+    own = next(iter(_lock_decidable(petition_id, user.pk, user.unit_ids, timezone.now())), None)
     petition = own or Petition.objects.known_to(user).lock(petition_id)
     stale = petition.revision != revision
     if stale and (first := labelling.repeated_decision(user, petition, revision, choice, note)):
@@ -46,7 +54,7 @@ def decide(
     claims.require_free(user, petition)
 
     blind = petition.is_blind_for(user)
-    shown = None if blind else petition.suggestions.filter(pk=suggestion_id or 0).only("petition").first()
+    shown = None if blind else next(iter(_suggestion(petition.pk, suggestion_id or 0)), None)
     source = Source.BLIND if blind else Source.SEEN
     decision = labelling.record(user, petition, choice, source, shown=shown, note=note, validates=True)
     alerts.close_alert(petition)
@@ -65,6 +73,17 @@ def decide(
     else:
         forwarding.follow(user, petition, route)
     return decision
+
+
+@compiled
+def _lock_decidable(petition_id: int, user_id: int, unit_ids: list[int], now: datetime) -> QuerySet[Petition]:
+    own = Petition.objects.filter(scope.decidable(user_id, unit_ids, now))
+    return own.select_for_update(of=["self"]).filter(pk=petition_id)
+
+
+@compiled
+def _suggestion(petition_id: int, suggestion_id: int) -> QuerySet[Suggestion]:
+    return Suggestion.objects.filter(petition=petition_id, pk=suggestion_id).only("petition")
 
 
 @transaction.atomic
@@ -123,6 +142,7 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
         labelling.revoke(user, petition, decision)
         states.move(petition, State.WAITING)
         scoring.rescore(petition)
+        proposals.carry_over(petition, decision.revision)
         claims.claim(user, petition)
     elif petition.acknowledged_at:
         raise Conflict(_("The petition has already been received, so the decision can no longer be undone."))

@@ -53,3 +53,26 @@ class Skip(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "petition"], name="one_skip_each")]
+
+
+class Proposal(models.Model):
+    """What an aide would decide. Their note is in the petition's history."""
+
+    petition = models.OneToOneField(Petition, models.CASCADE, primary_key=True, related_name="proposal")
+    revision = models.PositiveIntegerField()  # of the petition. It applies only while that is current.
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    area = models.ForeignKey(Area, models.PROTECT, null=True, related_name="+")
+    secondary_areas = models.JSONField(default=list)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+
+    @property
+    def choice(self) -> str:
+        return str(self.area or self.get_outcome_display())
+
+
+class Reservation(models.Model):
+    """The petition that an aide has open. Unlike a claim, it keeps off only other aides."""
+
+    petition = models.OneToOneField(Petition, models.CASCADE, primary_key=True, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    until = models.DateTimeField()

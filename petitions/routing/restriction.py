@@ -17,7 +17,7 @@ from petitions.office import audit
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.mentions import Staff
 from petitions.office.models import Role, Unit, User
-from petitions.records import exclusions, history, secrecy, states
+from petitions.records import exclusions, history, parts, secrecy, states
 from petitions.records.models import Exclusion, Petition, PetitionQuerySet, Reason, RestrictedRoute, State
 from petitions.records.models.choices import OPEN
 from petitions.routing import forwarding
@@ -84,6 +84,11 @@ def mark(user: User, petition_id: int, person: User, note: str = "") -> None:
         history.log(user, UPHELD, petition, note)
     else:
         restrict(user, petition, [person.pk], Ground.MARKED, note)
+        # These hold the same words, and no name in them would have given the complaint away.
+        for linked in parts.lock_all(
+            {each.pk for each in parts.originals_of(petition)} | parts.descendants([petition.pk])
+        ):
+            restrict(user, linked, [person.pk], Ground.MARKED)
 
 
 @transaction.atomic

@@ -4,10 +4,13 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from petitions.lib.compiled import compiled
 from petitions.lib.names import find_place
 from petitions.office.models import Unit
 from petitions.office.places import comarca_of, comarcas
@@ -33,7 +36,7 @@ class Route:
     restricted: bool = False  # a complaint about staff, which no rule sends on
     assumed_comarca: str = ""  # its desk's, if the rules were given that for want of a municipality
 
-    @property
+    @cached_property
     def why(self) -> str:
         if self.restricted:
             return _("a complaint about staff stays with this unit")
@@ -61,6 +64,7 @@ class RuleBook:
         for rule in rules:
             if rule.unit.active:
                 self._units[rule.comarca, rule.area_id].add(rule.unit)
+        self.areas = {area for _comarca, area in self._units}
 
     def route(self, comarca: str, area: str, *, seed: int = 0, avoid: Collection[int] = ()) -> Route | None:
         """The most specific rule wins, and an area is more specific than a comarca."""
@@ -83,9 +87,8 @@ def routes_for(petition: Petition, areas: Iterable[str], place: Place | None = N
     if any(each.restricts for each in in_force):
         return dict.fromkeys(areas, Route(petition.unit, restricted=True))
     comarca, is_assumed = place or place_of(petition)
-    book = RuleBook(Rule.objects.filter(comarca__in=[comarca, ""]).select_related("unit"))
-    returned = petition.forwardings.filter(status=Forwarding.Status.RETURNED)
-    avoid = set(returned.values_list("destination", flat=True)) if petition.returns else set()
+    book = RuleBook(_rules_in(comarca))
+    avoid = _returned_by(petition) if petition.returns else set()
 
     def route_for(area: str) -> Route | None:
         usual = book.route(comarca, area, seed=petition.lot)
@@ -98,7 +101,9 @@ def routes_for(petition: Petition, areas: Iterable[str], place: Place | None = N
             return replace(other, returned_by=usual.unit)
         return Route(petition.unit, returned_by=usual.unit, dead_end=True)
 
-    routes = {area: route_for(area) for area in areas}
+    # Most areas have no rule of their own, and share one route.
+    general = cache(lambda: route_for(""))
+    routes = {area: route_for(area) if area in book.areas else general() for area in areas}
     if recused := {each.user_id for each in in_force}:
         units = {route.unit for route in routes.values() if route and not route.unit.outside}
         barred = {unit for unit in units if not exclusions.has_decider(unit, recused)}
@@ -110,6 +115,17 @@ def routes_for(petition: Petition, areas: Iterable[str], place: Place | None = N
     if is_assumed:
         return {area: route and replace(route, assumed_comarca=comarca) for area, route in routes.items()}
     return routes
+
+
+@compiled
+def _rules_in(comarca: str) -> QuerySet[Rule]:
+    return Rule.objects.filter(comarca__in=[comarca, ""]).select_related("unit")
+
+
+def _returned_by(petition: Petition) -> set[int]:
+    return set(
+        petition.forwardings.filter(status=Forwarding.Status.RETURNED).values_list("destination", flat=True)
+    )
 
 
 def has_place(petition: Petition) -> bool:

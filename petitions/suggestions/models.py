@@ -4,6 +4,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from petitions.lib.compiled import compiled
 from petitions.office.models import AppendOnly
 from petitions.records.models import Petition
 
@@ -47,11 +48,16 @@ class Serving(models.Model):
 
     @classmethod
     def is_enabled(cls) -> bool:
-        return all(cls.objects.values_list("enabled", flat=True))
+        return all(_enabled())
 
     @property
     def is_on(self) -> bool:
         return self.enabled and self.version_id is not None
+
+
+@compiled
+def _enabled() -> models.QuerySet[Serving, bool]:
+    return Serving.objects.values_list("enabled", flat=True)
 
 
 class Suggestion(AppendOnly):

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from petitions.office.models import Area, User
+from petitions.office.models import User
+from petitions.office.models.areas import active_areas
 from petitions.records.models import Petition
 from petitions.suggestions import scoring
 from petitions.web.highlights import advise
 
 
 def advice_on(user: User, petition: Petition) -> dict[str, Any]:
-    areas = list(Area.objects.active())
+    areas = active_areas()
     expected = scoring.may_show(user, petition)
     suggestion = scoring.latest(petition) if expected else None
     advice = advise(

@@ -56,8 +56,11 @@ def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE
 
 
 def capped_count(petitions: PetitionQuerySet) -> str:
+    return capped(count_up_to(petitions.order_by(), MAX_COUNT + 1))
+
+
+def capped(count: int) -> str:
     """Empty for none."""
-    count = count_up_to(petitions.order_by(), MAX_COUNT + 1)
     return f"{thousands(MAX_COUNT)}+" if count > MAX_COUNT else str(count or "")
 
 

@@ -26,23 +26,37 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.repeat || target.closest(".sidebar")) return;
-  if (key === "Escape") return byId("review").focus({ preventScroll: true });
-  if (target.matches("textarea, select, #other, #place input") || event.altKey) return;
-  if (event.ctrlKey || event.metaKey) return key.toLowerCase() === "z" && !event.shiftKey && byId("undo")?.click();
-  if (key === "Enter" && target.matches("a, button, summary")) return;
+  if (event.repeat || target.closest(".sidebar") || document.querySelector("dialog[open]")) return;
+  if (key === "Escape") {
+    document.querySelector(".tools details[open]")?.removeAttribute("open");
+    return byId("review").focus({ preventScroll: true });
+  }
+  if (target.matches("textarea, select, #other, #place input")) return;
+  // Brazilian laptops type / and ? with AltGr, which Windows reports as Ctrl and Alt.
+  if (!event.getModifierState("AltGraph")) {
+    if (event.altKey) return;
+    if (event.ctrlKey || event.metaKey) return key.toLowerCase() === "z" && !event.shiftKey && byId("undo")?.click();
+  }
+  if (key === "Enter" && target.matches("a, button, summary, input")) return;
 
   if (key === "+" && byId("note")) {
     event.preventDefault();
     byId("note").open = true;
     byId("note").querySelector("textarea").focus();
+  } else if (key === "-" && byId("outcomes")) {
+    byId("outcomes").querySelector("button").focus();
   } else if (/^\p{L}$/u.test(key) && byId("other")) {
     byId("other").value = "";
     byId("other").focus();
   } else {
-    document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.click();
+    const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    if (control) event.preventDefault();  // or the key would be typed into the dialog that it opens
+    control?.click();
   }
 });
 
-document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "review" && open(target));
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  if (target.id === "review") open(target);
+  if (target.id === "narrow") target.querySelector("select").focus();
+});
 open(byId("review"));

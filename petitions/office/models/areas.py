@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Refusal
 from petitions.office.models.ordering import Folded
 
@@ -12,13 +13,13 @@ class AreaQuerySet(models.QuerySet["Area"]):
         return self.filter(retired=False)
 
     def always_secret(self) -> set[str]:
-        """The codes of the secret areas, and of those merged into one."""
-        secret = models.Q(secret=True) | models.Q(merged_into__secret=True)
-        return set(self.filter(secret).values_list("code", flat=True))
+        """The codes of all secret areas, and of those merged into one."""
+        return set(_secret_codes())
 
     def require_active(self, codes: Iterable[str | None]) -> None:
         """Call it under the configuration lock: an area may have been retired since a form listed it."""
-        if retired := self.filter(pk__in=codes, retired=True).first():
+        wanted = set(codes)
+        if retired := next((area for area in _retired() if area.code in wanted), None):
             raise Refusal(_("The area %(area)s is no longer in use.") % {"area": retired})
 
     def successors(self) -> dict[str, Area]:
@@ -54,3 +55,24 @@ class Area(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@compiled
+def active_areas() -> models.QuerySet[Area]:
+    return Area.objects.active()
+
+
+@compiled
+def area_with_code(code: str) -> models.QuerySet[Area]:
+    return Area.objects.filter(code=code).order_by()
+
+
+@compiled
+def _retired() -> models.QuerySet[Area]:
+    return Area.objects.filter(retired=True)
+
+
+@compiled
+def _secret_codes() -> models.QuerySet[Area, str]:
+    secret = models.Q(secret=True) | models.Q(merged_into__secret=True)
+    return Area.objects.filter(secret).order_by().values_list("code", flat=True)

@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.compiled import compiled
 from petitions.lib.names import find_place, name_key
 from petitions.office.models.ordering import Folded
 
@@ -52,6 +53,11 @@ class Municipality(models.Model):
     def named(cls, name: str) -> Municipality | None:
         if not name:
             return None
-        return cls.objects.filter(key=name_key(name)).first() or find_place(
+        return next(iter(_with_key(name_key(name))), None) or find_place(
             name, cls.objects.in_bulk(field_name="key")
         )
+
+
+@compiled
+def _with_key(key: str) -> models.QuerySet[Municipality]:
+    return Municipality.objects.filter(key=key).order_by()

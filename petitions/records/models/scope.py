@@ -1,6 +1,6 @@
 """Who may read what. Every page, search, count, export and API call starts from `visible_to`."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
 from django.db import connection
@@ -24,28 +24,28 @@ class PetitionQuerySet(QuerySet["Petition"]):
     def known_to(self, actor: Actor) -> Self:
         """All but those that are hidden from this person even as a number, as they are recused or named."""
         if isinstance(actor, User):
-            return self.filter(_not_excluded(actor))
+            return self.filter(_not_excluded(actor.pk))
         return self if actor in (OPERATOR, SYSTEM) else self.none()
 
     def visible_to(self, actor: Actor) -> Self:
         if isinstance(actor, User):
-            return self.filter(_readable(actor), _not_excluded(actor))
+            return self.filter(_readable(actor), _not_excluded(actor.pk))
         return self.known_to(actor)
 
     def countable_by(self, user: User) -> Self:
         """What may go into a person's statistics and look-ups, which show no content."""
-        return self.filter(Q(secret=False) | _readable(user), _not_excluded(user))
+        return self.filter(Q(secret=False) | _readable(user), _not_excluded(user.pk))
 
     def decidable_by(self, user: User) -> Self:
         """What a prosecutor may decide: their units' petitions, and urgent ones alerted to them on duty."""
         if not user.has_role(Role.PROSECUTOR):
             return self.none()
-        return self.filter(Q(unit__in=user.unit_ids) | _alerted(user), _not_excluded(user))
+        return self.filter(decidable(user.pk, user.unit_ids, timezone.now()))
 
     def receipt_for(self, user: User) -> Self:
         """Also what they have just typed: a citizen needs the receipt even of a complaint about the clerk."""
         just_typed = Q(registered_by=user, created__gt=timezone.now() - RECEIPT_WITHIN)
-        return self.filter((_readable(user) & _not_excluded(user)) | just_typed)
+        return self.filter((_readable(user) & _not_excluded(user.pk)) | just_typed)
 
     def open(self) -> Self:
         return self.filter(state__in=OPEN)
@@ -74,20 +74,26 @@ def _readable(user: User) -> Q:
         return Q(pk__in=[])
     in_units = Q(unit__in=user.unit_ids) | Q(destination__in=user.unit_ids, state=State.FORWARDED)
     if user.is_prosecutor:
-        return in_units | Q(registered_by=user) | _alerted(user)
+        return in_units | Q(registered_by=user) | _alerted(user.pk, timezone.now())
     return (in_units & Q(secret=False)) | Q(registered_by=user)
 
 
-def _not_excluded(user: User) -> Q:
+def decidable(user_id: int, unit_ids: list[int], now: datetime) -> Q:
+    """`decidable_by` for a compiled query, whose caller has checked the role."""
+    return (Q(unit__in=unit_ids) | _alerted(user_id, now)) & _not_excluded(user_id)
+
+
+# These two are in SQL because nearly every query carries them, and the ORM is slow to build subqueries.
+def _not_excluded(user_id: int) -> Q:
     return ~Q(
-        pk__in=RawSQL("SELECT petition_id FROM intake_exclusion WHERE user_id = %s AND NOT released", [user.pk])
+        pk__in=RawSQL("SELECT petition_id FROM intake_exclusion WHERE user_id = %s AND NOT released", [user_id])
     )
 
 
-def _alerted(user: User) -> Q:
-    # In SQL because nearly every query carries it, and the ORM takes longer to build it than to run the rest.
+def _alerted(user_id: int, now: datetime) -> Q:
     select = "SELECT petition_id FROM intake_alert WHERE user_id = %s"
-    in_triage = RawSQL(f"{select} AND gives_access", [user.pk])
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
-    after_triage = RawSQL(f"{select} AND access_until > %s", [user.pk, now])
+    in_triage = RawSQL(f"{select} AND gives_access", [user_id])
+    after_triage = RawSQL(
+        f"{select} AND access_until > %s", [user_id, connection.ops.adapt_datetimefield_value(now)]
+    )
     return Q(urgent=True) & (Q(pk__in=in_triage, state__in=OPEN) | Q(pk__in=after_triage))

@@ -5,13 +5,13 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django_htmx.http import replace_url, trigger_client_event
+from django_htmx.http import trigger_client_event
 
 from petitions.lib.errors import Conflict
 from petitions.office import audit
 from petitions.office.models import Area
+from petitions.office.models.areas import area_with_code
 from petitions.records import history
 from petitions.records.closing import ClosingReason
 from petitions.records.filters import VALIDATED
@@ -19,21 +19,28 @@ from petitions.records.models import Outcome, Petition, State
 from petitions.records.search import similarity
 from petitions.records.states import TO_REVIEW
 from petitions.review import claims, corrections, decisions, labelling, queue
-from petitions.routing import forwarding
-from petitions.routing.rules import Place, place_of, routes_for
 from petitions.web.advice import advice_on
 from petitions.web.forms import cleaned
-from petitions.web.highlights import Option
-from petitions.web.pagination import capped_count
 from petitions.web.permissions import StaffRequest
-from petitions.web.petitions.actions import ACTIONS
 from petitions.web.queue import offers
+from petitions.web.queue.page import ForwardForm, render_claimed, render_next, render_opened, with_routes
+
+
+class AreaField(forms.CharField):
+    """Finds an area by its code, at a fraction of the cost of a ModelChoiceField."""
+
+    def clean(self, value: Any) -> Area | None:
+        if not (code := super().clean(value)):
+            return None
+        if not (found := area_with_code(code)):
+            raise forms.ValidationError(_("There is no such area."))
+        return found[0]
 
 
 class DecisionForm(forms.Form):
     revision = forms.IntegerField(min_value=0, max_value=2**31 - 1)
     suggestion = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
-    area = forms.ModelChoiceField(Area.objects.all(), required=False)
+    area = AreaField(required=False, strip=False)
     secondary = forms.ModelMultipleChoiceField(Area.objects.all(), required=False)
     outcome = forms.TypedChoiceField(choices=Outcome.choices, coerce=Outcome, required=False, empty_value=None)
     reason = forms.TypedChoiceField(
@@ -46,7 +53,8 @@ class ConfirmForm(forms.Form):
     decision = forms.IntegerField(required=False)
 
 
-ForwardForm = ACTIONS["forward"].form_class
+def choice_in(values: dict[str, Any]) -> labelling.Choice:
+    return labelling.Choice(values["area"], values["secondary"], values["outcome"], reason=values["reason"])
 
 
 def next_petition(request: StaffRequest) -> HttpResponse:
@@ -63,7 +71,7 @@ def review(request: StaffRequest, pk: int) -> HttpResponse:
 
 def decide(request: StaffRequest, pk: int) -> HttpResponse:
     values = cleaned(DecisionForm, request.POST)
-    choice = labelling.Choice(values["area"], values["secondary"], values["outcome"], reason=values["reason"])
+    choice = choice_in(values)
     try:
         decision = decisions.decide(
             request.user, pk, values["revision"], choice, suggestion_id=values["suggestion"], note=values["note"]
@@ -71,7 +79,7 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
     except Conflict as conflict:
         return render_next(request, conflict=conflict, unsaved_note=values["note"])
     if decision.petition.state == State.CONFIRMING:
-        return _render_opened(request, decision.petition)
+        return render_opened(request, decision.petition)
     response = render_next(request, last=decision)
     return trigger_client_event(response, "answered") if decision.petition.urgent else response
 
@@ -118,7 +126,7 @@ def unskip(request: StaffRequest) -> HttpResponse:
 def undo(request: StaffRequest, pk: int, decision_id: int) -> HttpResponse:
     petition = decisions.undo(request.user, pk, decision_id)
     claims.release(request.user, keep=pk)
-    return _render_opened(request, petition, undone=True) if request.htmx else redirect("review", pk)
+    return render_opened(request, petition, undone=True) if request.htmx else redirect("review", pk)
 
 
 def take_over(request: StaffRequest, pk: int) -> HttpResponse:
@@ -133,7 +141,7 @@ def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
     if context["suggestion"] is None:
         return HttpResponse(status=204)
     audit.record(request.user, history.OPENED, pk)
-    return render(request, "queue/choices.html#late", _with_routes(context))
+    return render(request, "queue/choices.html#late", with_routes(context))
 
 
 def similar(request: StaffRequest, pk: int) -> HttpResponse:
@@ -143,49 +151,3 @@ def similar(request: StaffRequest, pk: int) -> HttpResponse:
     cases = [] if petition.is_blind_for(request.user) else similarity.similar(validated, petition.readable_matter)
     audit.record_each(request.user, history.LISTED, (case.pk for case in cases))
     return render(request, "queue/similar.html", {"cases": cases})
-
-
-def render_next(request: StaffRequest, **context: Any) -> HttpResponse:
-    return _render(request, queue.claim_next(request.user), **context)
-
-
-def render_claimed(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
-    if claims.claim(request.user, petition):
-        claims.release(request.user, keep=petition.pk)
-        return _render_opened(request, petition, **context)
-    return _render_opened(request, petition, rival=claims.holder(petition), **context)
-
-
-def _render_opened(request: StaffRequest, petition: Petition, **context: Any) -> HttpResponse:
-    audit.record(request.user, history.OPENED, petition.pk)
-    return _render(request, petition, **context)
-
-
-def _render(request: StaffRequest, petition: Petition | None, **context: Any) -> HttpResponse:
-    user = request.user
-    context["waiting"] = capped_count(queue.waiting_for(user))
-    if petition is None:
-        context["skipped"] = capped_count(queue.skipped_by(user))
-    else:
-        place = place_of(petition)
-        context |= _with_routes(advice_on(user, petition), place) | offers.offers_on(petition, place)
-        context["outcomes"] = Outcome.choices
-        context["notes"] = petition.notes.prefetch_related("entry__user").order_by("pk")
-        if petition.state == State.CONFIRMING:
-            context |= {"decision": labelling.current_decision(petition), "forward_form": ForwardForm()}
-            context["route"] = forwarding.route_of(petition)
-        else:
-            context["secondary"] = labelling.secondary_to_offer(petition)
-    if request.htmx:
-        return replace_url(render(request, "queue/queue.html#review", context), reverse("queue"))
-    return render(request, "queue/queue.html", context)
-
-
-def _with_routes(context: dict[str, Any], place: Place | None = None) -> dict[str, Any]:
-    """Where each choice would send the petition. A destination is a hint too, so a blind review has none."""
-    petition, areas = context["petition"], context["areas"]
-    routes = {} if context["blind"] else routes_for(petition, [area.code for area in areas], place)
-    for option in context["advice"].options:
-        option.route = routes.get(option.area.code)
-    choices = [Option(area, route=routes.get(area.code)) for area in areas]
-    return context | {"choices": choices}
