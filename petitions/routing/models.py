@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -59,3 +61,28 @@ class Forwarding(models.Model):
                 fields=["petition"], condition=models.Q(status="sent"), name="one_trip_at_a_time"
             )
         ]
+
+
+class Reassignment(models.Model):
+    """A manager's order to move a unit's backlog. See `administration.backlog`."""
+
+    key = models.UUIDField(unique=True, default=uuid.uuid4)  # of the form, so that sending it twice moves once
+    created = models.DateTimeField(default=timezone.now)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    source = models.ForeignKey(Unit, models.PROTECT, related_name="+")
+    targets = models.ManyToManyField(Unit, related_name="+")
+    held = models.BooleanField(default=True)  # whether to move those that the unit holds
+    incoming = models.BooleanField(default=True)  # and those that it has yet to receive
+    only_overdue = models.BooleanField(default=False)
+    reason = models.TextField()
+    undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undo")
+    done_up_to = models.BigIntegerField(default=0)  # a petition's id
+    finished = models.BooleanField(default=False)
+
+
+class Move(models.Model):
+    """One petition that a reassignment moved."""
+
+    reassignment = models.ForeignKey(Reassignment, models.CASCADE, related_name="moves")
+    petition = models.ForeignKey(Petition, models.CASCADE, related_name="moves")
+    revision = models.PositiveIntegerField()  # just after it; an undo leaves a petition that has changed since
