@@ -13,7 +13,8 @@ from petitions.api import fields
 from petitions.api.auth import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
 from petitions.office import audit
-from petitions.records.models import Addition, Outcome, Petition, Priority, Source
+from petitions.records.models import Addition, Outcome, Part, Petition, Priority, Source, State
+from petitions.records.parts import parts_of
 from petitions.records.states import TO_REVIEW
 from petitions.routing.rules import has_place, place_of
 from petitions.suggestions import scoring
@@ -46,9 +47,15 @@ class NewPetitionSerializer(serializers.ModelSerializer):
         return super().to_internal_value(data)
 
 
+class NoticedPartSerializer(serializers.Serializer):
+    label = serializers.CharField()  # type: ignore[assignment]
+    spans = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
+
+
 class StoredSuggestionSerializer(PredictionSerializer):
     id = serializers.IntegerField()
     model = serializers.IntegerField()
+    parts = NoticedPartSerializer(many=True, required=False, help_text="If it seems to raise several matters.")
 
 
 class AdditionSerializer(serializers.ModelSerializer):
@@ -70,7 +77,9 @@ class PetitionSerializer(serializers.ModelSerializer):
     cpf = serializers.CharField(source="readable_identity.cpf")
     contact = serializers.CharField(source="readable_identity.contact")
     priorities = serializers.ListField(child=serializers.ChoiceField(Priority.choices))
-    secondary_areas = serializers.ListField(child=serializers.CharField())
+    secondary_areas = serializers.ListField(child=serializers.CharField(), help_text="No unit is told of these.")
+    split_from = serializers.SerializerMethodField(help_text="The id of the petition of which it is a part.")
+    parts = serializers.SerializerMethodField(help_text="While its state is split: the ids of its parts.")
     outcome = fields.ChoiceOrNull(Outcome.choices)
     source = fields.ChoiceOrNull(Source.choices)  # type: ignore[assignment]
     blind = serializers.SerializerMethodField(help_text="Drawn for blind review: hints of the area are hidden.")
@@ -87,7 +96,7 @@ class PetitionSerializer(serializers.ModelSerializer):
             "validated_at", "acknowledged_at", "unit", "destination", "area", "secondary_areas", "outcome",
             "source", "urgent", "secret", "screened", "priorities", "channel", "municipality", "comarca",
             "identity", "name", "cpf", "contact", "unsafe_to_contact", "redacted", "text", "blind", "clerk_area",
-            "suggestion", "assumed_comarca", "additions",
+            "suggestion", "assumed_comarca", "additions", "split_from", "parts",
         )  # fmt: skip
         read_only_fields = fields
 
@@ -98,6 +107,12 @@ class PetitionSerializer(serializers.ModelSerializer):
 
     def get_clerk_area(self, petition: Petition) -> str | None:
         return None if self.get_blind(petition) else petition.clerk_area_id
+
+    def get_split_from(self, petition: Petition) -> int | None:
+        return self.context["originals"].get(petition.pk)
+
+    def get_parts(self, petition: Petition) -> list[int]:
+        return list(parts_of(petition).values_list("pk", flat=True)) if petition.state == State.SPLIT else []
 
     @cached_property
     def _comarca_by_unit(self) -> dict[int, str]:
@@ -125,5 +140,6 @@ def serialize_and_audit(request: TokenRequest, petitions: Sequence[Petition], ac
     audit.record_each(request.user, action, [petition.pk for petition in petitions], token=request.auth.pk)
     suggestions = scoring.latest_by_petition(petitions) if Serving.is_enabled() else {}
     prefetch_related_objects(petitions, "additions")
-    context = {"reader": request.user, "suggestions": suggestions}
+    originals = dict(Part.objects.filter(petition__in=petitions).values_list("petition", "original"))
+    context = {"reader": request.user, "suggestions": suggestions, "originals": originals}
     return list(PetitionSerializer(petitions, many=True, context=context).data)

@@ -42,6 +42,7 @@ TITLES = {
     "unsafe_to_contact": "Contato inseguro",
     "covered": "Trechos ocultos",
     "key": "Chave de importação",
+    "split_from": "Desmembrado de",
     "text": "Relato",  # last, so that a long one can run on into further cells
 }
 

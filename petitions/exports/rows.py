@@ -11,7 +11,7 @@ from petitions.ml.text import mask
 from petitions.office.actors import OPERATOR, Actor
 from petitions.office.models import Area, Unit
 from petitions.records.covering import blank_out
-from petitions.records.models import Identity, Petition
+from petitions.records.models import Identity, Part, Petition
 
 # The columns that `Serializer` reads.
 FIELDS = (
@@ -36,6 +36,9 @@ class Serializer:
         self._zone = timezone.get_default_timezone()
         self._areas = dict(Area.objects.values_list("code", "name"))
         self._units = dict(Unit.objects.values_list("pk", "name"))
+        self._originals = {
+            pk: rest for pk, *rest in Part.objects.values_list("pk", "original", "original__created")
+        }
 
     def serialize(self, petition: Petition) -> dict[str, Any]:
         received = petition.received.astimezone(self._zone)
@@ -69,8 +72,14 @@ class Serializer:
             # A passage matches whatever its punctuation, so it can do without the list's separators.
             "covered": [] if hidden else [re.sub("[#|]", " ", passage) for passage in petition.covered],
             "key": str(key) if (key := public_key(petition) if hidden else petition.key) else None,
+            "split_from": self._split_from(petition),
             "text": self._text(petition) if hidden else petition.text,
         }
+
+    def _split_from(self, petition: Petition) -> str | None:
+        if (original := self._originals.get(petition.pk)) is None:
+            return None
+        return Petition(pk=original[0], created=original[1]).protocol
 
     def _text(self, petition: Petition) -> str:
         if not self._masked:

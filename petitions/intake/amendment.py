@@ -18,9 +18,9 @@ from petitions.lib.dates import format_date
 from petitions.lib.errors import Conflict, Refusal
 from petitions.lib.names import find_place
 from petitions.office import audit
-from petitions.office.actors import Actor, account_of
+from petitions.office.actors import SYSTEM, Actor, account_of
 from petitions.office.models import Area, Municipality, Role
-from petitions.records import deadlines, history, passages, search, secrecy, states
+from petitions.records import deadlines, history, parts, passages, search, secrecy, states
 from petitions.records.covering import Span
 from petitions.records.models import EarlierText, Identity, Petition, Priority, Reason
 from petitions.records.models.petition import IDENTIFYING
@@ -109,6 +109,8 @@ def correct(
         screen_and_score()
     if changes.keys() & {"text", "clerk_area"}:
         secrecy.flag_if_in_secret_area(petition)
+    if changes.keys() & {"identity", "unsafe_to_contact"}:
+        _protect_in_linked(before, petition)
     return True
 
 
@@ -127,6 +129,16 @@ def fill_in_comarcas() -> None:
             comarca=Case(*(When(municipality=name, then=Value(at.comarca)) for name, at in places.items())),
             updated=timezone.now(),
         )
+
+
+def _protect_in_linked(before: Petition, petition: Petition) -> None:
+    """The parts of a split have one petitioner, so a new protection reaches them all. It is lowered one by one."""
+    rank = Identity.values.index
+    for other in parts.lock_all(parts.family([petition.pk]) - {petition.pk}):
+        other.refresh_from_db()  # correcting an earlier one has already reached it
+        hides = rank(petition.identity) > max(rank(before.identity), rank(other.identity))
+        unsafe = other.unsafe_to_contact or petition.unsafe_to_contact > before.unsafe_to_contact
+        correct(SYSTEM, other, identity=petition.identity if hides else other.identity, unsafe_to_contact=unsafe)
 
 
 def _hidden_fields_sent(actor: Actor, petition: Petition, fields: dict[str, Any], *, is_stale: bool) -> list[str]:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from petitions.ml.text import find_person, fold, original_spans
 from petitions.privacy import tables
 from petitions.privacy.models import DataRequest
-from petitions.records import search
+from petitions.records import parts, search
 from petitions.records.covering import Span
 from petitions.records.models import Attachment, EarlierText, Identity, Note, Petition, PetitionQuerySet
 from petitions.records.models.petition import IDENTIFYING
@@ -98,7 +98,14 @@ def records_of(subject: Subject) -> dict[int, bool]:
         for pk, text in model._default_manager.exclude(petition=None).values_list("petition", field).iterator():
             if subject.is_named_in(text):
                 found.setdefault(pk, False)
-    return found
+    return _copies(subject, found) | found
+
+
+def _copies(subject: Subject, found: dict[int, bool]) -> dict[int, bool]:
+    """What a split links to those found. A part may have half of a name, or be anonymous from the start."""
+    own = parts.family([pk for pk in found if found[pk]])
+    linked = Petition.objects.filter(pk__in=parts.family(found) - found.keys(), redacted=False)
+    return {pk: pk in own for pk, text in linked.values_list("pk", "text") if pk in own or subject.find_in(text)}
 
 
 def _made_anonymous(earlier: QuerySet[EarlierText]) -> dict[int, list[str]]:

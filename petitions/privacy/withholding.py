@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.models import Role, User
-from petitions.records import covering, history, passages
+from petitions.records import covering, history, parts, passages
 from petitions.records.covering import MARK
 from petitions.records.models import Petition
 
@@ -40,8 +40,9 @@ def cover(user: User, petition_id: int, passage: str) -> None:
         shown = petition.readable(text)
         for start, end in covering.find_passages(shown, [passage]):
             if shown[start:end].count(MARK) == passage.count(MARK):
-                passages.store(petition, [*petition.covered, text[start:end]])
-                history.log(user, COVERED, petition)
+                for each in [petition, *_copies_showing(petition, text[start:end])]:
+                    passages.store(each, [*each.covered, text[start:end]])
+                    history.log(user, COVERED, each)
                 return
     raise Refusal(_("That passage is already covered, or is not in this petition. Copy whole words."))
 
@@ -73,6 +74,16 @@ def covered_by_hand(petition: Petition) -> list[CoveredPassage]:
         )
         found.append(CoveredPassage(_key(petition, passage), *next(contexts, ("", ""))))
     return found
+
+
+def _copies_showing(petition: Petition, passage: str) -> list[Petition]:
+    """The petitions that a split links to this one, and in which the passage is not yet covered by hand."""
+    return [
+        other
+        for other in parts.lock_all(parts.family([petition.pk]) - {petition.pk})
+        if passage not in other.covered
+        and any(covering.find_passages(text, [passage]) for text in passages.texts_of(other))
+    ]
 
 
 def _key(petition: Petition, passage: str) -> str:

@@ -21,6 +21,7 @@ def describe(entry: AuditEntry, areas: dict[str, Area]) -> dict[str, Any]:
         details.get("draw") and _("drawn among %(units)s") % {"units": ", ".join(details["draw"])},
         details.get("assumed") and _("no municipality, so by the comarca of %(assumed)s") % details,
         ", ".join(details.get("people", [])),
+        ", ".join(details.get("linked", [])),
         ", ".join(str(Petition._meta.get_field(name).verbose_name) for name in details.get("fields", [])),  # type: ignore[union-attr]
         (days := details.get("days")) and ngettext("%(days)s day", "%(days)s days", days) % {"days": days},
     ]

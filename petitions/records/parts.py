@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from petitions.records.models import Petition, PetitionQuerySet, State
-from petitions.records.models.parts import Part
+from petitions.records.models import Part, Petition, PetitionQuerySet, State
 
 # Their text is also that of other petitions, so they are neither counted nor learned from.
 SUPERSEDED = (State.SPLIT, State.WITHDRAWN)
@@ -18,7 +17,7 @@ def parts_of(petition: Petition) -> PetitionQuerySet:
 
 def originals_of(petition: Petition) -> list[Petition]:
     """The petitions whose text includes this one's, the nearest first."""
-    link = Part.objects.filter(petition=petition).select_related("original").first()
+    link = Part.objects.filter(petition=petition).first()
     return [link.original, *originals_of(link.original)] if link else []
 
 

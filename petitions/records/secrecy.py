@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.office import audit
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Area, User
-from petitions.records import history
+from petitions.records import history, parts
 from petitions.records.models import Petition, PetitionQuerySet, Reason
 
 IMPOSED = audit.action("petition.secrecy_imposed", _("Made secret"))
@@ -27,6 +27,23 @@ _PASSING = (Reason.UNSCREENED, Reason.AREA, Reason.STAFF)
 
 def flag(actor: Actor, petition: Petition, reason: Reason) -> None:
     """Make a locked petition secret. Software does not overrule a prosecutor who lifted the secrecy."""
+    if _impose(actor, petition, reason):
+        spread(actor, petition)
+
+
+def spread(actor: Actor, petition: Petition) -> None:
+    """To the petitions that a secret one was split from, which hold its words.
+
+    A person's act also reaches its parts. What software or an area imposed does not: each part is judged alone.
+    """
+    linked, reason = {original.pk for original in parts.originals_of(petition)}, Reason.INHERITED
+    if petition.secret_reason == Reason.PERSON:
+        linked, reason = linked | parts.descendants([petition.pk]), Reason.PERSON
+    for other in parts.lock_all(linked):
+        _impose(actor, other, reason)
+
+
+def _impose(actor: Actor, petition: Petition, reason: Reason) -> bool:
     if petition.secret:
         weaker = _PASSING[: _PASSING.index(reason)] if reason in _PASSING else _PASSING
         applies = petition.secret_reason in weaker
@@ -35,6 +52,7 @@ def flag(actor: Actor, petition: Petition, reason: Reason) -> None:
     if applies:
         petition.change(secret=True, secret_reason=reason)
         history.log(actor, IMPOSED, petition, reason=reason)
+    return applies
 
 
 def flag_if_in_secret_area(petition: Petition) -> None:
@@ -55,6 +73,8 @@ def flag_by_area(petitions: PetitionQuerySet) -> None:
             secret=True, secret_reason=Reason.AREA, updated=timezone.now()
         )
     audit.record_each(SYSTEM, IMPOSED, ids, reason=Reason.AREA)
+    for part in petitions.filter(secret=True, secret_reason=Reason.AREA, part_of__original__secret=False):
+        spread(SYSTEM, part)
 
 
 def hold_until_screened(petition: Petition) -> None:

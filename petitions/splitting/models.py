@@ -1,25 +1,14 @@
 from django.db import models
 
-from petitions.office.models import AppendOnly, User
-from petitions.records.models import Addition, Petition
-from petitions.records.models.parts import Part
-
-__all__ = ["Part", "PassedOn", "Split"]
+from petitions.office.models import User
+from petitions.records.models import Petition
 
 
-class Split(AppendOnly):
-    """A prosecutor's splitting of a petition. The latest stands while the petition is in the state SPLIT."""
+class Split(models.Model):
+    """The split that stands. An undo deletes it, and the petition's history keeps both."""
 
-    petition = models.ForeignKey(Petition, models.PROTECT, related_name="splits")
+    petition = models.OneToOneField(Petition, models.CASCADE, primary_key=True, related_name="split")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
-    revision = models.PositiveIntegerField()  # of the petition, as the prosecutor saw it
-    checksum = models.BigIntegerField()  # of what they asked for, by which a retry is known
     earlier_state = models.CharField(max_length=20)
-    last_addition = models.BigIntegerField()  # the id of the last one that they saw
-
-
-class PassedOn(models.Model):
-    """An addition that came after the split, and that a prosecutor has given to a part."""
-
-    split = models.ForeignKey(Split, models.CASCADE, related_name="passed_on")
-    addition = models.ForeignKey(Addition, models.CASCADE, related_name="+")
+    last_addition = models.BigIntegerField(default=0)  # the id of the last one that was shared among the parts
+    checksum = models.BigIntegerField(default=0)  # of the last request, by which a retry is known

@@ -21,7 +21,7 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
     serving = Serving.get()
     if not serving.is_on or not petitions:
         return
-    predictions = predict(serving, [petition.text for petition in petitions], explain=explain)
+    predictions = predict(serving, [petition.text for petition in petitions], explain=explain, parts=explain)
     with transaction.atomic():
         locks.share_configuration()  # before any row, or an area merge would deadlock with this
         # An edit, a switch of models or a repeated task may have come first.

@@ -45,6 +45,27 @@ def test_a_petition_is_scored_once_with_keywords(version, make_petition):
     assert "posto" in [petition.text[word["start"] : word["end"]] for word in best["keywords"]]
 
 
+HEALTH = "O posto de saúde está sem remédio e o hospital não marca a cirurgia pelo SUS."
+SCHOOL = "A escola está sem professor e os alunos ficam sem aula e sem merenda."
+
+
+def test_several_matters_are_noticed_with_their_passages(version, make_petition):
+    text = f"{HEALTH} {SCHOOL}"
+    parts = scoring.latest(read(make_petition(text))).prediction["parts"]
+    found = [(part["label"], [text[start:end] for start, end in part["spans"]]) for part in parts]
+    assert found == [("HEA", [HEALTH]), ("EDU", [SCHOOL])]
+
+
+@pytest.mark.parametrize("rest", ["", "Ajudem.", "O médico do hospital não atende os pacientes."])
+def test_one_matter_is_not_divided(version, make_petition, rest):
+    assert "parts" not in scoring.latest(read(make_petition(f"{HEALTH} {rest}"))).prediction
+
+
+def test_a_retired_area_makes_no_part(version, make_petition):
+    Area.objects.filter(pk="EDU").update(retired=True)
+    assert "parts" not in scoring.latest(read(make_petition(f"{HEALTH} {SCHOOL}"))).prediction
+
+
 def test_without_a_model_it_is_screened_now_and_scored_later(version, make_petition):
     serve(None)
     petition = read(make_petition())

@@ -4,6 +4,7 @@ from petitions.records.models.attachments import Attachment
 from petitions.records.models.choices import Channel, Identity, Outcome, Priority, Reason, Source, State
 from petitions.records.models.exclusions import CheckedName, Exclusion, RestrictedRoute
 from petitions.records.models.notes import Note
+from petitions.records.models.parts import Part
 from petitions.records.models.petition import Petition
 from petitions.records.models.scope import PetitionQuerySet
 from petitions.records.models.search import SearchEntry
@@ -20,6 +21,7 @@ __all__ = [
     "Identity",
     "Note",
     "Outcome",
+    "Part",
     "Petition",
     "PetitionQuerySet",
     "Priority",

@@ -13,15 +13,18 @@ from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
 from petitions.learning.models import Run
 from petitions.office import readiness
-from petitions.office.models import Shift, User
+from petitions.office.models import Role, User
 from petitions.privacy import data_requests
 from petitions.records.filters import conditions
 from petitions.records.models import Petition
+from petitions.reports.workload import workload
 from petitions.review import queue
-from petitions.screening import alerts
+from petitions.screening import alerts, duty
+from petitions.splitting import splits
 from petitions.suggestions.models import Serving
 from petitions.web.pagination import capped_count, page_of
 from petitions.web.permissions import MANAGEMENT, READERS, StaffRequest
+from petitions.web.restrictions import office as restrictions
 
 ALERTS_SHOWN = 20
 RECENT_SHOWN = 6
@@ -37,7 +40,7 @@ def home(request: StaffRequest) -> HttpResponse:
         "readable": set(
             visible.filter(pk__in=[alert.petition_id for alert in pending]).values_list("pk", flat=True)
         ),
-        "on_duty": Shift.on_duty()[:1],
+        "on_duty": duty.first_on_duty(user),
         "workers_are_up": Heartbeat.is_up(SHORT),
         "problems": list(_problems(user)),
     }
@@ -49,11 +52,15 @@ def home(request: StaffRequest) -> HttpResponse:
             "to_hand_off": capped_count(receiving.to_hand_off(user)),
             "data_requests": data_requests.pending_for(user).count(),
             "overdue": capped_count(visible.filter(conditions()["overdue"])),
+            "late_additions": splits.with_late_additions(user).only("created").order_by("pk")[:ALERTS_SHOWN],
         }
+    if user.has_role(Role.MANAGER):
+        context["workload"] = workload(user)
     return render(request, "home.html", context)
 
 
 def _problems(user: User) -> Iterator[readiness.Problem]:
+    yield from restrictions.problems(user)
     if user.is_administrator:
         yield from readiness.warnings()
         last = Run.objects.filter(kind=Run.Kind.TRAINING, active=False).first()

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from petitions.office import audit
 from petitions.office.models import Area
 from petitions.privacy import secrecy, withholding
-from petitions.records import history
+from petitions.records import history, states
 from petitions.records.events import describe
 from petitions.records.models import Petition
 from petitions.review import decisions
@@ -15,6 +15,7 @@ from petitions.web.advice import advice_on
 from petitions.web.permissions import StaffRequest
 from petitions.web.petitions import actions
 from petitions.web.shortcuts import success
+from petitions.web.splitting.views import links_of
 
 
 def detail(request: StaffRequest, pk: int) -> HttpResponse:
@@ -31,6 +32,8 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
         "secondary_areas": [areas[code] for code in petition.secondary_areas if code in areas],
         "events": [describe(entry, areas) for entry in history.events(petition)],
         "covered_by_hand": withholding.covered_by_hand(petition) if user.is_prosecutor else [],
+        "may_split": answers_for_it and petition.state in states.SPLITTABLE and not petition.redacted,
+        **links_of(user, petition),
     }
     return render(request, "petitions/detail.html", context)
 
