@@ -29,6 +29,7 @@ from tests.installation import Installation
 from tests.servers import wait_for
 from tests.smtp import MailServer
 
+MUNICIPALITIES = 399  # as in Paraná
 THREAT_EVERY = 2  # seconds
 PHOTO_THREAT = "Ele disse que vai me matar hoje se eu sair de casa."
 
@@ -70,8 +71,9 @@ def main() -> None:
 
 def prepare(corpora: Path, rate: int, seconds: int) -> list[Sent]:
     from petitions.answers.models import AnswerSettings
-    from petitions.office.models import Unit, User
+    from petitions.office.models import Municipality, Unit, User
     from petitions.portal.models import Portal
+    from petitions.routing.models import Rule
     from petitions.web.portal.floods import BASE_BITS
     from tests.portal.form import prove
 
@@ -79,11 +81,15 @@ def prepare(corpora: Path, rate: int, seconds: int) -> list[Sent]:
     User.objects.create(username="p", email="p@mp.example", is_prosecutor=True).units.add(unit)
     Portal.objects.create(pk=1, is_on=True, unit=unit)
     AnswerSettings.objects.create(pk=1, enabled=True)
+    for number in range(MUNICIPALITIES):
+        Municipality.objects.create(name=f"Cidade {number}", comarca=f"Comarca {number}")
+        Rule.objects.create(comarca=f"Comarca {number}", unit=unit)
     say(f"Making {rate * seconds:,} proofs of work")
     reports = []
     for number, (text, _) in enumerate(corpus.texts(corpora, rate * seconds, seed=1), start=1):
         ticket = str(uuid.uuid4())
         fields = {"ticket": ticket, "proof": prove(ticket, BASE_BITS), "identity": "anonymous"}
+        fields["municipality"] = f"Cidade {number % MUNICIPALITIES}"
         reports.append(Sent(fields | {"text": text if number % (rate * THREAT_EVERY) else THREAT}))
     with_photo = reports[len(reports) // 2 + 1]
     with_photo.fields["text"], with_photo.photo = "Segue a foto de um papel.", photo_of(PHOTO_THREAT)

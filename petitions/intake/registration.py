@@ -94,11 +94,13 @@ def register(
     attachment_ids: Sequence[attachments.Upload] = (),
     *,
     on_save: Callable[[Petition], object] | None = None,
+    wake: bool = True,
 ) -> tuple[Petition, bool]:
     """Save a validated, unsaved petition. Return it and whether it is new: a repeat returns the first.
 
     An actor with no account must have set the petition's unit. `on_save` runs for a new one in its transaction,
-    which the caller should not open itself: other writers would wait while the text is analysed.
+    which the caller should not open itself: other writers would wait while the text is analysed. Without
+    `wake`, the screening finds it by itself, about a second later, together with others.
     """
     petition.unit_id = _unit_for(actor, petition.unit_id)
     if petition.received > timezone.now():
@@ -121,7 +123,8 @@ def register(
                 on_save(petition)
             restriction.restrict(SYSTEM, petition, named, Exclusion.Ground.NAMED)
             _alert_if_urgent(petition)
-            screen_and_score()
+            if wake:
+                screen_and_score()
     except IntegrityError:
         return _first_submission(actor, petition), False
     return petition, True

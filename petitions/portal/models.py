@@ -27,4 +27,4 @@ class Portal(models.Model):
 
     @classmethod
     def get(cls) -> Portal:
-        return cls.objects.filter(pk=1).first() or cls(pk=1)
+        return next(iter(cls.objects.all()), cls(pk=1))

@@ -65,9 +65,9 @@ class Receipt(NamedTuple):
 
 def receipt_for(report: Report) -> Receipt | None:
     """If this very report has arrived before."""
-    petition = Petition.objects.filter(key=report.key, channel=Channel.WEB, registered_by=None).first()
-    if petition is None:
+    if not (same := Petition.objects.filter(key=report.key)).exists():  # cheaper than asking for every column
         return None
+    petition = same.get()
     is_late = timezone.now() - petition.created > CODE_SHOWN_FOR
     if is_late or history.events(petition).filter(action=codes.REPLACED).exists():
         return Receipt(petition, "")
@@ -103,7 +103,7 @@ def submit(portal: Portal, report: Report, *, in_flood: bool = False) -> Receipt
             if report.identity == Identity.ANONYMOUS:  # people name a file after themselves
                 file.name = f"{gettext('file')}-{number}{PurePath(attachments.check(file)[1]).suffix}"
             stored.append(attachments.store(CITIZEN, file))
-        petition, is_new = register(CITIZEN, petition, stored, on_save=on_save)
+        petition, is_new = register(CITIZEN, petition, stored, on_save=on_save, wake=not in_flood)
     except Exception:
         attachments.discard(stored)
         raise
@@ -121,10 +121,9 @@ def _unit_of_place(petition: Petition) -> int | None:
     """No area is known yet, so only a comarca's general rule can say. Its unit must have someone to review it."""
     if not (comarca := comarca_of(petition.municipality)):
         return None
-    rules = Rule.objects.filter(
-        comarca=comarca, area=None, unit__outside=False, unit__members__in=User.objects.prosecutors()
-    )
-    route = RuleBook(rules.select_related("unit")).route(comarca, "", seed=petition.lot)
+    general = Rule.objects.filter(comarca=comarca, area=None).select_related("unit")
+    usable = (rule for rule in general if User.objects.prosecutors().filter(units=rule.unit_id).exists())
+    route = RuleBook(rule for rule in usable if not rule.unit.outside).route(comarca, "", seed=petition.lot)
     return route.unit.pk if route else None
 
 

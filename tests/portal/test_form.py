@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from petitions.answers import acknowledgement, codes
 from petitions.answers.models import AnswerSettings, Correspondence
-from petitions.office.models import Municipality, Role, Unit
+from petitions.office.models import Municipality, Office, Role, Unit
 from petitions.portal import submission
 from petitions.portal.models import Portal
 from petitions.records.models import Attachment, Channel, Petition
@@ -25,6 +25,17 @@ def test_it_is_off_until_switched_on_and_gives_back_what_was_typed(office):
     response = send(filled())
     assert (response.status_code, Petition.objects.count()) == (404, 0)
     assert ACCOUNT in response.text
+
+
+def test_each_visitor_gets_a_ticket_of_their_own_and_the_office_as_it_is_now(portal):
+    first = Client().get(ADDRESS)
+    Office.objects.update(name="MP de Xerimbabo")
+    renamed = Client().get(ADDRESS)
+    Municipality.objects.create(name="Contenda", comarca="Lapa")
+    pages = [first, renamed, Client().get(ADDRESS), Client().get(ADDRESS)]
+    assert len({hidden(page)["ticket"] for page in pages}) == 4
+    assert "MP de Xerimbabo" in renamed.text
+    assert "Contenda" in pages[2].text
 
 
 def test_a_report_becomes_a_petition_that_its_code_opens(portal, unit):

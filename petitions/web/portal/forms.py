@@ -37,7 +37,7 @@ def _text_help() -> str:
 class ReportForm(forms.Form):
     use_required_attribute = False  # our own messages say more than the browser's, and stay on the page
 
-    ticket = forms.UUIDField(initial=uuid.uuid4, required=False, widget=forms.HiddenInput)
+    ticket = forms.UUIDField(required=False, widget=forms.HiddenInput)
     proof = forms.CharField(required=False, widget=forms.HiddenInput)
     turn = forms.CharField(required=False, widget=forms.HiddenInput)
     text = forms.CharField(
@@ -96,13 +96,13 @@ class ReportForm(forms.Form):
     )
     files = FilesField()  # type: ignore[assignment]
 
-    def __init__(self, data: QueryDict | None = None, files: MultiValueDict | None = None) -> None:
+    def __init__(self, data: QueryDict | None = None, files: MultiValueDict | None = None, **options: Any) -> None:
         if data is not None:
             data = data.copy()
             # Hidden fields, so neither they nor a mistake in them counts.
             for name in PERSONAL if data.get("identity") == Identity.ANONYMOUS else ():
                 data.pop(name, None)
-        super().__init__(data, files)
+        super().__init__(data, files, **options)
 
     def clean_phone(self) -> str:
         phone = self.cleaned_data["phone"]

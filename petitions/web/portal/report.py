@@ -1,16 +1,20 @@
 """The public form, and its receipt."""
 
 import logging
+import uuid
+from functools import lru_cache
 from typing import Any
 
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from petitions.answers import wording
 from petitions.answers.models import AnswerSettings
-from petitions.office.models import Municipality
+from petitions.office.models import Municipality, Office
 from petitions.portal import submission
 from petitions.portal.models import Portal
 from petitions.web.forms import refusal_on
@@ -18,6 +22,8 @@ from petitions.web.portal import floods
 from petitions.web.portal.forms import ReportForm
 from petitions.web.portal.public import problem
 from petitions.web.portal.rates import client_of
+
+_NO_TICKET = str(uuid.UUID(int=0))
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +34,7 @@ def report(request: HttpRequest) -> HttpResponse:
         title, reason = _("This form is not available"), _("The office is not taking reports here.")
         return problem(request, title, reason, 404, unsent=request.POST.get("text"))
     if request.method != "POST":
-        return _form_page(request, ReportForm(), 200, cost=floods.cost_for(client_of(request)))
+        return _blank_page(request, portal)
     form = ReportForm(request.POST, request.FILES)
     try:
         if form.is_valid():
@@ -61,11 +67,23 @@ def _take(request: HttpRequest, portal: Portal, form: ReportForm) -> HttpRespons
     return render(request, "portal/receipt.html", context)
 
 
+def _blank_page(request: HttpRequest, portal: Portal) -> HttpResponse:
+    """Rendering it costs as much as storing a report, so it is rendered again only when what it shows changes."""
+    frame = (get_language(), Office.get().name, portal.crest.name, portal.exit_url, portal.privacy_contact)
+    page = _render_blank(frame, cost=floods.cost_for(client_of(request)), **_offered())
+    return HttpResponse(page.replace(_NO_TICKET, str(uuid.uuid4())))
+
+
+@lru_cache(maxsize=16)
+def _render_blank(frame: tuple[object, ...], **context: Any) -> str:
+    return render_to_string("portal/form.html", {"form": ReportForm(initial={"ticket": _NO_TICKET}), **context})
+
+
 def _form_page(request: HttpRequest, form: ReportForm, status: int, **context: Any) -> HttpResponse:
-    context |= {
-        "form": form,
-        "municipalities": Municipality.objects.values_list("name", flat=True),
-        "gives_answers": AnswerSettings.get().enabled,
-        "had_files": bool(request.FILES),
-    }
+    context |= {"form": form, "had_files": bool(request.FILES), **_offered()}
     return render(request, "portal/form.html", context, status=status)
+
+
+def _offered() -> dict[str, Any]:
+    municipalities = tuple(Municipality.objects.values_list("name", flat=True))
+    return {"municipalities": municipalities, "gives_answers": AnswerSettings.get().enabled}
