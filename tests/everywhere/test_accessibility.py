@@ -1,8 +1,9 @@
-"""Follow the links of the demonstration, and check one page of each kind."""
+"""Follow the links of the demonstration, then try every route, and check one page of each kind."""
 
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from django.test import Client
 from django.urls import resolve
 from playwright.sync_api import expect
 
@@ -12,13 +13,13 @@ from petitions.learning.models import Run
 from petitions.learning.runs.execution import execute
 from petitions.office.actors import OPERATOR
 from petitions.office.models import Role, Unit
-from petitions.records.models import Petition, State
+from petitions.records.models import Channel, Petition, State
 from petitions.suggestions import scoring
 from tests.browser import violations
-from tests.everywhere.site import KEY
+from tests.everywhere.site import KEY, request, urls
 
-DOWNLOADS = ("export", "attachment", "template", "rejected")
-COLOURFUL = ("home", "queue", "petitions", "statistics", "model_version")  # between them, every colour
+# Between them, every colour.
+COLOURFUL = ("home", "queue", "petitions", "statistics", "model_version", "portal_form", "citizen_status")
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 740}
 
 
@@ -29,6 +30,7 @@ def kind_of(url):
 
 def faults(page, *, also_dark=True):
     """What axe finds on a laptop in the light theme and on a phone in the dark one."""
+    page.evaluate("document.querySelectorAll('main details').forEach(each => each.open = true)")
     found = violations(page)
     page.set_viewport_size(PHONE)
     if also_dark:
@@ -41,24 +43,41 @@ def faults(page, *, also_dark=True):
     return found
 
 
-def crawl(page, *starts):
-    waiting, visited, found = list(starts), set(), []
+def is_page(client, url):
+    """Not a download, a fragment, or a redirect to one or to another site."""
+    response = request(client, "get", url)
+    if response.status_code == 302 and response["Location"].startswith("/"):
+        return is_page(client, response["Location"])
+    return response.status_code == 200 and response.body.lstrip().startswith("<!doctype html>")
+
+
+def crawl(page, client, starts, visited):
+    waiting, found = list(starts), []
     while waiting:
         url = waiting.pop(0)
         kind = kind_of(url)
-        if kind in visited or kind[0].endswith(DOWNLOADS) or kind[0].startswith("api:"):
+        if kind in visited or kind[0].startswith("api:") or not is_page(client, url):
             continue
         visited.add(kind)
         assert page.goto(url).ok, url
         found += faults(page, also_dark=kind[0] in COLOURFUL)
-        waiting += page.locator("a[href]").evaluate_all(
-            "all => all.filter(a => a.origin === origin).map(a => a.href)"
+        links = page.locator("a[href]").evaluate_all(
+            "all => all.filter(a => a.origin === origin).map(a => a.pathname + a.search)"
         )
-    return {name for name, _ in visited}, found
+        waiting += dict.fromkeys(links)
+    return found
+
+
+def of_every_sort():
+    """A petition in each state, from each channel, and with a row in each table that points at petitions."""
+    petitions = Petition.objects.order_by("state", "pk")
+    sorts = [{"state": state} for state in State] + [{"channel": Channel.WEB}, {"channel": Channel.EMAIL}]
+    sorts += [{f"{relation.name}__isnull": False} for relation in Petition._meta.related_objects]
+    return {petition for sort in sorts if (petition := petitions.filter(**sort).last())}
 
 
 @pytest.mark.slow
-def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, quick_training):
+def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, client_for, quick_training):
     load()
     execute(runs.start(OPERATOR, Run.Kind.TRAINING, claimed=True))
     waiting = Petition.objects.filter(state=State.WAITING)
@@ -67,8 +86,16 @@ def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, 
     everyone = request.getfixturevalue("make_user")(*Role, units=Unit.objects.filter(outside=False))
     page = page_for(everyone)
 
-    visited, found = crawl(page, "/", f"/titulares/registros/{KEY}/")
-    visitors_pages, more = crawl(open_page(live_server.url), "/entrar/")
+    client, visited, visitors_pages = client_for(everyone), set(), set()
+    found = crawl(page, client, ["/"], visited)
+    found += crawl(page, client, urls().values(), visited)  # those to which no link led
+    more = crawl(open_page(live_server.url), Client(), ["/entrar/", "/cidadao/"], visitors_pages)
+
+    for petition in of_every_sort():
+        for url in (petition.get_absolute_url(), *[f"/fila/{petition.pk}/"] * (petition.state == State.WAITING)):
+            if is_page(client, url):
+                page.goto(url, wait_until="networkidle")  # for the parts that load in the background
+                more += faults(page, also_dark=False)
 
     page.goto(f"/fila/{waiting.filter(blind=True).first().pk}/")
     page.keyboard.type("sa")
@@ -82,6 +109,8 @@ def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, 
     expect(page.locator(".field-error").first).to_be_visible()
     more += faults(page)
 
-    assert visited >= {"queue", "petition", "statistics", "model_version", "import", "rules", "petition_readers"}
-    assert "account_login" in visitors_pages
+    names = {name for name, _ in visited}
+    assert names >= {"queue", "petition", "statistics", "model_version", "import", "rules", "petition_readers"}
+    assert names >= {"requested_record", "channels", "answer_settings", "answers", "regions"}
+    assert {name for name, _ in visitors_pages} >= {"account_login", "portal_form", "citizen_status"}
     assert "\n".join(found + more) == ""

@@ -4,6 +4,7 @@ import re
 import runpy
 
 import pytest
+import requests
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 from django.urls import resolve
@@ -14,8 +15,12 @@ from petitions.config.paths import PACKAGE
 from petitions.config.settings import environment
 from petitions.office.models import Role
 from petitions.records import history
+from petitions.web.portal import floods
 from tests.everywhere.site import request, urls
+from tests.installation import ROOT
+from tests.plugin import go_without
 from tests.portal.form import ACCOUNT, ADDRESS, PERSON, filled
+from tests.servers import Nginx, NotInstalled
 
 pytestmark = pytest.mark.once
 
@@ -40,7 +45,10 @@ def test_no_staff_page_or_api_answers_on_the_public_host_even_to_staff(portal, o
     missing = client.get("/nothing/")
     closed = {*urls().values()} - {*public_urls().values(), "/"}
 
-    answers = {(each.status_code, each.text) for each in map(client.get, [*closed, "/entrar", "/cidadao/../"])}
+    answers = {
+        (each.status_code, each.text)
+        for each in map(client.get, [*closed, "/entrar", "/cidadao/../", "/static/x"])
+    }
 
     assert answers == {(404, missing.text)}
     assert "Triagem" not in missing.text
@@ -55,6 +63,27 @@ def test_no_staff_page_or_api_answers_on_the_public_host_even_to_staff(portal, o
 def test_nor_under_another_spelling_of_it(portal, own_host, host):
     assert Client().get("/entrar/", headers={"Host": host}).status_code == 404
     assert Client().get("/entrar/").status_code == 200
+
+
+def test_the_documented_proxy_believes_neither_a_visitors_host_nor_their_address(
+    portal, own_host, live_server, settings
+):
+    try:
+        nginx = Nginx()
+    except NotInstalled as error:
+        go_without(error)
+    [block] = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/public-form.md").read_text(), re.DOTALL)
+    nginx.location = f"server_name {HOST};\n{block.replace('http://127.0.0.1:8000', live_server.url)}"
+    settings.TRIAGEM_PROXY_HEADER = "X-Real-IP"
+
+    with nginx, requests.Session() as visitor:
+        visitor.trust_env, visitor.verify = False, nginx.certificate
+        assert visitor.get(f"{nginx.url}/entrar/", headers={"Host": "testserver"}).status_code == 404
+        for number in range(2):
+            sent = visitor.post(nginx.url + ADDRESS, filled(), headers={"X-Real-IP": f"203.0.113.{number}"})
+            assert sent.status_code == 200
+
+    assert len(floods.by_client.values) == 1
 
 
 def test_plain_http_leads_to_the_public_host_and_never_names_the_staffs(portal, own_host, settings):

@@ -27,8 +27,19 @@ class PublicHostMiddleware(MiddlewareMixin):
         match = is_valid_path(path) or is_valid_path(f"{path}/")
         if path.startswith(settings.STATIC_URL) or (match and getattr(match.func, "is_public", False)):
             return None
-        with translation.override(settings.LANGUAGE_CODE):
-            return not_found(request)
+        return _not_found(request)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        is_missing_file = response.status_code == 404 and request.path_info.startswith(settings.STATIC_URL)
+        return _not_found(request) if is_missing_file and _is_public_host(request) else response
+
+
+def _not_found(request: HttpRequest) -> HttpResponse:
+    """The other middleware does not see it, so it gets its language and its caching here."""
+    with translation.override(settings.LANGUAGE_CODE):
+        response = not_found(request)
+    response["Cache-Control"] = "no-store"
+    return response
 
 
 def _is_public_host(request: HttpRequest) -> bool:

@@ -5,7 +5,6 @@ import uuid
 from functools import lru_cache
 from typing import Any
 
-from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -32,7 +31,8 @@ def report(request: HttpRequest) -> HttpResponse:
     portal = Portal.get()
     if not portal.is_on:
         title, reason = _("This form is not available"), _("The office is not taking reports here.")
-        return problem(request, title, reason, 404, unsent=request.POST.get("text"))
+        context = {"unsent": request.POST.get("text"), "gives_answers": AnswerSettings.get().enabled}
+        return problem(request, title, reason, 404, **context)
     if request.method != "POST":
         return _blank_page(request, portal)
     form = ReportForm(request.POST, request.FILES)
@@ -40,7 +40,7 @@ def report(request: HttpRequest) -> HttpResponse:
         if form.is_valid():
             with refusal_on(form):
                 return _take(request, portal, form)
-    except DatabaseError:
+    except Exception:  # whatever failed, the citizen must not have to write it all again
         logger.exception("Could not store a report")
         form.add_error(None, _("We could not receive it just now. What you wrote is still here: send it again."))
         return _form_page(request, form, 503)
