@@ -21,8 +21,11 @@ from petitions.records.models import Petition, State
 from petitions.review import labelling
 from petitions.routing import forwarding
 
-# `inbox` comes after this package, so its action is spelled out.
-MOVED = (labelling.DECIDED, labelling.UNDONE, forwarding.FORWARDED, forwarding.KEPT, "petition.returned")
+# The last three are spelled out because their packages come after this one.
+MOVED = (
+    labelling.DECIDED, labelling.UNDONE, forwarding.FORWARDED, forwarding.KEPT, forwarding.TRANSFERRED,
+    forwarding.CALLED_BACK, "petition.returned", "petition.split", "petition.split_undone",
+)  # fmt: skip
 
 
 def settled_by(config: AnswerSettings) -> datetime:
