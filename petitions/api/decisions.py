@@ -54,9 +54,16 @@ class ForwardSerializer(serializers.Serializer):
 
 class AcknowledgeSerializer(serializers.Serializer):
     area = fields.area(default=None, allow_null=True, help_text="To correct the sender's.")
+    external_id = serializers.CharField(
+        max_length=receiving.MAX_NUMBER,
+        default="",
+        allow_blank=True,
+        help_text="Its number in the official system, if it has none yet.",
+    )
 
 
-class ReturnSerializer(AcknowledgeSerializer):
+class ReturnSerializer(serializers.Serializer):
+    area = fields.area(default=None, allow_null=True, help_text="To correct the sender's.")
     reason = fields.note()
 
 

@@ -1,9 +1,15 @@
 """Ending a forwarding: the destination receives or returns it, or staff hand it to an outside body."""
 
+from datetime import timedelta
+
 from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from petitions.lib.errors import Conflict
+from petitions.intake import amendment
+from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import Area, Role, User
 from petitions.records import history
@@ -18,6 +24,9 @@ RETURNED = audit.action("petition.returned", _("Returned it to the sender"))
 HANDED_OFF = audit.action("petition.handed_off", _("Recorded the hand-off"))
 HAND_OFF_UNDONE = audit.action("petition.hand_off_undone", _("Undid the hand-off"))
 
+NUMBERED_WITHIN = timedelta(days=120)  # of the citizen's coming: the triage deadline and its longest extension
+MAX_NUMBER = 200
+
 
 def incoming(user: User) -> PetitionQuerySet:
     return Petition.objects.visible_to(user).filter(state=State.FORWARDED, destination__in=user.unit_ids)
@@ -31,19 +40,41 @@ def to_hand_off(user: User) -> PetitionQuerySet:
     return outgoing(user).filter(destination__outside=True)
 
 
+def unnumbered(user: User) -> PetitionQuerySet:
+    """Recent ones only, since an office may never number them."""
+    own = Petition.objects.visible_to(user).filter(state=State.RECEIVED, unit__in=user.unit_ids, redacted=False)
+    # Not `external_id=None`, for which SQLite would go through every petition that has no number.
+    recent = own.filter(received__gte=timezone.now() - NUMBERED_WITHIN)
+    return recent.alias(number=Coalesce("external_id", Value(""))).filter(number="")
+
+
 @transaction.atomic
-def acknowledge(user: User, petition_id: int, area: Area | None = None) -> Petition:
-    """Take the petition over, which stops the clock. `area` corrects the sender's."""
+def acknowledge(user: User, petition_id: int, area: Area | None = None, external_id: str = "") -> Petition:
+    """Take the petition over, which stops the clock.
+
+    `area` corrects the sender's, and `external_id` is the number that it was given in the official system.
+    """
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if petition.state == State.RECEIVED and area in (None, petition.area):
         history.require_repeat(user, petition, RECEIVED)
+        _number(user, petition, external_id)
         return petition
     _require_among(incoming(user), petition)
     _relabel(user, petition, area)
     forwarding.mark_received(petition)
     history.log(user, RECEIVED, petition, unit=petition.unit.name)
+    _number(user, petition, external_id)
     return petition
+
+
+@transaction.atomic
+def record_number(user: User, petition_id: int, external_id: str) -> None:
+    """For a petition that was received before the official system had given it a number."""
+    petition = Petition.objects.visible_to(user).filter(unit__in=user.unit_ids).lock(petition_id)
+    if not external_id.strip():
+        raise Refusal(_("Type the number first."))
+    _number(user, petition, external_id)
 
 
 @transaction.atomic
@@ -77,12 +108,17 @@ def record_hand_off(user: User, petition_id: int, note: str = "") -> Petition:
         history.require_repeat(user, petition, HANDED_OFF, note=note)
         return petition
     _require_among(to_hand_off(user), petition)
+    hand_off(user, petition, note)
+    return petition
+
+
+def hand_off(user: User, petition: Petition, note: str = "") -> None:
+    """For a caller who has locked a petition that is on its way to an outside body."""
     unanswered = petition.escalate_at and not user.has_role(Role.PROSECUTOR)  # a clerk cannot answer an alert
     forwarding.mark_handed_off(petition)
     history.log(user, HANDED_OFF, petition, note, unit=petition.destination.name)
     if unanswered:
         alerts.open_alert(petition)
-    return petition
 
 
 @transaction.atomic
@@ -99,6 +135,18 @@ def undo_hand_off(user: User, petition_id: int, reason: str) -> None:
 def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:
     if not petitions.filter(pk=petition.pk).exists():
         raise Conflict(_("This petition is not waiting for you. It may have been recalled or received."))
+
+
+def _number(user: User, petition: Petition, external_id: str) -> None:
+    """Imports and the API find a petition by its number, so replacing one takes a correction of the record."""
+    if (number := " ".join(external_id.split())) in ("", petition.external_id):
+        return
+    if petition.external_id:
+        message = _("It already has the number %(number)s. To replace it, correct the record.")
+        raise Conflict(message % {"number": petition.external_id})
+    if len(number) > MAX_NUMBER or not number.isprintable():
+        raise Refusal(_("That is not a number of the official system."))
+    amendment.correct(user, petition, external_id=number)
 
 
 def _relabel(user: User, petition: Petition, area: Area | None) -> None:

@@ -48,10 +48,19 @@ _reason = text_field(_("Reason"))
 _right_area = forms.ModelChoiceField(
     Area.objects.active(), label=_("If the area is wrong, the right one"), required=False, empty_label="–"
 )
+_number = forms.CharField(
+    label=_("number in the official system"), max_length=receiving.MAX_NUMBER, required=False
+)
 _destination = forms.ModelChoiceField(Unit.objects.filter(active=True), label=_("Destination"))
 
 ACTIONS = {
-    "receive": Action(_("Receive"), _("Petition received."), receiving.acknowledge, {"area": _right_area}, True),
+    "receive": Action(
+        _("Receive"),
+        _("Petition received."),
+        receiving.acknowledge,
+        {"area": _right_area, "external_id": _number},
+        True,
+    ),
     "hand-off": Action(
         _("Record the hand-off"),
         _("Hand-off recorded."),
