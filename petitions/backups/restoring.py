@@ -12,8 +12,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.utils.translation import gettext as _
 
-from petitions.answers.following import hold_after_restore
+from petitions.answers import following
 from petitions.backups import archive, sql
+from petitions.handoff import sending
 from petitions.jobs.models import Heartbeat
 from petitions.lib import bulk
 from petitions.lib.errors import Refusal
@@ -67,7 +68,8 @@ def restore(path: Path, progress: Callable[[str], None], *, replace: bool = Fals
     except _CORRUPTION_ERRORS as error:
         raise _damaged() from error
     call_command("migrate", verbosity=0, interactive=False)
-    hold_after_restore()
+    following.hold_after_restore()
+    sending.hold_after_restore()
     audit.record(OPERATOR, audit.BACKUP_RESTORED, made=manifest["created"])
     return manifest
 
