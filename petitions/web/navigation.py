@@ -9,6 +9,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
+from petitions.answers.models import AnswerSettings
 from petitions.office.models import Role, User
 from petitions.screening import alerts
 
@@ -20,11 +21,14 @@ SECTIONS: dict[str, dict[str, Any]] = {
         "home": _("Home"),
         "intake": _("New petition"),
         "queue": _("Validation queue"),
+        "prepare": _("Prepare decisions"),
         "inbox": _("Forwardings"),
+        "answers": _("Answers to citizens"),
         "petitions": _("Petitions"),
         "lookup": _("Look up a protocol"),
     },
     gettext_noop("Oversight"): {
+        "backlog": _("Backlog by unit"),
         "statistics": _("Statistics"),
         "models": _("Models"),
         "label_review": _("Review of history"),
@@ -37,12 +41,16 @@ SECTIONS: dict[str, dict[str, Any]] = {
         "areas": _("Areas"),
         "units": _("Units"),
         "rules": _("Routing rules"),
+        "channels": _("Channels and answers"),
+        "restricted_route": _("Complaints about staff"),
         "imports": _("Imports"),
         "api_tokens": _("API tokens"),
         "office_settings": _("Settings"),
         "status": _("System status"),
     },
 }
+# Links to what an administrator must first switch on.
+SWITCHES = {"answers": AnswerSettings.objects.filter(enabled=True)}
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
@@ -61,7 +69,8 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
     user = request.user
     if not isinstance(user, User):
         return []
-    urls = {name: reverse(name) for links in SECTIONS.values() for name in links if user.has_role(*_roles(name))}
+    names = [name for links in SECTIONS.values() for name in links if user.has_role(*_roles(name))]
+    urls = {name: reverse(name) for name in names if name not in SWITCHES or SWITCHES[name].exists()}
     above = [url for url in urls.values() if url == request.path or (url != "/" and request.path.startswith(url))]
     current = max(above, key=len, default=None)
     sections = []

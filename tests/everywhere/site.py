@@ -10,6 +10,8 @@ KEY = 7001
 ARGUMENTS = {
     "pk": KEY,
     "decision_id": KEY,
+    "joining_id": KEY,
+    "dossier_id": KEY,
     "message_id": KEY,
     "petition_id": KEY,
     "kind": "closing",

@@ -14,6 +14,7 @@ CLERK, AIDE, PROSECUTOR, MANAGER, ADMINISTRATOR = Role
 PUBLIC = """
     preferences healthz account_login account_logout account_reset_password choose_password first_run
     mfa_authenticate single_sign_on openid_connect_callback openid_connect_logout_callback api:schema api:docs
+    portal_form portal_crest portal_exit citizen_status confirm_address
 """.split()  # noqa: SIM905
 
 ALLOWED = {
@@ -22,16 +23,27 @@ ALLOWED = {
         mfa_deactivate_totp mfa_view_recovery_codes""",
     (CLERK, AIDE, PROSECUTOR): """
         intake intake_suggestions intake_warnings registered inbox petitions petition_count petition correct act
-        more_filters cover petition_urgency to_call lookup export read_document attachment intake_offers""",
+        more_filters cover petition_urgency to_call lookup export read_document attachment intake_offers
+        municipality_options attach attachment_status attachment_viewer attachment_preview attachment_read_again
+        answers answer_act new_code prepare_notice notice notice_delivered notice_again group exclusions recuse
+        restrict dossier dossier_status dossier_download dossier_settle inbox_mail inbox_mail_progress
+        inbox_preview inbox_number inbox_hand_off""",
     (PROSECUTOR,): """
         answer_alert queue unskip review decide confirm_destination skip undo take_over late_advice similar reveal
         uncover requested_record_cover requested_record_redact
         requested_record requested_record_answer requested_record_rectify model_confusion label_review
-        check_labels label_decide label_skip label_undo correct_in_queue municipality_options""",
+        check_labels label_decide label_skip label_undo correct_in_queue ask_details related decide_group
+        undo_group join_group leave_group split split_done pass_on undo_split restrictions_to_check release
+        uphold inbox_receive inbox_one_receive inbox_one_return""",
+    (AIDE,): "prepare prepare_unskip prepare_one propose withdraw_proposal prepare_correct prepare_skip",
+    (AIDE, PROSECUTOR): "narrow_queue",
+    (MANAGER,): "backlog reassign undo_reassignment",
     (PROSECUTOR, MANAGER, ADMINISTRATOR): """
         petition_readers statistics statistics_export models run_progress model_version auto_forwarding""",
     (PROSECUTOR, ADMINISTRATOR): "data_requests data_request_add data_request data_request_close",
-    (MANAGER, ADMINISTRATOR): "roster shift_remove audit readers_find",
+    (MANAGER, ADMINISTRATOR): """
+        roster shift_remove audit readers_find spikes roster_sheet roster_template regions region_add region_change
+        regions_sheet regions_template""",
     (ADMINISTRATOR,): """
         users user_add user user_deactivate user_reactivate user_reset_password user_remove_totp sign_on_groups
         sign_on_group_withdraw api_tokens api_token_revoke status areas area_add area_change area_merge area_retire
@@ -40,7 +52,8 @@ ALLOWED = {
         units_template municipalities_sheet municipalities_template rules_sheet rules_template office_settings
         phrases phrases_try mail_try imports import import_progress import_rejected import_undo import_discard
         retrain cancel_run reschedule roll_back choose_member switch_suggestions make_live auto_forwarding_on
-        auto_forwarding_off""",
+        auto_forwarding_off channels answer_settings answer_template answer_template_reset restricted_route
+        release_stranded""",
 }
 ROLES_OF = {name: roles for roles, names in ALLOWED.items() for name in names.split()}
 
