@@ -210,3 +210,7 @@ def test_masking_and_phrases_load_no_heavy_library():
         "print([name for name in ('torch', 'spacy', 'sklearn') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_surname_that_is_also_a_town_goes_with_the_name():
+    assert mask("Meu nome é Zuleica Tamandaré e moro em Tibagi.") == "Meu nome é [NOME] e moro em Tibagi."

@@ -129,8 +129,11 @@ def _continues(words: Words, index: int, previous_index: int) -> bool:
     adjacent = index == previous_index + 1
     if word.text in GENERATIONS:
         return adjacent and (word.title or words[index + 1].text not in PARTICLES)
-    if word.kind is Kind.OTHER or word.text in _ROLES or (word.text == "graca" and words[index - 1].text == "de"):
+    if word.text in _ROLES or (word.text == "graca" and words[index - 1].text == "de"):
         return False
+    if word.kind is Kind.OTHER:  # a surname that is also a town: "Zuleica Tamandaré"
+        after_name = adjacent and previous.title and previous.kind in (Kind.NAME, Kind.NAME_LIKE)
+        return after_name and words.cased and word.title and word.text not in GRAMMAR
     if word.kind is Kind.NAME:
         return True
     if words.cased and (previous.title or previous.upper):
