@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from petitions.groups.models import Membership
 from petitions.jobs.queues import LONG, enqueue, job
 from petitions.lib import locks
 from petitions.lib.errors import Conflict, Refusal
@@ -135,7 +136,9 @@ def _covered_by(order: Reassignment) -> PetitionQuerySet:
 def _move(order: Reassignment, petition: Petition, targets: list[Unit]) -> None:
     holder = petition.unit_to_act
     allowed = [unit for unit in targets if unit == holder or _may_take(order.user, petition, unit)]
-    if not allowed or (drawn := random.Random(f"{order.pk}:{petition.lot}").choice(allowed)) == holder:
+    group = Membership.objects.filter(petition=petition).values_list("group", flat=True).first()
+    draw = random.Random(f"{order.key}:{group or -petition.pk}")  # the reports of one fact stay together
+    if not allowed or (drawn := draw.choice(allowed)) == holder:
         return
     if holder.pk == petition.unit_id:
         forwarding.transfer(order.user, petition, drawn, order.reason)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.office.models import Area, Unit
 from petitions.records.models import Channel, Petition, PetitionQuerySet, Source, State
 from petitions.records.models.choices import OPEN
+from petitions.records.parts import SUPERSEDED
 from petitions.records.search import search
 
 # The sources of an area that a prosecutor has validated.
@@ -21,6 +22,7 @@ VALIDATED = Q(source__in=VALIDATED_SOURCES)
 # A clerk chose an area, and then a prosecutor did.
 CHECKED = VALIDATED & Q(clerk_area__isnull=False, area__isnull=False)
 _HAS_AREA = Q(area__isnull=False) | Q(outcome="", suggested_area__isnull=False)
+_COUNTED = ~Q(state__in=SUPERSEDED)  # as the statistics of demand do
 
 NONE = "-"  # as a filter's value, asks for the petitions that lack the field
 
@@ -34,11 +36,12 @@ def _labelled_conditions() -> dict[str, tuple[Any, Q]]:
         "secret": (_("Secret"), Q(secret=True)),
         "unscreened": (_("Not yet screened"), Q(screened=False)),
         "returned": (_("Returned"), Q(returns__gt=0)),
-        "validated": (_("With a validated area"), VALIDATED),
+        "validated": (_("With a validated area"), VALIDATED & _COUNTED),
         "unvalidated": (_("Without a validated area"), ~VALIDATED),
-        "suggested": (_("With a merely suggested area"), ~VALIDATED & _HAS_AREA),
+        "suggested": (_("With a merely suggested area"), ~VALIDATED & _HAS_AREA & _COUNTED),
         "unanswered": (_("With an unanswered alert"), Q(escalate_at__isnull=False)),
         "decided": (_("Decided at triage"), Q(validated_at__isnull=False)),
+        "counted": (_("Not split or withdrawn"), _COUNTED),
     }
 
 

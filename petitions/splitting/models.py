@@ -10,5 +10,7 @@ class Split(models.Model):
     petition = models.OneToOneField(Petition, models.CASCADE, primary_key=True, related_name="split")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     earlier_state = models.CharField(max_length=20)
-    last_addition = models.BigIntegerField(default=0)  # the id of the last one that was shared among the parts
+    # The ids of the last ones that were shared among the parts.
+    last_addition = models.BigIntegerField(default=0)
+    last_attachment = models.BigIntegerField(default=0)
     checksum = models.BigIntegerField(default=0)  # of the last request, by which a retry is known

@@ -11,6 +11,7 @@ from petitions.office.models import Area
 from petitions.records import covering
 from petitions.records.covering import Span
 from petitions.records.models import Addition, Attachment, Petition
+from petitions.splitting.models import Split
 
 ACCOUNT = 0  # as a source
 MAX_PARTS = 9
@@ -52,11 +53,17 @@ class Material:
         return cls(petition, {ACCOUNT: petition, **{each.pk: each for each in petition.additions.all()}}, files)
 
     @classmethod
-    def added_after(cls, petition: Petition, addition_id: int) -> Self:
-        late = list(petition.additions.filter(pk__gt=addition_id).prefetch_related("attachments"))
+    def added_since(cls, split: Split) -> Self:
+        petition = split.petition
+        late = list(petition.additions.filter(pk__gt=split.last_addition).prefetch_related("attachments"))
         ids = {file.pk for each in late for file in each.attachments.all()} | {each.source_id for each in late}
-        files = [file for file in petition.attachments.filter(removed=None).order_by("pk") if file.pk in ids]
-        return cls(petition, {each.pk: each for each in late}, files)
+        files = petition.attachments.filter(removed=None).order_by("pk")
+        new_files = [file for file in files if file.pk in ids or file.pk > split.last_attachment]
+        return cls(petition, {each.pk: each for each in late}, new_files)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.sources or self.files)
 
     def is_required(self, source: int) -> bool:
         """A file's text may be left out, since the file itself goes somewhere."""

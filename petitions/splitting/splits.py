@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -74,13 +74,7 @@ def split(
         made = [_make_part(user, material, share, files) for share, files in zip(shares, copies, strict=True)]
         if petition.urgent and not any(part.urgent for part in made):
             raise Refusal(gettext("This petition is urgent. Say which parts are."))
-        Split.objects.create(
-            petition=petition,
-            user=user,
-            earlier_state=petition.state,
-            last_addition=max(material.sources),
-            checksum=checksum,
-        )
+        _mark_shared(Split(petition=petition, user=user, earlier_state=petition.state), material, checksum)
         petition.refresh_from_db()  # a secret part has made it secret
         labelling.end_blind_review(petition)
         alerts.close_alert(petition)
@@ -97,8 +91,10 @@ def require_splittable(user: User, petition: Petition) -> None:
 
 def with_late_additions(user: User) -> PetitionQuerySet:
     """The split petitions to which something has been added that no part has yet."""
-    late = Addition.objects.filter(petition__state=State.SPLIT, pk__gt=F("petition__split__last_addition"))
-    return Petition.objects.decidable_by(user).filter(pk__in=late.values("petition"))
+    texts = Addition.objects.filter(petition=OuterRef("pk"), pk__gt=OuterRef("last_addition"))
+    files = Attachment.objects.filter(petition=OuterRef("pk"), pk__gt=OuterRef("last_attachment"), removed=None)
+    late = Split.objects.filter(Exists(texts) | Exists(files))
+    return Petition.objects.decidable_by(user).filter(pk__in=late.values("pk"))
 
 
 def pass_on(
@@ -112,8 +108,8 @@ def pass_on(
         standing = Split.objects.filter(petition=petition).first()
         if standing and standing.checksum == checksum:
             return
-        material = standing and Material.added_after(petition, standing.last_addition)
-        if petition.revision != revision or not (standing and material and material.sources):
+        material = standing and Material.added_since(standing)
+        if petition.revision != revision or not (standing and material) or material.is_empty:
             raise Conflict(
                 gettext("%(protocol)s changed after you opened it. Read it again.") % {"protocol": petition}
             )
@@ -134,8 +130,7 @@ def pass_on(
                 reached.append(part)
             else:
                 raise Refusal(gettext("The form does not match this petition. Open it again."))
-        standing.last_addition, standing.checksum = max(material.sources), checksum
-        standing.save()
+        _mark_shared(standing, material, checksum)
         if any(part.urgent for part in reached):
             alerts.close_alert(petition)
         states.revise(petition)
@@ -193,6 +188,13 @@ def answerable_by(user: User) -> PetitionQuerySet:
 
 def _checksum(user: User, revision: int, shares: Sequence[Share]) -> int:
     return zlib.crc32(repr((user.pk, revision, shares)).encode())
+
+
+def _mark_shared(standing: Split, material: Material, checksum: int) -> None:
+    standing.last_addition = max([standing.last_addition, *material.sources])
+    standing.last_attachment = max([standing.last_attachment, *(file.pk for file in material.files)])
+    standing.checksum = checksum
+    standing.save()
 
 
 def _check(material: Material, shares: Sequence[Share], kept_files: Collection[int]) -> None:

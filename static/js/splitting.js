@@ -24,7 +24,7 @@ function refresh() {
   const used = cards.map((card, n) => n < form.dataset.existing || content.some((row) => box(row, `part-${n + 1}`).checked));
   const shown = Math.max(2, used.lastIndexOf(true) + 1);
   cards.forEach((card, n) => {
-    const given = used[n] ? content.filter((row) => box(row, `part-${n + 1}`).checked || box(row, "all").checked) : [];
+    const given = content.filter((row) => box(row, `part-${n + 1}`).checked);
     card.hidden = n >= shown;
     card.querySelector(".preview").textContent = given.map((row) => row.querySelector(".words").textContent).join(" ");
     const area = card.querySelector("select")?.selectedOptions[0];

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from petitions.administration import backlog
+from petitions.groups.models import Group, Membership
 from petitions.inbox import receiving
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office.models import AuditEntry, Role, Unit
@@ -100,6 +101,13 @@ def test_a_worker_finishes_a_long_backlog_shared_by_draw(
     assert order.finished and set(holders(*petitions)) == {unit, other_unit} and holders(newer) == [unit]
 
 
+def test_the_reports_of_one_fact_are_drawn_together(make_petition, reassign, other_unit, third):
+    group, reports = Group.objects.create(), [make_petition() for _ in range(8)]
+    Membership.objects.bulk_create(Membership(petition=each, group=group) for each in reports)
+    reassign(other_unit, third[0])
+    assert set(holders(*reports)) in ({other_unit}, {third[0]})
+
+
 def test_recusal_and_restriction_hold(
     make_petition, reassign, prosecutor, receiver, clerk, make_user, unit, other_unit
 ):
@@ -151,7 +159,7 @@ def test_the_home_page_counts_by_unit_and_pools_the_secret(
     assert found.secret == {"n_open": 1, "n_urgent": 1, "n_unanswered": 1} and found.total["n_open"] == 4
     page = client_for(manager).get("/").text
     assert forwarded.destination.name in page and hidden.unit.name not in page and forwarded.protocol not in page
-    assert "workload" not in client_for(receiver).get("/").text
+    assert 'id="workload"' not in client_for(receiver).get("/").text
 
 
 def test_the_page_reports_what_moved_without_the_secret(

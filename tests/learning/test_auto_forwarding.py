@@ -111,6 +111,14 @@ def test_it_is_off_until_turned_on_and_leaves_the_backlog(serve_tested, turn_on,
     assert earlier.state == State.WAITING
 
 
+def test_a_text_with_several_matters_waits_for_a_prosecutor(rule, arrive):
+    def notice_parts(petition):
+        stored = Suggestion._base_manager.filter(petition=petition)
+        stored.update(prediction=stored.get().prediction | {"parts": [{"label": "EDU", "spans": [[0, 9]]}]})
+
+    assert (arrive(before=notice_parts).state, arrive().state) == (State.WAITING, State.FORWARDED)
+
+
 def test_a_forwarding_is_recorded_and_can_be_taken_back(rule, arrive, other_unit, prosecutor):
     petition = arrive()
     decision = labelling.current_decision(petition)

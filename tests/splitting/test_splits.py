@@ -13,6 +13,7 @@ from petitions.lib.errors import Conflict, Refusal
 from petitions.office.actors import CITIZEN
 from petitions.office.models import Area, Role, Shift
 from petitions.records import deadlines, parts
+from petitions.records.filters import PetitionFilter
 from petitions.records.models import Addition, Petition, Priority, Source, State
 from petitions.reports.measures import MEASURES
 from petitions.review import claims, decisions
@@ -212,7 +213,10 @@ def test_a_blind_decision_survives_a_split_and_a_split_ends_the_blind_review(mot
 
 def test_parts_are_learned_from_and_counted_instead_of_the_original(mother, split, prosecutor):
     def counted():
-        return list(MEASURES["demand"].select(Petition.objects.order_by("pk")))
+        rows = Petition.objects.order_by("pk")
+        listed = list(PetitionFilter({"only": "counted"}, rows).qs)
+        assert listed == list(MEASURES["demand"].select(rows))
+        return listed
 
     mother.change(clerk_area=Area.objects.get(pk="FAM"))
     made = split(mother)
@@ -236,6 +240,16 @@ def test_what_arrives_later_waits_until_it_is_passed_on(mother, split, prosecuto
     assert health.additions.get().text == worse and not school.additions.exists()
     assert [part.text for part in parts.current(mother)][2:] == [bill]
     assert not splits.with_late_additions(prosecutor)
+
+
+def test_a_file_with_no_text_that_arrives_later_waits_too(mother, split, prosecutor, clerk):
+    earlier = attach(clerk, mother)
+    health, _ = split(mother, kept=[earlier.pk])
+    assert not splits.with_late_additions(prosecutor)
+    late = attach(clerk, mother, "foto.pdf")
+    assert list(splits.with_late_additions(prosecutor)) == [mother]
+    splits.pass_on(prosecutor, mother.pk, mother.revision, [Share(files=[late.pk], part_id=health.pk)])
+    assert health.attachments.get().filename == "foto.pdf" and not splits.with_late_additions(prosecutor)
 
 
 def test_nothing_is_passed_on_to_a_petition_that_is_no_part(mother, make_petition, split, prosecutor):

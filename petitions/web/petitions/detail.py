@@ -17,6 +17,8 @@ from petitions.web.petitions import actions
 from petitions.web.shortcuts import success
 from petitions.web.splitting.views import links_of
 
+SECRECY_ACTIONS = ("secret", "not-secret")  # listed apart from the others
+
 
 def detail(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
@@ -28,6 +30,7 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     context = advice_on(user, petition) | {
         "answers_for_it": answers_for_it,
         "actions": actions.offered(user, petition, answers_for_it=answers_for_it),
+        "secrecy_actions": SECRECY_ACTIONS,
         "undoable": decisions.undoable(petition) if answers_for_it else None,
         "secondary_areas": [areas[code] for code in petition.secondary_areas if code in areas],
         "events": [describe(entry, areas) for entry in history.events(petition)],

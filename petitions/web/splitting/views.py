@@ -60,8 +60,8 @@ def pass_on(request: StaffRequest, pk: int) -> HttpResponse:
         revision = cleaned(RevisionForm, request.POST)["revision"]
         splits.pass_on(user, pk, revision, *editor.read_shares(request.POST, ids))
         return success(request, _("The later information was passed on."), petition)
-    material = Material.added_after(petition, petition.split.last_addition)
-    if not material.sources:
+    material = Material.added_since(petition.split)
+    if material.is_empty:
         return redirect(petition)
     return _render_editor(request, material, [], lines_of(user, petition)[:MAX_PARTS])
 
@@ -89,7 +89,7 @@ def links_of(user: User, petition: Petition) -> dict[str, Any]:
         context |= {
             "part_lines": lines_of(user, petition),
             "split_is_undoable": not splits.obstacle_to_undo(petition),
-            "has_late_additions": petition.additions.filter(pk__gt=petition.split.last_addition).exists(),
+            "has_late_additions": not Material.added_since(petition.split).is_empty,
         }
     return context
 
