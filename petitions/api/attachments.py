@@ -64,5 +64,5 @@ class Attachments(viewsets.ViewSet):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def retrieve(self, request: TokenRequest, petition_id: int, pk: int) -> FileResponse:
         """Download a file as it came. Those of withheld and anonymous petitioners are guarded as on pages."""
-        get_object_or_404(Attachment, pk=pk, petition=petition_id)
+        get_object_or_404(Attachment, pk=pk, petition__in=Petition.objects.filter(pk=petition_id))
         return attachments.download(request.user, pk)

@@ -70,7 +70,9 @@ def attach(user: User, petition_id: int, files: Sequence[File]) -> list[tuple[At
     """Add files to a petition in any state, all or none. Return each, and whether it is new."""
     user.require(Role.CLERK, Role.PROSECUTOR)
     # A file that is being read makes the petition secret, which must not hide it from its sender's retry.
-    own = Attachment.objects.filter(petition=petition_id, uploaded_by=user, removed=None)
+    own = Attachment.objects.filter(
+        petition__in=Petition.objects.filter(pk=petition_id), uploaded_by=user, removed=None
+    )
     if files and all(sent := [_same_as(file, own) for file in files]):
         return [(attachment, False) for attachment in sent if attachment]
     visible = Petition.objects.visible_to(user)

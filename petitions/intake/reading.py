@@ -20,7 +20,7 @@ from petitions.intake import additions, attachments
 from petitions.jobs.queues import SHORT, enqueue, job
 from petitions.lib.errors import Refusal
 from petitions.lib.filetypes import RECORDINGS, Kind
-from petitions.lib.isolation import Interrupted
+from petitions.lib.isolation import Interrupted, TimedOut
 from petitions.office.actors import SYSTEM
 from petitions.office.models import User
 from petitions.records.models import Attachment, Petition
@@ -95,6 +95,8 @@ def _take_turn(attachment: Attachment) -> tuple[Turn, dict[str, Any]]:
         fields = {"reading": state, "scans": turn.scans, "scans_read": turn.scans_read}
     except Refusal as refusal:
         turn = Turn(unread=[f"{attachment.filename}: {refusal}"], problems=[str(refusal)])
+        if isinstance(refusal, TimedOut) and attachment.attempts + 1 < MAX_ATTEMPTS:
+            return turn, {"attempts": attachment.attempts + 1, "claimed_until": None}
         fields = {"reading": Reading.FAILED}
     problems = list(dict.fromkeys(attachment.problems + turn.problems))
     return turn, fields | {

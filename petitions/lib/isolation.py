@@ -28,6 +28,10 @@ class OverLimit(Refusal):
     """The file took more time or memory than it was given."""
 
 
+class TimedOut(OverLimit):
+    """Which may be the fault of a busy machine, and not of the file."""
+
+
 class Interrupted(Exception):
     """The child was told to stop, as when the app shuts down. That says nothing about the file."""
 
@@ -50,7 +54,7 @@ def run_isolated[T](function: Callable[..., T], *arguments: Any, seconds: int, m
         check=False,
     )
     if child.returncode == -signal.SIGALRM:
-        raise OverLimit(_("Reading the file took more than %(limit)s seconds.") % {"limit": seconds})
+        raise TimedOut(_("Reading the file took more than %(limit)s seconds.") % {"limit": seconds})
     if -child.returncode in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         raise Interrupted
     if child.returncode < 0 or child.returncode == OUT_OF_MEMORY:  # C libraries abort when an allocation fails

@@ -20,7 +20,7 @@ from petitions.intake.reading import read_attachments
 from petitions.intake.registration import register
 from petitions.lib import filetypes, limits
 from petitions.lib.errors import Refusal
-from petitions.lib.isolation import Interrupted
+from petitions.lib.isolation import Interrupted, TimedOut
 from petitions.office.actors import CITIZEN
 from petitions.office.models import Role
 from petitions.records.filters import PetitionFilter
@@ -135,6 +135,17 @@ def test_stopping_the_app_does_not_count_against_a_file(with_files, monkeypatch)
     assert Attachment.objects.unread().filter(attempts=0, claimed_until=None)
 
 
+def test_a_file_that_runs_out_of_time_fails_only_at_the_third_try(with_files, monkeypatch):
+    def time_out(*arguments):
+        raise TimedOut("Demorou.")
+
+    with_files({"a.pdf": pdf("Falta remédio.")})
+    monkeypatch.setattr(extraction, "read_turn", time_out)
+    for expected in [("pending", []), ("pending", []), ("failed", ["Demorou."])]:
+        read_attachments()
+        assert Attachment.objects.values_list("reading", "problems").get() == expected
+
+
 def test_removing_a_file_takes_its_text_out_of_the_petition_and_of_search(in_process, with_files, clerk):
     def found():
         return list(PetitionFilter({"q": "insulina"}, Petition.objects.all()).qs)
@@ -203,6 +214,10 @@ def test_files_are_attached_listed_and_downloaded_by_api(make_petition, make_use
     assert (listed["name"], listed["reading"], listed["size"]) == ("zuleica.txt", "pending", 2)
     assert own.get(download := f"{url}{listed['id']}/").getvalue() == b"Oi"
     assert [stranger.get(each).status_code for each in (url, download)] == [404, 404]
+
+    too_large = f"/api/v1/petitions/{2**70}/attachments/"
+    assert own.get(f"{too_large}{listed['id']}/").status_code == 404
+    assert own.post(too_large, {"file": SimpleUploadedFile("a.txt", b"Oi")}).status_code == 404
 
     petition.change(identity=Identity.ANONYMOUS)
     assert own.get(url).json()[0]["name"] == "Anexo 1" and own.get(download).status_code == 422
