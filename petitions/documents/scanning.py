@@ -11,6 +11,7 @@ from PIL import Image
 from petitions.lib import limits
 
 MIN_SIDE = 24  # pixels. Less is a spacer or a bullet.
+_WRAPPED = re.compile(r"(?<=.{40}[\w,])\n(?=[a-zà-ú])")  # a long line whose sentence goes on in the next
 
 
 class Scanner:
@@ -33,12 +34,12 @@ class Scanner:
             return ""
         from petitions.documents import ocr  # half a second and 100 MB, which a typed document does not need
 
-        if text := new_lines(ocr.read(picture), known):
+        if text := _WRAPPED.sub(" ", _new_lines(ocr.read(picture), known)):
             self.texts.append(text)
         return text
 
 
-def new_lines(text: str, known: str) -> str:
+def _new_lines(text: str, known: str) -> str:
     """The lines that are mostly missing from `known`. Compared by pairs of words, as the same words recur."""
     words = _words(known)
     seen = {(word,) for word in words} | set(pairwise(words))

@@ -120,6 +120,12 @@ def test_a_stamped_scan_is_read_or_reported_and_a_letterhead_is_not(monkeypatch)
     assert read(letterhead, "a.pdf").unread == []
 
 
+def test_a_scans_wrapped_sentences_are_joined(monkeypatch):
+    monkeypatch.setattr(ocr, "read", lambda picture: f"Senhor,\nsocorro.\n{THREAT} Peço\nproteção.\nObrigada.")
+    found = read(pdf("", drawing=pdf_picture(595, 842, 0)), "a.pdf")
+    assert found.text == f"Senhor,\nsocorro.\n{THREAT} Peço proteção.\nObrigada."
+
+
 def test_a_pdf_gives_its_comments_and_embedded_files():
     comment = f"/Annots [<</Subtype /FreeText /Rect [50 50 500 90] /Contents ({THREAT})>>]"
     files = "/Names <</EmbeddedFiles <</Names [(a) <</F (b.pdf) /EF <</F 5 0 R>> >>]>> >>"
