@@ -33,6 +33,7 @@ CROWD, CROWD_DAYS, CROWDING = 30, 15, 1.4
 
 LIKELY, WEAK, POSSIBLE = 0.0, -2.5, -6.0
 OFFERED = 3
+RUNNER_UP = 0.6  # taken off all but the best, which at the same score is right more often
 SIMILAR = 1.5  # the least likeness of a precedent
 SHORTLIST = 150
 LINKS = 8  # the best likely reports, which vouch for those that resemble them
@@ -139,6 +140,7 @@ def rank(report: Fingerprint, shortlist: Sequence[Fingerprint], crowding: float)
         onward[row] = -np.inf
         support += np.where(onward >= LIKELY, _probability(scores[row]) * _probability(onward), 0)
     scores += np.log1p(support) * (scores >= WEAK)
+    scores -= RUNNER_UP * (scores < scores.max(initial=-np.inf))
     return [Match(int(row), float(scores[row])) for row in best_first(scores, POSSIBLE - crowding)]
 
 
