@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from classifier.related.terms import TERM
 from petitions.groups import fingerprints
 from petitions.groups.models import Fingerprint
 from petitions.lib import bulk
@@ -17,6 +18,7 @@ from petitions.ml.models import encoder
 from petitions.records.models.choices import OPEN
 
 WIDTH, SUBJECTS = 384, 200
+VARIANTS, RARE = 30, 40  # a text's rare terms come in that many forms, or dozens would be copies of each other
 
 
 @transaction.atomic
@@ -40,12 +42,17 @@ def fill(texts: Sequence[str]) -> None:
             (20 * (0.8 * subjects[draw.randrange(SUBJECTS)] + noise.normal(size=WIDTH))).astype(np.int8).tobytes()
         )
 
+    def retold(original: bytes) -> bytes:
+        copy = np.frombuffer(original, TERM).copy()
+        copy["key"][copy["is_name"] | (copy["weight"] >= RARE)] ^= draw.randrange(VARIANTS)
+        return copy[np.argsort(copy["key"])].tobytes()
+
     now, columns = timezone.now(), ["petition", "created", "resembles", *Fingerprint.COLUMNS]
     bulk.insert(
         Fingerprint,
         columns,
         (
-            (pk, now, [], draw.choice(terms), vector(), name, places[town], fingerprints.day_of(received))
+            (pk, now, [], retold(draw.choice(terms)), vector(), name, places[town], fingerprints.day_of(received))
             for pk, town, received in rows
         ),
     )

@@ -1,7 +1,7 @@
 """Time the reports and precedents beside a petition: python -m benchmarks.related_speed CORPORA
 
-Each page is timed whole, in one process and without HTTP. The open petitions are of every age, a central desk holds
-60% of all, and one municipality has a fifth of them.
+Each page is timed whole, in one process and without HTTP. The open petitions are of every age, a central desk
+holds 60% of all, and one municipality has a fifth of them.
 """
 
 import argparse
@@ -20,7 +20,7 @@ import django
 from benchmarks.timing import say, spread
 from tests.servers import Postgres
 
-UNITS, TOWNS, A_DAY, TEXTS, TIMED = 40, 400, 330, 2000, 40
+UNITS, TOWNS, A_DAY, TEXTS, TIMED = 40, 400, 330, 1000, 30
 
 
 def main() -> None:

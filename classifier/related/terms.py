@@ -10,6 +10,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import Stemmer
@@ -77,7 +78,8 @@ class SharedWords:
             if key in self._words
         ]
         words = [word for *_rank, word in sorted(shared, reverse=True)]
-        return [word for word in words if not any(word != each and word in each for each in words)][:count]
+        whole = (word for word in words if not any(word != each and word in each for each in words))
+        return list(islice(whole, count))
 
 
 def _phrases(text: str) -> Iterator[tuple[Stems, bool, tuple[int, int]]]:
