@@ -15,7 +15,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import connection, transaction
 from django.utils import timezone
 
-from benchmarks import corpus
+from benchmarks import corpus, fingerprints
 from petitions.api import tokens
 from petitions.intake.registration import REGISTERED, Registrar
 from petitions.lib import bulk
@@ -44,6 +44,7 @@ def fill(corpora: str, size: int, password: str) -> None:
                 for n, (text, label) in chunk
             ]
         )
+    fingerprints.fill([text for text, _label in corpus.texts(Path(corpora), 1_000)])
     if connection.vendor == "postgresql":  # as autovacuum would have done long ago
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")

@@ -10,7 +10,8 @@ from petitions.intake import additions
 from petitions.intake.amendment import amend
 from petitions.ml.models import encoder as encoders
 from petitions.office.models import Role
-from petitions.privacy import withholding
+from petitions.privacy import data_requests, erasure, withholding
+from petitions.privacy.preview import Preview
 from petitions.records.models import Addition, Identity, Petition
 from tests.groups.conftest import NAMED
 
@@ -91,6 +92,14 @@ def test_covering_or_correcting_deletes_the_fingerprint_at_once(report, clerk, p
     assert offered(second, likely=False) == set()
     assert candidates.same_fact(prosecutor, first) is None
     amend(clerk, second.pk, second.revision, municipality="Pinhais")
+    assert not Fingerprint.objects.exists()
+
+
+def test_a_redacted_petition_has_no_fingerprint_for_good(report, administrator, prosecutor, decide):
+    decide(petition := report(name="Zuleica Braga", cpf="529.982.247-25"))
+    record = data_requests.file(administrator, petition.name, petition.cpf, "Ofício 12.").records.get()
+    erasure.redact(prosecutor, record.pk, "A pedido.", Preview(record).checksum)
+    tasks.fingerprint_decided_petitions()
     assert not Fingerprint.objects.exists()
 
 
