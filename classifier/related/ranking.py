@@ -141,7 +141,7 @@ def rank(report: Fingerprint, shortlist: Sequence[Fingerprint], crowding: float)
         support += np.where(onward >= LIKELY, _probability(scores[row]) * _probability(onward), 0)
     scores += np.log1p(support) * (scores >= WEAK)
     scores -= RUNNER_UP * (scores < scores.max(initial=-np.inf))
-    return [Match(int(row), float(scores[row])) for row in best_first(scores, POSSIBLE - crowding)]
+    return [Match(int(row), float(scores[row])) for row in best_first(scores, POSSIBLE - RUNNER_UP)]
 
 
 def rank_earlier(reports: Sequence[Fingerprint]) -> Iterator[list[Match]]:
@@ -149,7 +149,7 @@ def rank_earlier(reports: Sequence[Fingerprint]) -> Iterator[list[Match]]:
     index = Index(reports)
     for number, report in enumerate(reports):
         earlier = Comparison(*(values[:number] for values in index.compare(report)))
-        rows = best_first(earlier.scores, POSSIBLE)[:SHORTLIST]
+        rows = best_first(earlier.scores - earlier.crowding, POSSIBLE)[:SHORTLIST]
         matches = rank(report, [reports[row] for row in rows], earlier.crowding)
         yield [Match(int(rows[row]), score) for row, score in matches]
 

@@ -124,18 +124,18 @@ def sizes(user: User, groups: Iterable[int | None]) -> dict[int | None, int]:
 
 def _rank(own: Fingerprint, petitions: PetitionQuerySet) -> list[_Ranked]:
     compared = pool.compare(own.value)
-    scores, crowding = compared.comparison.scores, compared.comparison.crowding
+    crowding = compared.comparison.crowding
+    scores = compared.comparison.scores - crowding
     others = petitions.exclude(pk=own.petition_id)
     shortlist: dict[int, int | None] = {}
     taken: Counter[int | None] = Counter()
     for row, _pk, state, group in _among(others, compared, ranking.best_first(scores, ranking.POSSIBLE)):
-        is_weak = scores[row] - crowding < ranking.WEAK
-        if len(shortlist) >= ranking.SHORTLIST or (is_weak and len(shortlist) >= ranking.OFFERED):
-            break
         decided_group = group if state in DECIDED else None
         taken[decided_group] += 1
         if decided_group is None or taken[decided_group] <= A_GROUP:
             shortlist[int(compared.ids[row])] = decided_group
+        if len(shortlist) >= (ranking.OFFERED if scores[row] < ranking.WEAK else ranking.SHORTLIST):
+            break
     stored = Fingerprint.objects.defer("resembles", "created").in_bulk(shortlist)
     rows = [stored[pk] for pk in shortlist if pk in stored]
     matches = ranking.rank(own.value, [each.value for each in rows], crowding)
