@@ -1,6 +1,8 @@
 """Throw-away servers, each on a port and in a folder of its own."""
 
+import grp
 import os
+import pwd
 import secrets
 import shutil
 import signal
@@ -69,6 +71,13 @@ class Server:
 
     def prepare(self):
         pass
+
+    def make_certificate(self):
+        """Write the files "certificate" and "key", for 127.0.0.1, and return the path of the first."""
+        options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=triagem -addext subjectAltName=IP:127.0.0.1"
+        command = ["openssl", *options.split(), "-keyout", "key", "-out", "certificate"]
+        subprocess.run(command, check=True, capture_output=True, cwd=self.folder)
+        return str(self.folder / "certificate")
 
     def answers(self):
         assert self.process.poll() is None, (self.folder / "log").read_text()
@@ -191,10 +200,7 @@ class Nginx(Server):
         self.program = program("nginx")
 
     def prepare(self):
-        self.certificate = str(self.folder / "certificate")
-        options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=triagem -addext subjectAltName=IP:127.0.0.1"
-        command = ["openssl", *options.split(), "-keyout", "key", "-out", "certificate"]
-        subprocess.run(command, check=True, capture_output=True, cwd=self.folder)
+        self.certificate = self.make_certificate()
         folders = " ".join(f"{name}_temp_path .;" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         (self.folder / "conf").write_text(
             "daemon off; master_process off; pid pid; error_log stderr; events {}"
@@ -204,3 +210,64 @@ class Nginx(Server):
 
     def command(self):
         return [self.program, "-p", self.folder, "-c", "conf", "-e", "stderr"]
+
+
+class Dovecot(Server):
+    """IMAP with STARTTLS on `port`, and with TLS on `tls_port`. Any user name signs in with `password`, which is
+    also the OAuth2 token. It has a certificate of its own."""
+
+    def __init__(self):
+        super().__init__()
+        self.program = program("dovecot")
+        self.tls_port = free_port()
+        self.password = f"senha-{self.password}"
+
+    def prepare(self):
+        self.certificate = self.make_certificate()
+        owner = pwd.getpwuid(os.geteuid()) if os.geteuid() else pwd.getpwnam("nobody")  # it refuses to be root
+        (self.folder / "mail").mkdir()
+        os.chown(self.folder / "mail", owner.pw_uid, owner.pw_gid)
+        self.folder.chmod(0o711)
+        (self.folder / "conf").write_text(f"""
+            base_dir = {self.folder}/run
+            state_dir = {self.folder}/run
+            log_path = /dev/stderr
+            protocols = imap
+            listen = 127.0.0.1
+            default_login_user = {owner.pw_name}
+            default_internal_user = {owner.pw_name}
+            default_internal_group = {grp.getgrgid(owner.pw_gid).gr_name}
+            first_valid_uid = 1
+            ssl_cert = <{self.certificate}
+            ssl_key = <{self.folder}/key
+            auth_mechanisms = plain xoauth2
+            auth_failure_delay = 0
+            mail_location = maildir:~
+            mail_fsync = never
+            passdb {{
+              driver = static
+              args = password={self.password} nodelay=y
+            }}
+            userdb {{
+              driver = static
+              args = uid={owner.pw_uid} gid={owner.pw_gid} home={self.folder}/mail/%u
+            }}
+            service anvil {{
+              chroot =
+              unix_listener anvil-auth-penalty {{
+                mode = 0
+              }}
+            }}
+            service imap-login {{
+              chroot =
+              inet_listener imap {{
+                port = {self.port}
+              }}
+              inet_listener imaps {{
+                port = {self.tls_port}
+              }}
+            }}
+        """)
+
+    def command(self):
+        return [self.program, "-F", "-c", self.folder / "conf"]

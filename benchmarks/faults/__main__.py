@@ -33,7 +33,7 @@ def small_disk(folder):
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def run(deployment, count, seed):
+def run(deployment, count, seed, only):
     production = deployment == "postgres"
     recoveries, retries = defaultdict(list), Counter()
     with TemporaryDirectory() as name:
@@ -44,6 +44,7 @@ def run(deployment, count, seed):
             trial_in(folder, production=production, disk=disk, seed=seed) as trial,
         ):
             kinds = causes.ANYWHERE + causes.IN_PRODUCTION * production + [causes.fill_disk] * bool(disk)
+            kinds = [kind for kind in kinds if not only or kind.__name__ in only]
             faults = (kinds * count)[:count]
             random.Random(seed).shuffle(faults)
             for number, fault in enumerate(faults, 1):
@@ -52,10 +53,11 @@ def run(deployment, count, seed):
                 retries[fault.__name__] += trial.staff.retries - before
                 print(f"{number}/{count} {fault.__name__}: {seconds:.1f} s", file=sys.stderr)
 
-    staff = trial.staff
+    staff, citizens = trial.staff, trial.citizens
     print(
         f"\n{DEPLOYMENTS[deployment]}, {count} faults: none lost or doubled of {len(staff.petitions)} petitions,"
     )
+    print(f"{len(citizens.reports)} reports by the public form, {len(citizens.subjects)} e-mails,")
     print(f"{len(staff.decisions)} decisions and {len(trial.imported)} imported rows, and no job left running.\n")
     print("| Fault | Times | Requests that failed | Median recovery | Slowest |\n|---|---|---|---|---|")
     for fault, times in sorted(recoveries.items()):
@@ -68,7 +70,9 @@ parser = argparse.ArgumentParser("python -m benchmarks.faults", description=__do
 parser.add_argument("--database", choices=DEPLOYMENTS, help="default: both")
 parser.add_argument("--faults", type=int, default=50, help="on each database (default: %(default)s)")
 parser.add_argument("--seed", type=int, default=0)
+names = [kind.__name__ for kind in causes.ANYWHERE]
+parser.add_argument("--only", nargs="+", choices=names, metavar="FAULT", help=f"of: {', '.join(names)}")
 options = parser.parse_args()
 signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers stop and the disk is unmounted
 for deployment in [options.database] if options.database else DEPLOYMENTS:
-    run(deployment, options.faults, options.seed)
+    run(deployment, options.faults, options.seed, options.only)

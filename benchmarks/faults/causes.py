@@ -14,6 +14,7 @@ from tests.servers import wait_for
 
 OUTAGE = 2  # seconds
 IMPORTED_ROWS = 2500  # more than one chunk
+EMAILS = 30  # more than one batch
 
 DELIVER_AGAIN = """
 from petitions.config.celery import find_jobs
@@ -98,6 +99,33 @@ def kill_importer(trial):
     kill(trial, "long")
 
 
+def kill_mail_reader(trial):
+    """In the middle of a batch of messages."""
+    trial.citizens.send_mail(EMAILS)
+    wait_for(lambda: (worker := trial.app.child("short")) and worker.children(), "a message to be parsed")
+    time.sleep(trial.staff.draw.uniform(0, 2))
+    kill(trial, "short")
+
+
+def restart_mail_server(trial):
+    server = trial.citizens.account.dovecot
+    server.stop()
+    time.sleep(OUTAGE)
+    server.start()
+
+
+def renumber_mailbox(trial):
+    """A new UIDVALIDITY, as after a move to another server."""
+    account = trial.citizens.account
+    with trial.citizens.delivering, account.open() as client:
+        client.create_folder("Nova")
+        client.select_folder(account.folder)
+        client.copy(client.search(), "Nova")
+        client.unselect_folder()
+        client.delete_folder(account.folder)
+        client.rename_folder("Nova", account.folder)
+
+
 def damage_model_files(trial):
     """Workers read the files when they start."""
     for path in trial.app.home.glob("models/*/*"):
@@ -151,6 +179,9 @@ ANYWHERE = [
     kill_everything,
     kill_trainer,
     kill_importer,
+    kill_mail_reader,
+    restart_mail_server,
+    renumber_mailbox,
     damage_model_files,
     deliver_tasks_again,
 ]

@@ -66,6 +66,11 @@ class Name(NamedTuple):
     end: int
 
 
+def asks_for_secrecy(text: str) -> bool:
+    """Whether its writer asks not to be identified."""
+    return _ASKS_FOR_SECRECY.search(Context(text).folded) is not None
+
+
 def find_petitioner(context: Context) -> tuple[str | None, str | None]:
     """The name and the contact. Someone who asks not to be identified has neither."""
     names = list(_names(context))

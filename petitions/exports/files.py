@@ -10,6 +10,7 @@ from django.db.models.functions import Length
 from django.utils.translation import gettext_lazy as _
 
 from petitions.exports import columns
+from petitions.exports.additions import NAME, Additions
 from petitions.exports.rows import FIELDS, Serializer
 from petitions.lib import bulk
 from petitions.lib.booleans import format_boolean
@@ -37,31 +38,42 @@ def export(actor: Actor, petitions: PetitionQuerySet, format: str, *, masked: bo
     # Only the ids are held, so no cursor stays open while a slow client reads.
     ids = array("q", petitions.order_by("pk").values_list("pk", flat=True).iterator(chunk_size=20_000))
     audit.record(actor, EXPORTED, count=len(ids), format=format, masked=masked)
-    records = _records(actor, ids, masked)
+    additions = Additions(petitions)
+    records = _records(actor, ids, masked, additions)
     if format == "jsonl":
         return writing.write_jsonl(records)
     longest = petitions.aggregate(longest=Max(Length("text"), default=0))["longest"]
     header = list(columns.TITLES)
     if isinstance(actor, User):  # staff read it, whereas the command's file is for programs
         header, records = list(columns.TITLES.values()), columns.in_words(records)
+    header[-1:-1] = additions.header(in_words=isinstance(actor, User))
     header += map(escaping.CONTINUATIONS[header[-1]].format, range(2, longest // escaping.SMALLEST_CELL + 2))
     write = writing.write_csv if format == "csv" else writing.write_xlsx
-    return write(header, (_cells(record, len(header)) for record in records))
+    return write(header, (_cells(record, len(header), additions.cells) for record in records))
 
 
-def _records(actor: Actor, ids: Sequence[int], masked: bool) -> Iterator[dict[str, Any]]:
+def _records(actor: Actor, ids: Sequence[int], masked: bool, additions: Additions) -> Iterator[dict[str, Any]]:
     serializer = Serializer(actor, masked=masked)
     readable = Petition.objects.visible_to(actor).order_by("pk").values(*FIELDS)
     for chunk_ids in batched(ids, CHUNK, strict=False):
-        chunk = [bulk.instance(Petition, row) for row in readable.filter(pk__in=chunk_ids)]
+        rows = {row["id"]: row for row in readable.filter(pk__in=chunk_ids)}
         if isinstance(actor, User):  # for the operator, the single entry above is enough
-            audit.record_each(actor, IN_EXPORT, (petition.pk for petition in chunk), masked=masked)
-        yield from map(serializer.serialize, chunk)
+            audit.record_each(actor, IN_EXPORT, rows, masked=masked)
+        records = (serializer.serialize(bulk.instance(Petition, row)) for row in rows.values())
+        if additions.cells:
+            added = additions.texts(rows, serializer)
+            records = (record | {NAME: added.get(pk, "")} for pk, record in zip(rows, records, strict=True))
+        yield from records
 
 
-def _cells(record: dict[str, Any], width: int) -> list[str]:
+def _cells(record: dict[str, Any], width: int, for_additions: int) -> list[str]:
+    added = _padded(escaping.split(record.pop(NAME)), for_additions) if for_additions else []
     *values, text = record.values()
-    cells = [value if type(value) is str else _cell(value) for value in values] + escaping.split(text)
+    cells = [value if type(value) is str else _cell(value) for value in values]
+    return _padded(cells + added + escaping.split(text), width)
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
     return cells + [""] * (width - len(cells))
 
 

@@ -70,9 +70,3 @@ def add(
     risk.screen_phrases(addition)
     enqueue(screen_petitions)
     return addition
-
-
-def withdraw(petition: Petition) -> None:
-    """Delete what was read from the files that have been removed from a locked petition."""
-    if petition.additions.filter(source__removed__isnull=False).delete()[0]:
-        search.index([petition])

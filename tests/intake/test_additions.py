@@ -5,13 +5,13 @@ import pytest
 from django.core.files.base import ContentFile
 from django.http import Http404
 from django.urls import reverse
-from django.utils import timezone
 
-from petitions.intake import additions, amendment, attachments
+from petitions.exports.files import export
+from petitions.intake import amendment, attachments
 from petitions.intake.additions import Kind, add
 from petitions.intake.registration import register
 from petitions.lib.errors import Conflict, Refusal
-from petitions.office.actors import CITIZEN, SYSTEM
+from petitions.office.actors import CITIZEN, OPERATOR, SYSTEM
 from petitions.office.models import Area, Role
 from petitions.privacy import data_requests, disclosure, erasure, secrecy, withholding
 from petitions.privacy.preview import Preview
@@ -162,8 +162,7 @@ def test_it_is_searched_until_its_file_is_removed(make_petition, clerk):
     assert found("losartana remédio") == found("998765432") == [petition]
     assert Petition.objects.get().search_entry.terms == extended
 
-    petition.attachments.update(removed=timezone.now())
-    additions.withdraw(petition)
+    attachments.remove(clerk, petition, [file.pk])
     assert found("losartana") == []
     assert not Addition.objects.exists()
 
@@ -197,6 +196,22 @@ def test_it_is_in_the_data_subjects_copy_and_goes_with_a_redaction(make_petition
     with pytest.raises(Refusal):
         add(CITIZEN, petition, Kind.REPLY, MORE)
     assert not Addition.objects.exists()
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_it_is_exported_hidden_like_the_account(make_petition, prosecutor, run_import, format):
+    make_petition()
+    petition = make_petition(identity="withheld", name=NAME)
+    add(CITIZEN, petition, Kind.REPLY, f"Sou {NAME}. {'Muito. ' * 5000}{MORE}")
+    for_staff, whole = (
+        b"".join(export(actor, Petition.objects.all(), format)) for actor in (prosecutor, OPERATOR)
+    )
+    assert MORE.encode() in for_staff
+    assert (b"Zuleica" in for_staff, f"Sou {NAME}".encode() in whole) == (False, True)
+
+    Petition.objects.all().delete()
+    run_import(for_staff)
+    assert list(Petition.objects.values_list("text", flat=True)) == [ACCOUNT] * 2
 
 
 def test_a_third_person_is_erased_from_it(make_petition, decide, prosecutor, erase):

@@ -41,7 +41,10 @@ class Addition(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        indexes = [models.Index(fields=["id"], name="additions_to_screen", condition=models.Q(screened=False))]
+        indexes = [
+            models.Index(fields=["id"], name="additions_to_screen", condition=models.Q(screened=False)),
+            models.Index(fields=["kind", "created"], name="additions_by_kind"),
+        ]
 
     @property
     def origin(self) -> Attachment | Addition:

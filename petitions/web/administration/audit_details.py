@@ -48,6 +48,7 @@ LABELS = {
     "target": _("target"),
     "threshold": _("threshold"),
     "token": _("token"),
+    "tray_message": _("e-mail in the tray"),
     "unit": _("unit"),
     "units": _("units"),
     "version": _("model"),

@@ -16,6 +16,8 @@ from petitions.jobs.models import Failure, Heartbeat
 from petitions.jobs.queues import LIVE, LONG, SHORT, backlog
 from petitions.learning import runs
 from petitions.learning.models import Run
+from petitions.mailbox import health
+from petitions.mailbox.models import Mailbox
 from petitions.office import mail
 from petitions.records.models import Petition
 from petitions.suggestions.models import Serving
@@ -51,6 +53,7 @@ def status(request: StaffRequest) -> HttpResponse:
     runs.notice_killed()
     backlogs = _backlogs()
     free = shutil.disk_usage(settings.TRIAGEM_HOME).free
+    mailbox = Mailbox.get()
     context = {
         "services": _services(backlogs or {}),
         "broker_is_down": backlogs is None,
@@ -60,6 +63,8 @@ def status(request: StaffRequest) -> HttpResponse:
         "disk_is_short": free < MIN_FREE_BYTES,
         "mail_is_set_up": settings.MAIL_IS_SET_UP,
         "mail_failures": mail.failures(),
+        "mailbox": mailbox,
+        "mailbox_failure": mailbox and health.failure_of(mailbox),
         "serving": Serving.get(),
         "run": Run.objects.exclude(kind=Run.Kind.LABEL_CHECK).first(),
         "unscreened": Petition.objects.filter(screened=False).count(),
