@@ -6,22 +6,29 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import BooleanField, Count
+from django.db.models.expressions import RawSQL
 
 from petitions.groups import pool
 from petitions.groups.models import Fingerprint, Membership
 from petitions.ml import related
 from petitions.ml.related import ranking
 from petitions.office.models import User
+from petitions.records import exclusions
 from petitions.records.filters import VALIDATED
-from petitions.records.models import Exclusion, Petition, PetitionQuerySet, State
+from petitions.records.models import Petition, PetitionQuerySet, State
+from petitions.records.models.choices import OPEN
 from petitions.records.parts import SUPERSEDED
-from petitions.routing.models import Forwarding
 
 DECIDED = (State.FORWARDED, State.VALIDATED, State.RECEIVED, State.REFERRED, State.CLOSED)
+JOINABLE = sorted({*OPEN, *DECIDED})
 A_GROUP = 10  # decided members at most, so that a large group crowds nothing else out
 WORTH_A_LOOK = -1.5  # the score from which an unlikely report is listed, beyond the first few
 MAX_PRECEDENTS_TRIED = 3000
+
+# In SQL, as the ORM takes longer to build these than the database takes to run the whole query.
+_SENT = "EXISTS (SELECT 1 FROM routing_forwarding WHERE petition_id = intake_petition.id AND origin_id IN ({}))"
+_EXCLUDED = "EXISTS (SELECT 1 FROM intake_exclusion WHERE petition_id = intake_petition.id AND NOT released)"
 
 
 @dataclass
@@ -42,26 +49,21 @@ class _Ranked(NamedTuple):
     match: ranking.Match
 
 
-def joinable() -> PetitionQuerySet:
-    """A petition that is kept from a member of staff has a route of its own, so it is decided alone."""
-    excluded = Exclusion.objects.filter(petition=OuterRef("pk"), released=False)
-    return Petition.objects.filter(~Exists(excluded), redacted=False).exclude(
-        state__in=[State.HISTORY, *SUPERSEDED]
-    )
-
-
 def offerable_to(user: User) -> PetitionQuerySet:
     """What the person reads, and what their unit sent on: or no later report could follow an earlier one.
 
     They can no longer read the latter, so it is shown as a look-up would show it, and never if it is secret.
     """
-    readable = Petition.objects.visible_to(user).filter(pk=OuterRef("pk"))
-    sent = Forwarding.objects.filter(petition=OuterRef("pk"), origin__in=user.unit_ids)
-    return joinable().filter(Q(Exists(readable)) | Q(Exists(sent), secret=False), blind=False)
+    sent = RawSQL(_SENT.format(", ".join(["%s"] * len(user.unit_ids)) or "NULL"), user.unit_ids, BooleanField())
+    known = Petition.objects.visible_to(user) | Petition.objects.filter(sent, secret=False)
+    nobody_excluded = RawSQL(f"NOT {_EXCLUDED}", [], BooleanField())
+    return known.filter(nobody_excluded, blind=False, redacted=False, state__in=JOINABLE)
 
 
 def may_be_grouped(user: User, petition: Petition) -> bool:
-    return not petition.is_blind_for(user) and joinable().filter(pk=petition.pk).exists()
+    """A petition that is kept from a member of staff has a route of its own, so it is decided alone."""
+    is_fit = petition.state in JOINABLE and not petition.redacted and not petition.is_blind_for(user)
+    return is_fit and not exclusions.in_force(petition)
 
 
 def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
@@ -72,7 +74,9 @@ def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
         return None
     ranked = _rank(own, offerable_to(user))
     ids = [each.fingerprint.petition_id for each in ranked]
-    readable = set(Petition.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True))
+    readable = (
+        set(Petition.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True)) if ids else ()
+    )
     chosen: dict[int, _Ranked] = {}
     groups: set[int | None] = set()
     for pk, each in zip(ids, ranked, strict=True):
@@ -80,7 +84,7 @@ def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
         if (each.match.is_likely or is_listed) and not (each.group and each.group in groups):
             chosen[pk] = each
             groups.add(each.group)
-    found = Petition.objects.select_related("area", "unit", "destination", "claimed_by").in_bulk(chosen)
+    found = Petition.objects.select_related("area", "unit", "destination").in_bulk(chosen)
     counts, words = sizes(user, groups), related.SharedWords(petition.readable_matter, own.terms)
     return [
         Candidate(found[pk], match.is_likely, pk in readable, words.of(row.terms), group, counts.get(group, 1))
@@ -116,9 +120,9 @@ def precedents(user: User, petition: Petition) -> list[Petition]:
 
 
 def sizes(user: User, groups: Iterable[int | None]) -> dict[int | None, int]:
-    members = Membership.objects.filter(
-        Petition.objects.countable_by(user).as_exists(), group__in=set(groups) - {None}
-    )
+    if not (wanted := set(groups) - {None}):
+        return {}
+    members = Membership.objects.filter(Petition.objects.countable_by(user).as_exists(), group__in=wanted)
     return dict(members.values_list("group").annotate(Count("pk")))
 
 
@@ -126,10 +130,12 @@ def _rank(own: Fingerprint, petitions: PetitionQuerySet) -> list[_Ranked]:
     compared = pool.compare(own.value)
     crowding = compared.comparison.crowding
     scores = compared.comparison.scores - crowding
-    others = petitions.exclude(pk=own.petition_id)
+    best = ranking.best_first(scores, ranking.POSSIBLE)
     shortlist: dict[int, int | None] = {}
     taken: Counter[int | None] = Counter()
-    for row, _pk, state, group in _among(others, compared, ranking.best_first(scores, ranking.POSSIBLE)):
+    for row, _pk, state, group in _among(
+        petitions, compared, best[compared.petition_ids[best] != own.petition_id]
+    ):
         decided_group = group if state in DECIDED else None
         taken[decided_group] += 1
         if decided_group is None or taken[decided_group] <= A_GROUP:
@@ -149,13 +155,12 @@ def _among(
 
     It asks for more and more at a time, so what the reader may not see never hides what they may.
     """
-    stored = Fingerprint.objects.filter(petitions.as_exists())
-    start, size = 0, 100
+    values = petitions.values_list("fingerprint", "pk", "state", "membership__group")
+    start, size = 0, 150
     while len(chunk := rows[start : start + size]):
+        found = {
+            fingerprint: rest for fingerprint, *rest in values.filter(pk__in=compared.petition_ids[chunk].tolist())
+        }
         ids = compared.ids[chunk].tolist()
-        values = stored.filter(pk__in=ids).values_list(
-            "pk", "petition", "petition__state", "petition__membership__group"
-        )
-        found = {pk: rest for pk, *rest in values}
         yield from ((row, *found[pk]) for row, pk in zip(chunk.tolist(), ids, strict=True) if pk in found)
         start, size = start + size, min(4 * size, 5000)

@@ -126,7 +126,7 @@ def current_spikes(request: StaffRequest) -> HttpResponse:
 
 def _membership(user: User, petition: Petition) -> dict[str, Any]:
     """A group of which the person can count no other member is not shown, or it would give a secret one away."""
-    membership = Membership.objects.filter(petition=petition).select_related("joining__user").first()
+    membership = Membership.objects.filter(petition=petition).first()
     size = candidates.sizes(user, [membership.group_id]).get(membership.group_id, 0) if membership else 0
     return {"membership": membership if size > 1 and not petition.is_blind_for(user) else None, "size": size}
 
@@ -135,14 +135,12 @@ def _listed(user: User, petition: Petition, found: list[Candidate]) -> dict[str,
     petitions = [each.petition for each in found]
     decided = sorted((each for each in petitions if each.state in DECIDED), key=joining.precedence)
     waiting = [each for each in petitions if each.state not in DECIDED]
-    decidable = Petition.objects.decidable_by(user).filter(pk__in=[each.pk for each in waiting])
-    own = set(decidable.values_list("pk", flat=True))
     several = {pk for pk, each in scoring.latest_by_petition(waiting).items() if each.prediction.get("parts")}
 
     def obstacle(other: Petition) -> str:
         if other in decided:
             return ""
-        if other.pk not in own:
+        if other.unit_id not in user.unit_ids and not Petition.objects.decidable_by(user).contains(other):
             return _("Only the prosecutors of %(unit)s can decide this petition.") % {"unit": other.unit}
         if (holder := claims.holder(other)) and holder != user:
             return _("%(who)s is reviewing this petition now.") % {"who": holder}

@@ -10,7 +10,6 @@ from petitions.cli.base import BaseCommand, file_errors, read_columns, require_t
 from petitions.documents import extraction
 from petitions.groups.fingerprints import day_of
 from petitions.imports.columns import COLUMNS, filled
-from petitions.imports.dates import month_first_example, parse_date
 from petitions.imports.rows import storable
 from petitions.intake.offers import details_of
 from petitions.learning.foreground import ensure_model
@@ -29,6 +28,7 @@ from petitions.suggestions.models import Serving
 from petitions.suggestions.predicting import predict
 from petitions.tables import Row, Table
 from petitions.tables.annotations import TASK_ID
+from petitions.tables.dates import month_first_example, parse_date
 from petitions.tables.table import Integer
 from petitions.tables.writing import write_jsonl
 
