@@ -49,6 +49,7 @@ def _eligible(rule: AutoRule) -> PetitionQuerySet:
         decisions=None,
         auto_match=None,
         exclusions=None,
+        proposal=None,
     ).filter(Q(clerk_area=None) | Q(clerk_area=rule.area_id))
 
 

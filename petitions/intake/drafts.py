@@ -12,8 +12,9 @@ from petitions.intake.registration import register
 from petitions.lib.errors import Conflict
 from petitions.office.models import User
 from petitions.records import history, secrecy
-from petitions.records.models import Petition, Reason
+from petitions.records.models import Exclusion, Petition, Reason
 from petitions.records.search.terms import terms_in
+from petitions.routing import restriction
 from petitions.screening import urgency
 
 
@@ -27,20 +28,33 @@ def find(user: User, draft: uuid.UUID, text: str) -> tuple[Petition | None, uuid
 
 
 def save(
-    user: User, draft: uuid.UUID | None, typed: Petition, attachment_ids: Sequence[int], received_on: date | None
+    user: User,
+    draft: uuid.UUID | None,
+    typed: Petition,
+    attachment_ids: Sequence[int],
+    received_on: date | None,
+    *,
+    about: User | None = None,
 ) -> tuple[Petition, bool]:
-    """Register the form, or else correct the petition that it already became. Return it and whether it is new."""
+    """Register the form, or else correct the petition that it already became. Return it and whether it is new.
+
+    `about` is a member of staff of whom it complains.
+    """
+
+    def restrict(petition: Petition) -> None:
+        restriction.restrict(user, petition, [about.pk] if about else [], Exclusion.Ground.MARKED)
+
     first, urgent, secret = None, typed.urgent, typed.secret  # as ticked, before `register` sets them
     if draft:
         first, typed.key = find(user, draft, typed.text)
     if first is None:
-        first, is_new = register(user, typed, attachment_ids)
+        first, is_new = register(user, typed, attachment_ids, on_save=restrict)
         if is_new:
             return first, True
         if first.registered_by_id != user.pk:
             raise Conflict(_("Another petition already has this number in the official system."))
     with transaction.atomic():
-        petition = Petition.objects.visible_to(user).lock(first.pk)
+        petition = Petition.objects.receipt_for(user).lock(first.pk)
         if history.events(petition).filter(action=amendment.AMENDED).exclude(user=user).exists():
             message = _("This account is already petition %(protocol)s, which a colleague has since corrected.")
             raise Conflict(message % {"protocol": petition})
@@ -53,6 +67,7 @@ def save(
             urgency.flag(user, petition, Reason.PERSON)
         if secret:
             secrecy.flag(user, petition, Reason.PERSON)
+        restrict(petition)
     return petition, False
 
 

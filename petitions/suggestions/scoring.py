@@ -6,9 +6,11 @@ This is the only writer of `Petition.scored` and `Petition.suggested_area`.
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from petitions.lib import locks
+from petitions.lib.compiled import compiled
 from petitions.office.actors import Actor
 from petitions.records import matter
 from petitions.records.models import Petition, PetitionQuerySet
@@ -75,7 +77,13 @@ def reveal(petition: Petition) -> None:
 
 def latest(petition: Petition) -> Suggestion | None:
     """The newest suggestion for the text as it now stands."""
-    return latest_by_petition([petition]).get(petition.pk)
+    return next(iter(_latest(petition.pk, Suggestion.checksum(petition.text))), None)
+
+
+@compiled
+def _latest(petition_id: int, checksum: int) -> QuerySet[Suggestion]:
+    current = Suggestion.objects.filter(petition=petition_id, text_checksum=checksum)
+    return current.select_related("version").order_by("-pk")[:1]
 
 
 def latest_by_petition(petitions: Iterable[Petition]) -> dict[int, Suggestion]:

@@ -1,5 +1,6 @@
 """Recusal, and complaints about staff."""
 
+import uuid
 from datetime import timedelta
 
 import pytest
@@ -13,7 +14,7 @@ from petitions.intake import additions, amendment, registration
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office.actors import CITIZEN, OPERATOR
 from petitions.office.models import Area, Role, Shift, Unit, User
-from petitions.records import exclusions
+from petitions.records import exclusions, history
 from petitions.records.models import Addition, Channel, Petition, Reason, RestrictedRoute, State
 from petitions.review import decisions, queue
 from petitions.review.labelling import Choice
@@ -118,6 +119,23 @@ def test_any_way_of_naming_restricts(way, helena, inspector, clerk, make_petitio
         additions.add(CITIZEN, petition := make_petition(), Addition.Kind.REPLY, COMPLAINT)
     assert not sees(helena, petition)
     assert list(queue.waiting_for(inspector)) == [petition]
+
+
+def test_the_counter_marks_it_before_anyone_is_alerted(helena, inspector, clerk, client_for):
+    form = {"text": ACCOUNT, "channel": "phone", "urgent": "on", "about": helena.pk, "draft": uuid.uuid4()}
+    for _twice in range(2):
+        client_for(clerk).post(reverse("intake"), form)
+    petition = Petition.objects.get()
+    assert not sees(helena, petition)
+    (alerted,) = history.events(petition).filter(action=alerts.ALERTED)
+    assert alerted.details["people"] == [inspector.name]
+
+
+def test_an_export_leaves_it_out(helena, prosecutor, make_petition, client_for):
+    make_petition(COMPLAINT)
+    for user in (prosecutor, helena):
+        exported = client_for(user).get(reverse("export"), {"format": "csv"})
+        assert (b"terreno" in b"".join(exported.streaming_content)) == (user == prosecutor)
 
 
 def test_one_on_its_way_is_called_back(helena, inspector, make_user, make_petition, other_unit):

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from petitions.intake import drafts, offers
-from petitions.lib.limits import DOCUMENT_BYTES
+from petitions.lib.limits import RECORDING_BYTES
 from petitions.office.models import Area, Office
 from petitions.office.places import gazetteer
 from petitions.records import history
@@ -37,12 +37,12 @@ def intake(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         petition, is_new = drafts.save(
-            user, data["draft"], form.instance, data["attachments"], data["received_on"]
+            user, data["draft"], form.instance, data["attachments"], data["received_on"], about=data["about"]
         )
         if not is_new:
             messages.warning(request, ALREADY_REGISTERED)
         return redirect("registered", petition.pk)
-    context = {"form": form, "limit": MAX_CHARACTERS, "file_limit": DOCUMENT_BYTES}
+    context = {"form": form, "limit": MAX_CHARACTERS, "file_limit": RECORDING_BYTES}
     return render(request, "intake/form.html#form" if request.htmx else "intake/form.html", context)
 
 

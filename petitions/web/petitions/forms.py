@@ -70,6 +70,9 @@ class RecordForm(forms.ModelForm):
 class IntakeForm(RecordForm):
     unit = forms.ModelChoiceField(Unit.objects.none(), label=_("Unit"), required=False, empty_label=None)
     received_on = forms.DateField(label=_("Received on, if before today"), required=False, widget=DateInput)
+    about = forms.ModelChoiceField(
+        User.objects.people(), label=_("Complaint about a member of staff"), required=False, empty_label=_("No")
+    )
     draft = forms.UUIDField(initial=uuid.uuid4, required=False, widget=KEPT_IN_DRAFT)
 
     class Meta(RecordForm.Meta):

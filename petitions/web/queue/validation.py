@@ -8,15 +8,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django_htmx.http import trigger_client_event
 
+from petitions.groups import candidates
 from petitions.lib.errors import Conflict
 from petitions.office import audit
 from petitions.office.models import Area
 from petitions.office.models.areas import area_with_code
 from petitions.records import history
 from petitions.records.closing import ClosingReason
-from petitions.records.filters import VALIDATED
 from petitions.records.models import Outcome, Petition, State
-from petitions.records.search import similarity
 from petitions.records.states import TO_REVIEW
 from petitions.review import claims, corrections, decisions, labelling, queue
 from petitions.web.advice import advice_on
@@ -145,9 +144,7 @@ def late_advice(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 def similar(request: StaffRequest, pk: int) -> HttpResponse:
-    visible = Petition.objects.visible_to(request.user)
-    petition = get_object_or_404(visible, pk=pk)
-    validated = visible.filter(VALIDATED, area__isnull=False).exclude(pk=pk).select_related("area")
-    cases = [] if petition.is_blind_for(request.user) else similarity.similar(validated, petition.readable_matter)
+    petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
+    cases = candidates.precedents(request.user, petition)
     audit.record_each(request.user, history.LISTED, (case.pk for case in cases))
     return render(request, "queue/similar.html", {"cases": cases})
