@@ -78,8 +78,8 @@ def _clear(message_id: int) -> tuple[Message, EmailMessage] | None:
     now, due = timezone.now(), Message.objects.filter(pk=message_id, status=Status.PENDING)
     if (message := due.first()) is None:
         return None
-    Petition.objects.lock(parts.origin(message.petition).pk)
-    Petition.objects.lock(message.petition_id)
+    for pk in sorted({parts.origin(message.petition).pk, message.petition_id}):
+        Petition.objects.lock(pk)
     # Last in the order of locks. It keeps two workers from both finding room under a daily limit.
     config = AnswerSettings.objects.select_for_update().first() or AnswerSettings()
     if correspondence := codes.correspondence_of(message.petition):

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from petitions.answers import acknowledgement, configuration, tasks
-from petitions.answers.models import AnswerSettings
+from petitions.answers.models import AnswerSettings, Message
 from petitions.records.closing import ClosingReason
 from petitions.records.models import Channel
 from petitions.review import decisions
@@ -47,7 +47,8 @@ def later(time_machine, mailoutbox):
         time_machine.move_to(timezone.now() + timedelta(**passed or {"minutes": 11}))
         before = len(mailoutbox)
         tasks.end_waits()
-        for _turn in range(2):  # the job sends itself again
+        tasks.answer_citizens()
+        if Message.objects.filter(send_at__lte=timezone.now()).exists():  # the job sends itself again
             tasks.answer_citizens()
         return mailoutbox[before:]
 
@@ -58,10 +59,10 @@ def later(time_machine, mailoutbox):
 def filed(answering, make_petition):
     """A petition with a correspondence, whose code is `petition.code`."""
 
-    def file(*, safe_to_write=False, confirmed=True, **fields):
+    def file(*, safe_to_write=False, confirmed=True, acknowledge=True, **fields):
         petition = make_petition(**{"contact": ADDRESS, "channel": Channel.WEB} | fields)
         petition.code = acknowledgement.open_correspondence(
-            petition, safe_to_write=safe_to_write, confirmed=confirmed
+            petition, safe_to_write=safe_to_write, confirmed=confirmed, acknowledge=acknowledge
         )
         return petition
 
@@ -69,11 +70,9 @@ def filed(answering, make_petition):
 
 
 @pytest.fixture
-def petition(filed, later):
-    """Its citizen has a confirmed address, and has had the acknowledgement."""
-    petition = filed()
-    assert len(later()) == 1
-    return petition
+def petition(filed):
+    """Its citizen has a confirmed address, and no acknowledgement is on its way."""
+    return filed(acknowledge=False)
 
 
 @pytest.fixture

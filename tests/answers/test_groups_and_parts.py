@@ -12,11 +12,10 @@ from tests.splitting.cases import HEALTH, OPENING, SCHOOL, TEXT, share
 
 
 @pytest.fixture
-def divided(filed, rule, prosecutor, later):
+def divided(filed, rule, prosecutor):
     rule("Promotoria da Saúde", area="HEA")
     rule("Promotoria da Educação", area="EDU")
-    whole = filed(text=TEXT)
-    later()
+    whole = filed(text=TEXT, acknowledge=False)
     shares = [share(whole, "HEA", OPENING, HEALTH), share(whole, "EDU", OPENING, SCHOOL)]
     parts = splits.split(prosecutor, whole.pk, whole.revision, shares)
     pass_screening(*parts)
@@ -25,9 +24,8 @@ def divided(filed, rule, prosecutor, later):
 
 
 def test_each_member_of_a_group_is_answered_by_its_own_rules(filed, prosecutor, later, visit):
-    first, second = (filed(contact=f"{name}@correio.example") for name in ("ana", "bia"))
+    first, second = (filed(contact=f"{name}@correio.example", acknowledge=False) for name in ("ana", "bia"))
     unsafe = filed(unsafe_to_contact=True)
-    later()
     joining.join(prosecutor, first.pk, 0, {second.pk: 0, unsafe.pk: 0}, Choice(reason=ClosingReason.HANDLED))
     to_first, to_second = later()
     assert (to_first.to, to_second.to) == (["ana@correio.example"], ["bia@correio.example"])

@@ -77,7 +77,7 @@ def test_guessing_is_slowed_and_locks_nobody_else_out(petition, filed, visit, cl
 )
 def test_when_the_unit_is_named(filed, rule, decide, later, visit, client_for, prosecutor, fields, named):
     unit = rule("Promotoria da Mulher", area="HEA")
-    petition = filed(name="Zuleica Braga", **fields)
+    petition = filed(name="Zuleica Braga", contact="", **fields)
     decide(petition)
     later()
     response = visit(petition)

@@ -1,10 +1,12 @@
 """What is mailed, and to whom."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.files.base import ContentFile
 
-from petitions.answers import acknowledgement, addresses, codes, following, notices, replies
-from petitions.answers.models import Correspondence, Message
+from petitions.answers import acknowledgement, addresses, codes, following, notices, replies, sending
+from petitions.answers.models import Correspondence, Kind, Message
 from petitions.intake import amendment, attachments, registration
 from petitions.office.actors import CITIZEN, OPERATOR
 from petitions.privacy import data_requests, erasure, secrecy
@@ -89,21 +91,23 @@ def test_secrecy_or_danger_recorded_after_queueing_stops_the_message(filed, late
     assert secret.protocol in message.body
 
 
-def test_an_unconfirmed_address_gets_one_neutral_message_a_day(filed, close, later):
+def test_an_unconfirmed_address_gets_one_neutral_message_a_day(filed, close, later, monkeypatch):
+    monkeypatch.setattr(sending, "POSTPONED_UP_TO", timedelta(hours=36))
     first = filed(confirmed=False)
-    others = [filed(confirmed=False, contact=f"zu.leica+{n}@correio.example") for n in range(9)]
+    others = [filed(confirmed=False, contact=f"zu.leica+{n}@correio.example") for n in range(2)]
     close(first)
     (message,) = later()
     assert not any(each.code in message.body for each in [first, *others])
     assert "encerrado" not in message.body
     assert later(hours=23) == []
-    assert [len(later(hours=24, minutes=1)) for _day in range(9)] == [1] * 6 + [0] * 3
+    assert [len(later(hours=24, minutes=1)) for _day in range(2)] == [1, 0]
 
 
-def test_a_robot_that_starts_petitions_is_not_answered_for_ever(filed, later):
-    for _each in range(7):
+def test_a_robot_that_starts_petitions_is_not_answered_for_ever(filed, later, monkeypatch):
+    monkeypatch.setitem(sending.DAILY_LIMITS, Kind.ACKNOWLEDGEMENT, 2)
+    for _each in range(3):
         filed()
-    assert len(later()) == 5
+    assert len(later()) == 2
 
 
 def test_whoever_got_the_code_on_registering_confirms_with_it(filed, close, later, client):
