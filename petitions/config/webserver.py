@@ -4,16 +4,18 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import connections
+from django.db import DatabaseError, connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 
 from petitions.config.settings.environment import env
+from petitions.portal import submission
 
 MAX_PROCESSES = 4  # unless the environment asks for more
 THREADS = 8  # in each process. Each keeps a database connection open.
@@ -44,6 +46,8 @@ class WebServer(BaseApplication):
     def load(self) -> Any:
         application = get_wsgi_application()
         reverse("healthz")  # imports every page once, ahead of the fork and of the first visitor
+        with suppress(DatabaseError):  # the server must start without its database too
+            submission.warm_up()
         connections.close_all()
         gc.freeze()  # or a request would now and then wait while the collector walks all that was imported
         return _accepting_chunked_bodies(application)

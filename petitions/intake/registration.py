@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -15,6 +16,7 @@ from stdnum.br import cpf
 
 from petitions.intake import attachments
 from petitions.lib import bulk, locks
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.actors import SYSTEM, Actor, account_of
@@ -160,17 +162,22 @@ def time_of_receipt(day: date | None, registered: datetime) -> datetime:
 
 
 def _unit_for(actor: Actor, chosen: int | None) -> int:
-    units = Unit.objects.filter(active=True).order_by("pk").values_list("pk", flat=True)
     if not isinstance(actor, User):
-        if (unit := units.filter(pk=chosen or 0, outside=False).first()) is None:
+        if not (chosen and _own_unit(chosen)):
             raise Refusal(gettext("Choose one of the office's active units."))
-        return unit
+        return chosen
+    units = Unit.objects.filter(active=True).order_by("pk").values_list("pk", flat=True)
     actor.require(Role.CLERK, Role.PROSECUTOR)
     if not (own := list(units.filter(pk__in=actor.unit_ids))):
         raise Refusal(gettext("You are not in any unit yet. Ask an administrator to add you to one."))
     if chosen and chosen not in own:
         raise Refusal(gettext("You can register petitions only in your own units."))
     return chosen or own[0]
+
+
+@compiled
+def _own_unit(pk: int) -> QuerySet[Unit, int]:
+    return Unit.objects.filter(pk=pk, active=True, outside=False).order_by().values_list("pk", flat=True)
 
 
 def _alert_if_urgent(petition: Petition) -> None:

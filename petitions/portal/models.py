@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.compiled import compiled
 from petitions.office.models import Unit
 
 
@@ -27,4 +28,9 @@ class Portal(models.Model):
 
     @classmethod
     def get(cls) -> Portal:
-        return next(iter(cls.objects.all()), cls(pk=1))
+        return next(iter(_stored()), None) or cls(pk=1)
+
+
+@compiled
+def _stored() -> models.QuerySet[Portal]:
+    return Portal.objects.all()

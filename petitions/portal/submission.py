@@ -11,6 +11,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from django.core.files import File
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
@@ -19,7 +20,8 @@ from django.utils.translation import gettext_lazy as _
 from petitions.answers import codes
 from petitions.answers.acknowledgement import open_correspondence
 from petitions.intake import attachments
-from petitions.intake.registration import register
+from petitions.intake.registration import Registrar, register
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.actors import CITIZEN, SYSTEM
@@ -28,6 +30,7 @@ from petitions.office.places import comarca_of
 from petitions.portal.models import Portal
 from petitions.records import history
 from petitions.records.models import Attachment, Channel, Identity, Petition
+from petitions.records.models.petition import matter_in
 from petitions.routing.models import Rule
 from petitions.routing.rules import RuleBook
 
@@ -113,6 +116,13 @@ def submit(portal: Portal, report: Report, *, in_flood: bool = False) -> Receipt
     return Receipt(petition, _code(petition, report))
 
 
+def warm_up() -> None:
+    """Load what analysing a report needs. It takes a second, which each thread would spend at the same time."""
+    if Portal.get().is_on:
+        text = "Meu nome é Ana Souza, moro na Rua das Flores, 10. Fui ameaçada de morte e peço providências."
+        Registrar().complete(Petition(text=text, identity=Identity.ANONYMOUS, matter=matter_in(text)))
+
+
 def _code(petition: Petition, report: Report) -> str:
     return open_correspondence(petition, safe_to_write=bool(report.safe_to_write))
 
@@ -121,10 +131,14 @@ def _unit_of_place(petition: Petition) -> int | None:
     """No area is known yet, so only a comarca's general rule can say. Its unit must have someone to review it."""
     if not (comarca := comarca_of(petition.municipality)):
         return None
-    general = Rule.objects.filter(comarca=comarca, area=None).select_related("unit")
-    usable = (rule for rule in general if User.objects.prosecutors().filter(units=rule.unit_id).exists())
-    route = RuleBook(rule for rule in usable if not rule.unit.outside).route(comarca, "", seed=petition.lot)
+    route = RuleBook(_general_rules(comarca)).route(comarca, "", seed=petition.lot)
     return route.unit.pk if route else None
+
+
+@compiled
+def _general_rules(comarca: str) -> QuerySet[Rule]:
+    staffed = Exists(User.objects.prosecutors().filter(units=OuterRef("unit")))
+    return Rule.objects.filter(staffed, comarca=comarca, area=None, unit__outside=False).select_related("unit")
 
 
 def _digest(file: File) -> str:

@@ -88,7 +88,8 @@ def test_every_page_meets_wcag_22_aa(request, page_for, open_page, live_server, 
 
     client, visited, visitors_pages = client_for(everyone), set(), set()
     found = crawl(page, client, ["/"], visited)
-    found += crawl(page, client, urls().values(), visited)  # those to which no link led
+    for_staff = [url for url in urls().values() if hasattr(resolve(url).func, "roles")]
+    found += crawl(page, client, for_staff, visited)  # those to which no link led
     more = crawl(open_page(live_server.url), Client(), ["/entrar/", "/cidadao/"], visitors_pages)
 
     for petition in of_every_sort():

@@ -5,6 +5,7 @@ import uuid
 from functools import lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -13,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from petitions.answers import wording
 from petitions.answers.models import AnswerSettings
+from petitions.lib.compiled import compiled
 from petitions.office.models import Municipality, Office
 from petitions.portal import submission
 from petitions.portal.models import Portal
@@ -85,5 +87,9 @@ def _form_page(request: HttpRequest, form: ReportForm, status: int, **context: A
 
 
 def _offered() -> dict[str, Any]:
-    municipalities = tuple(Municipality.objects.values_list("name", flat=True))
-    return {"municipalities": municipalities, "gives_answers": AnswerSettings.get().enabled}
+    return {"municipalities": tuple(_municipalities()), "gives_answers": AnswerSettings.get().enabled}
+
+
+@compiled
+def _municipalities() -> QuerySet[Municipality, str]:
+    return Municipality.objects.values_list("name", flat=True)

@@ -12,4 +12,4 @@ register = template.Library()
 
 @register.simple_tag
 def public_site() -> dict[str, Any]:
-    return {"name": Office.objects.values_list("name", flat=True).get(), "portal": Portal.get()}
+    return {"name": Office.get().name, "portal": Portal.get()}
