@@ -14,10 +14,18 @@ from petitions.records.closing import ClosingReason
 from petitions.records.models import Channel, Petition
 from petitions.review import decisions
 from petitions.review.labelling import Choice
+from petitions.screening import risk
+
+CITIZEN = "Pedro Provável"
 
 
-def add() -> tuple[str, str]:
-    """Return the protocol and the code of a closed petition, with which to try the status page."""
+def protocol_and_code() -> tuple[str, str] | None:
+    """Of a closed petition, with which to try the status page."""
+    petition = Petition.objects.filter(name=CITIZEN).first()
+    return petition and (petition.protocol, acknowledgement.open_correspondence(petition))
+
+
+def add() -> None:
     config = AnswerSettings.get()
     config.enabled = True
     configuration.save_settings(OPERATOR, config)
@@ -26,6 +34,8 @@ def add() -> tuple[str, str]:
     def file(name: str, text: str) -> Petition:
         fields = {"name": name, "contact": "(00) 90000-0000", "municipality": SEAT, "channel": Channel.IN_PERSON}
         petition, _is_new = register(clerk, Petition(text=text, **fields))
+        risk.screen([petition])
+        petition.refresh_from_db()
         acknowledgement.open_correspondence(petition)
         return petition
 
@@ -47,6 +57,5 @@ def add() -> tuple[str, str]:
     close(bus, ClosingReason.HANDLED, delivered=True)
     appeals.appeal(bus, "O ônibus voltou só por uma semana. As crianças estão de novo sem transporte.")
 
-    change = file("Pedro Provável", "A padaria me devolveu o troco em balas, e faltaram dez centavos.")
+    change = file(CITIZEN, "A padaria me devolveu o troco em balas, e faltaram dez centavos.")
     close(change, ClosingReason.INSIGNIFICANT, delivered=True)
-    return change.protocol, acknowledgement.open_correspondence(change)

@@ -11,10 +11,10 @@ from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from petitions.backups.restoring import holds_data
-from petitions.demo import office
+from petitions.demo import answers, evidence, groups, handoff, mailbox, office, portal, proposals, splitting
 from petitions.demo.stories import Stories
 from petitions.lib.errors import Refusal
-from petitions.office.models import Office, User
+from petitions.office.models import Office, Unit, User
 
 
 @transaction.atomic
@@ -25,9 +25,22 @@ def load() -> dict[User, str]:
             raise Refusal(_("This database holds real data. Give the demonstration an empty TRIAGEM_HOME."))
         office.create_office()
         _play(Stories())
+        office.fill_roster()
+        _add_recent_work()
     office.fill_roster()
     users = User.objects.filter(username__in=[person.username for person in office.WITH_PASSWORD])
     return {user: _new_password(user) for user in users.order_by("pk")}
+
+
+def _add_recent_work() -> None:
+    answers.add()
+    portal.add()
+    mailbox.add_messages(Unit.objects.get(name=office.DESK))
+    evidence.add_evidence(User.objects.get(username="atendente"))
+    groups.add()
+    splitting.add_splits()
+    handoff.add()
+    proposals.add(User.objects.get(username="assessor"))
 
 
 def _play(stories: Stories) -> None:

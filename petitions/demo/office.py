@@ -52,6 +52,7 @@ class Person(NamedTuple):
 
 WITH_PASSWORD = [
     Person("atendente", "Clara Modelo", Role.CLERK, [DESK]),
+    Person("assessor", "Tiago Rascunho", Role.AIDE, [DESK]),
     Person("promotora", "Helena Exemplo", Role.PROSECUTOR, [DESK]),
     Person("promotor", "Otávio Fictício", Role.PROSECUTOR, [HEALTH]),
     Person("gestora", "Marina Amostra", Role.MANAGER, []),

@@ -1,5 +1,6 @@
 """The sidebar of each role, and the context processor that gives templates the sidebar and the theme."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
 from petitions.answers.models import AnswerSettings
+from petitions.mailbox.models import Mailbox
 from petitions.office.models import Role, User
 from petitions.screening import alerts
 
@@ -23,6 +25,7 @@ SECTIONS: dict[str, dict[str, Any]] = {
         "queue": _("Validation queue"),
         "prepare": _("Prepare decisions"),
         "inbox": _("Forwardings"),
+        "tray": _("E-mail tray"),
         "answers": _("Answers to citizens"),
         "petitions": _("Petitions"),
         "lookup": _("Look up a protocol"),
@@ -50,7 +53,10 @@ SECTIONS: dict[str, dict[str, Any]] = {
     },
 }
 # Links to what an administrator must first switch on.
-SWITCHES = {"answers": AnswerSettings.objects.filter(enabled=True)}
+SWITCHES: dict[str, Callable[[User], bool]] = {
+    "answers": lambda user: AnswerSettings.objects.filter(enabled=True).exists(),
+    "tray": lambda user: (mailbox := Mailbox.get()) is not None and mailbox.receiving_unit.pk in user.unit_ids,
+}
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
@@ -70,7 +76,7 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
     if not isinstance(user, User):
         return []
     names = [name for links in SECTIONS.values() for name in links if user.has_role(*_roles(name))]
-    urls = {name: reverse(name) for name in names if name not in SWITCHES or SWITCHES[name].exists()}
+    urls = {name: reverse(name) for name in names if name not in SWITCHES or SWITCHES[name](user)}
     above = [url for url in urls.values() if url == request.path or (url != "/" and request.path.startswith(url))]
     current = max(above, key=len, default=None)
     sections = []

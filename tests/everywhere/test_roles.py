@@ -27,7 +27,7 @@ ALLOWED = {
         municipality_options attach attachment_status attachment_viewer attachment_preview attachment_read_again
         answers answer_act new_code prepare_notice notice notice_delivered notice_again group exclusions recuse
         restrict dossier dossier_status dossier_download dossier_settle inbox_mail inbox_mail_progress
-        inbox_preview inbox_number inbox_hand_off""",
+        inbox_preview inbox_number inbox_hand_off tray tray_message tray_original tray_accept tray_set_aside""",
     (PROSECUTOR,): """
         answer_alert queue unskip review decide confirm_destination skip undo take_over late_advice similar reveal
         uncover requested_record_cover requested_record_redact
@@ -53,7 +53,7 @@ ALLOWED = {
         phrases phrases_try mail_try imports import import_progress import_rejected import_undo import_discard
         retrain cancel_run reschedule roll_back choose_member switch_suggestions make_live auto_forwarding_on
         auto_forwarding_off channels answer_settings answer_template answer_template_reset restricted_route
-        release_stranded""",
+        release_stranded mailbox_settings mailbox_state mailbox_try""",
 }
 ROLES_OF = {name: roles for roles, names in ALLOWED.items() for name in names.split()}
 

@@ -1,6 +1,7 @@
 """Once a petition is stored, each of its columns is written by one module."""
 
 import ast
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -70,9 +71,9 @@ def written_in(source):
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         receiver, _, method = ast.unparse(call.func).rpartition(".")
         keywords = {keyword.arg or "**" for keyword in call.keywords}
-        if method in ("save", "bulk_update") and "petition" in receiver.lower():
+        if method in ("save", "bulk_update") and "petition" in re.sub(r"\(.*\)", "", receiver).lower():
             written.add("save")
-        elif method in ("change", "move", "revise", "update") and receiver != "staff":
+        elif method in ("change", "move", "unclaim", "revise", "update") and receiver != "staff":
             is_other_model = method == "update" and origin(call.func, dict(assigned)) in OTHER_MODELS
             if not is_other_model and keywords <= {*COLUMNS, "**"}:
                 written |= {COLUMNS.get(keyword, keyword) for keyword in keywords}
@@ -107,6 +108,7 @@ def test_no_other_module_writes_a_column():
         ("states.move(petition, State.WAITING, returns=1)", {"returns"}),
         ("rows = Petition.objects.open()\nrows.filter(pk=1).update(urgent=True, **more)", {"urgent", "**"}),
         ("record.petition.save()", {"save"}),
+        ("Reservation(petition=petition).save()", set()),
         ("rows = Rule.objects.all()\nrows.update(area=area)", set()),
     ],
 )
