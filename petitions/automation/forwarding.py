@@ -61,7 +61,7 @@ def _confident(rule: AutoRule) -> QuerySet[Suggestion]:
         prediction__abstain=False,
         prediction__suggestions__0__label=rule.area_id,
         prediction__suggestions__0__probability__gte=rule.threshold,
-    ).exclude(prediction__has_key="parts")  # several matters, which a prosecutor must see
+    ).exclude(prediction__has_any_keys=["parts", "from_files"])  # several matters, or unchecked text of files
 
 
 @transaction.atomic

@@ -20,9 +20,10 @@ from petitions.office import audit
 from petitions.office.actors import Actor, account_of
 from petitions.office.models import Role, User
 from petitions.records import history, search, secrecy, states
-from petitions.records.models import Attachment, Identity, Petition
+from petitions.records.models import Attachment, Identity, Petition, State
 from petitions.records.models.attachments import Reading, attachment_path
 from petitions.screening import risk
+from petitions.suggestions import scoring
 
 DOWNLOADED = audit.action("read.attachment", _("Downloaded an attachment"))
 ADDED = audit.action("petition.attachment_added", _("Added an attachment"))
@@ -135,7 +136,14 @@ def remove(actor: Actor, petition: Petition, ids: Sequence[int]) -> bool:
     removed = petition.attachments.filter(pk__in=ids, removed=None).update(removed=timezone.now())
     if removed and petition.additions.filter(source__in=ids).delete()[0]:
         search.index([petition])
+        reclassify(petition)
     return _log(actor, REMOVED, petition, removed)
+
+
+def reclassify(petition: Petition) -> None:
+    """After the text of its files has changed. A petition that is decided keeps the suggestion that was shown."""
+    if petition.state == State.WAITING:
+        scoring.rescore(petition)
 
 
 def petition_of(user: User, attachment: Attachment) -> Petition:

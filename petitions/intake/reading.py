@@ -50,6 +50,7 @@ def read_attachments() -> None:
             # Meanwhile it may have been removed or erased, or claimed by another worker.
             if this.unread().filter(claimed_until=until).update(**fields) and petition and turn.text:
                 additions.add(SYSTEM, petition, additions.Kind.FILE, turn.text, source=attachment)
+                attachments.reclassify(petition)
     enqueue(read_attachments)
 
 

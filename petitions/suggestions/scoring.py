@@ -15,6 +15,7 @@ from petitions.office.actors import Actor
 from petitions.records import matter
 from petitions.records.models import Petition, PetitionQuerySet
 from petitions.records.models.petition import as_matter, matter_in
+from petitions.suggestions import files
 from petitions.suggestions.models import Serving, Suggestion
 from petitions.suggestions.predicting import predict
 
@@ -24,6 +25,11 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
     if not serving.is_on or not petitions:
         return
     predictions = predict(serving, [petition.text for petition in petitions], explain=explain, parts=explain)
+    attached = files.texts_of(petitions)
+    predictions = [
+        files.reconsider(serving, petition.text, prediction, attached.get(petition.pk, ""), explain=explain)
+        for petition, prediction in zip(petitions, predictions, strict=True)
+    ]
     with transaction.atomic():
         locks.share_configuration()  # before any row, or an area merge would deadlock with this
         # An edit, a switch of models or a repeated task may have come first.
@@ -32,6 +38,7 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
         now = Serving.get()
         if (now.version_id, now.member) != (serving.version_id, serving.member):
             return
+        attached_now = files.texts_of(petitions)
         suggestions = [
             Suggestion(
                 petition=current[petition.pk],
@@ -41,7 +48,9 @@ def score(petitions: list[Petition], *, explain: bool) -> None:
                 prediction=prediction,
             )
             for petition, prediction in zip(petitions, predictions, strict=True)
-            if petition.pk in current and current[petition.pk].text == petition.text
+            if petition.pk in current
+            and current[petition.pk].text == petition.text
+            and attached_now.get(petition.pk) == attached.get(petition.pk)
         ]
         Suggestion.objects.bulk_create(suggestions)
         # The model also knows the office's own boilerplate.
