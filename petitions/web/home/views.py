@@ -12,6 +12,7 @@ from petitions.inbox import receiving
 from petitions.jobs.models import Heartbeat
 from petitions.jobs.queues import SHORT
 from petitions.learning.models import Run
+from petitions.mailbox import health as mailbox_health
 from petitions.office import readiness
 from petitions.office.models import Role, User
 from petitions.privacy import data_requests
@@ -60,6 +61,7 @@ def home(request: StaffRequest) -> HttpResponse:
 
 
 def _problems(user: User) -> Iterator[readiness.Problem]:
+    yield from mailbox_health.problems(user)
     yield from restrictions.problems(user)
     if user.is_administrator:
         yield from readiness.warnings()
