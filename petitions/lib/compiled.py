@@ -87,6 +87,8 @@ class _Statement:
             numbered = self.sql % tuple("%s" if slot is None else f"${slot + 1}" for slot in self.slots)
             constants = [param for slot, param in zip(self.slots, self.params, strict=True) if slot is None]
             with connection.wrap_database_errors:
+                # Or Postgres would go on planning those for which a plan with the values looks a little cheaper.
+                connection.connection.execute("SET plan_cache_mode = force_generic_plan")
                 connection.connection.execute(f"PREPARE {self.name} AS {numbered}", constants)
             names.add(self.name)
         return True

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection, connections, transaction
 from django.utils import timezone
 
 from petitions.lib.compiled import compiled
@@ -15,7 +15,7 @@ def matching(ids, name, since, *, urgent):
 
 @pytest.mark.parametrize("behind_pooler", [False, True])
 def test_it_gives_what_the_queryset_would_for_each_set_of_arguments(behind_pooler, make_petition, monkeypatch):
-    monkeypatch.setattr(connection, "behind_pooler", behind_pooler, raising=False)
+    monkeypatch.setattr(connections["default"], "behind_pooler", behind_pooler, raising=False)
     names = ["Ana", "D'Ávila 100%s $1", ""]
     ids = [make_petition(name=name, urgent=urgent).pk for name in names for urgent in (False, True)]
     rows, found = compiled(matching), 0
