@@ -109,8 +109,12 @@ def confirm(actor: Actor, correspondence: Correspondence) -> None:
     if not correspondence.confirmed:
         correspondence.confirmed = True
         correspondence.save(update_fields=["confirmed"])
-        history.log(actor, CONFIRMED, correspondence.petition)
-        retry(correspondence.petition)
+        petition = correspondence.petition
+        history.log(actor, CONFIRMED, petition)
+        # One that was taken for a robot's got none, and nothing else carries the code.
+        if not (has_code(petition) or petition.messages.filter(kind=Kind.ACKNOWLEDGEMENT).exists()):
+            Message.objects.create(petition=petition, kind=Kind.ACKNOWLEDGEMENT, send_at=timezone.now())
+        retry(petition)
 
 
 def follow_contact(correspondence: Correspondence) -> None:

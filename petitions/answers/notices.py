@@ -73,8 +73,7 @@ def news_of(petition: Petition) -> News:
 
 def last_told(petition: Petition) -> Message | None:
     """The last notice that the citizen has, or may have. One that they have appealed needs no correction."""
-    reached = Q(given__isnull=False) | Q(mailed__isnull=False) | Q(ended__isnull=False)
-    last = petition.messages.filter(reached, kind__in=NOTICES).order_by("pk").last()
+    last = _last_reached(petition)
     return None if last is None or last.ended else last
 
 
@@ -89,7 +88,8 @@ def follow(petition: Petition, send_at: datetime | None) -> Message | None:
     if petition.redacted:
         return None
     told, news = last_told(petition), news_of(petition)
-    newer = _standing(petition).filter(pk__gt=told.pk if told else 0, ended=None)
+    reached = _last_reached(petition)
+    newer = _standing(petition).filter(pk__gt=reached.pk if reached else 0, ended=None)
     has_news = news != (News.of(told) if told else UNDECIDED)
     kept = next((each for each in newer if has_news and News.of(each) == news), None)
     newer.exclude(pk=kept.pk if kept else 0).update(status=Status.CANCELLED, send_at=None)
@@ -177,6 +177,11 @@ def to_deliver(user: User) -> QuerySet[Message]:
     later = Message.objects.filter(petition=OuterRef("petition"), pk__gt=OuterRef("pk"), kind__in=NOTICES)
     outstanding = Message.objects.filter(owed, stuck, petitions.as_exists(), ended=None)
     return outstanding.filter(~Exists(later.exclude(status=Status.CANCELLED))).order_by("pk")
+
+
+def _last_reached(petition: Petition) -> Message | None:
+    reached = Q(given__isnull=False) | Q(mailed__isnull=False) | Q(ended__isnull=False)
+    return petition.messages.filter(reached, kind__in=NOTICES).order_by("pk").last()
 
 
 def _standing(petition: Petition) -> QuerySet[Message]:

@@ -4,16 +4,16 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from petitions.answers import appeals, notices, replies
-from petitions.answers.models import Status
+from petitions.answers import acknowledgement, appeals, codes, notices, replies
+from petitions.answers.models import Kind, Message, Status
 from petitions.inbox import receiving
 from petitions.lib.dates import format_date
 from petitions.lib.errors import Conflict, Refusal
-from petitions.office.actors import SYSTEM
-from petitions.office.models import Area, Role
+from petitions.office.actors import CITIZEN, SYSTEM
+from petitions.office.models import Area, Role, Unit
 from petitions.records import history
 from petitions.records.closing import ClosingReason
-from petitions.records.models import Addition, Identity, Outcome, Source, State
+from petitions.records.models import Addition, Channel, Identity, Outcome, Source, State
 from petitions.review import decisions, labelling, queue
 from petitions.review.labelling import Choice
 from petitions.routing import forwarding
@@ -173,6 +173,33 @@ def test_an_appeal_reopens_and_a_second_closing_is_announced_too(petition, close
     close(petition)
     (message,) = later()
     assert "foi encerrado" in message.body and "substitui" not in message.body
+
+
+def test_an_appeal_leaves_earlier_notices_as_given(petition, close, later, unit):
+    earlier = Message.objects.create(
+        petition=petition, kind=Kind.FORWARDING, unit=unit, status=Status.SENT, given=timezone.now()
+    )
+    close(petition)
+    later()
+    appeals.appeal(petition, "Falta remédio ainda.")
+    later()
+    earlier.refresh_from_db()
+    assert earlier.status == Status.SENT
+
+
+def test_an_appeal_to_a_unit_that_has_closed_reaches_another(petition, close, unit, other_unit, make_user):
+    close(petition)
+    colleague = make_user(Role.PROSECUTOR, units=[other_unit])
+    Unit.objects.filter(pk=unit.pk).update(active=False)
+    appeals.appeal(petition, "Falta remédio ainda.")
+    assert queue.claim_next(colleague) == petition
+
+
+def test_someone_taken_for_a_robot_gets_the_code_on_confirming_the_address(filed, later):
+    petition = filed(channel=Channel.EMAIL, confirmed=False, acknowledge=False)
+    acknowledgement.confirm(CITIZEN, codes.correspondence_of(petition))
+    (message,) = later()
+    assert petition.code in message.body
 
 
 def test_only_a_prosecutor_takes_a_late_appeal(petition, close, later, visit, clerk, prosecutor):
