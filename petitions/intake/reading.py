@@ -48,19 +48,22 @@ def read_attachments() -> None:
         with transaction.atomic():
             petition = Petition.objects.lock_if_any(attachment.petition_id or 0)
             # Meanwhile it may have been removed or erased, or claimed by another worker.
-            if this.unread().filter(claimed_until=until).update(**fields) and petition and turn.text:
-                additions.add(SYSTEM, petition, additions.Kind.FILE, turn.text, source=attachment)
-                attachments.reclassify(petition)
+            if this.unread().filter(claimed_until=until).update(**fields) and petition:
+                _add(petition, attachment, turn.text)
     enqueue(read_attachments)
 
 
 def read_for_form(user: User, file: File) -> tuple[Attachment, Turn]:
-    """Store a file dropped on a form, and take its first turn now, for the clerk to put in the account."""
+    """Store a file dropped on a form, and take its first turn now, for the clerk to put in the account.
+
+    The clerk may cut or replace that text, so a worker still reads the whole file once the form is saved.
+    """
     attachment = attachments.store(user, file)
     if attachment.kind in (*RECORDINGS, Kind.SPREADSHEET):  # a table would swamp the account
         return attachment, Turn()
     turn, fields = _take_turn(attachment)
-    Attachment.objects.filter(pk=attachment.pk).update(**fields)
+    if fields.get("reading") == Reading.FAILED:
+        Attachment.objects.filter(pk=attachment.pk).update(**fields)
     return attachment, turn
 
 
@@ -75,6 +78,18 @@ def read_again(user: User, attachment_id: int) -> Petition:
     ):
         risk.hold(petition)
     return petition
+
+
+def _add(petition: Petition, attachment: Attachment, text: str) -> None:
+    """Only the lines that the account lacks, word for word: a clerk may have put the file's text there."""
+    account = _words(petition.text)
+    if new := "\n".join(line for line in text.splitlines() if not line or _words(line) not in account).strip():
+        additions.add(SYSTEM, petition, additions.Kind.FILE, new, source=attachment)
+        attachments.reclassify(petition)
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(text.split())} "
 
 
 def _next() -> Attachment | None:

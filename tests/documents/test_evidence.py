@@ -84,15 +84,23 @@ def test_scans_past_the_limit_are_reported(page_a_turn, monkeypatch):
     assert found.text == "Folha 1\n\nFolha 2" and "primeiras 2" in found.unread[0]
 
 
-def test_the_desk_gets_the_first_pages_and_the_worker_only_the_rest(page_a_turn, client_for, clerk):
-    answer = (
-        client_for(clerk).post(reverse("read_document"), {"file": SimpleUploadedFile("a.tif", scan(1, 2))}).json()
-    )
+def test_the_desk_gets_the_first_pages_and_the_worker_adds_only_the_rest(page_a_turn, client_for, clerk):
+    file = SimpleUploadedFile("a.tif", scan(1, 2))
+    answer = client_for(clerk).post(reverse("read_document"), {"file": file}).json()
     assert answer["text"] == "Folha 1" and "por máquina" in answer["unread"][0] and ": 1" in answer["unread"][1]
     read_attachments()  # which leaves alone a file whose form is not saved
     petition, _ = register(clerk, Petition(text=answer["text"], channel=Channel.IN_PERSON), [answer["id"]])
+    read_attachments(), read_attachments()
+    assert texts(petition) == ["Folha 2"] and petition.attachments.get().machine_read
+
+
+def test_a_threat_that_the_clerk_cuts_from_a_dropped_file_is_still_flagged(in_process, client_for, clerk):
+    file = SimpleUploadedFile("a.pdf", pdf(f"Falta pensão.\n{THREAT}"))
+    answer = client_for(clerk).post(reverse("read_document"), {"file": file}).json()
+    petition, _ = register(clerk, Petition(text="Falta pensão.", channel=Channel.IN_PERSON), [answer["id"]])
     read_attachments()
-    assert texts(petition) == ["Folha 2"]
+    petition.refresh_from_db()
+    assert texts(petition) == [THREAT] and petition.urgent
 
 
 def test_a_damaged_file_stays_attached_says_so_and_can_be_tried_again(in_process, with_files, client_for, clerk):

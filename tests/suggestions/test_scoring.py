@@ -1,9 +1,12 @@
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from classifier import starter
 from classifier.errors import ClassifierError
+from petitions.intake import attachments
 from petitions.intake.amendment import amend
+from petitions.intake.reading import read_attachments
 from petitions.office.models import Area
 from petitions.records.models import Reason
 from petitions.screening import urgency
@@ -47,6 +50,15 @@ def test_a_petition_is_scored_once_with_keywords(version, make_petition):
 
 HEALTH = "O posto de saúde está sem remédio e o hospital não marca a cirurgia pelo SUS."
 SCHOOL = "A escola está sem professor e os alunos ficam sem aula e sem merenda."
+
+
+@pytest.mark.parametrize(("account", "area"), [("Vide anexo.", "EDU"), (f"{HEALTH} {HEALTH}", "HEA")])
+def test_only_an_account_that_says_little_is_scored_by_its_files(version, make_petition, clerk, account, area):
+    petition = read(make_petition(account))
+    attachments.attach(clerk, petition.pk, [ContentFile(f"{SCHOOL} {SCHOOL} {SCHOOL}".encode(), "carta.txt")])
+    read_attachments()
+    assert read(petition).suggested_area_id == area
+    assert all(word["end"] <= len(account) for word in scoring.latest(petition).best["keywords"])
 
 
 def test_several_matters_are_noticed_with_their_passages(version, make_petition):
