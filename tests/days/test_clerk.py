@@ -105,7 +105,7 @@ def test_a_document_fills_the_account_and_stays_attached(page_for, clerk):
     page.goto("/novo/")
 
     page.locator("#document").set_input_files({"name": "foto.pdf", "mimeType": "", "buffer": b"%PDF-1.7 cortado"})
-    expect(page.locator("#unread")).to_contain_text(re.compile("foto.pdf: .* PDF, DOCX"))
+    expect(page.locator("#unread")).to_contain_text(re.compile("foto.pdf: .* danificado"))
     page.locator("#document").set_input_files({"name": "carta.eml", "mimeType": "", "buffer": letter})
     expect(page.get_by_label("Relato")).to_have_value(re.compile("Minha filha espera desde fevereiro"))
     page.get_by_label("Forma de atendimento").select_option("E-mail")
