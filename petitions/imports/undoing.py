@@ -21,7 +21,7 @@ from petitions.office.models import Area, AuditEntry, Role
 from petitions.records.models import Petition, PetitionQuerySet
 from petitions.records.search.sql import PAUSE, purge
 from petitions.review.models import Decision
-from petitions.routing.models import Forwarding
+from petitions.routing.models import Forwarding, Move
 from petitions.suggestions.models import ModelVersion
 
 UNDONE = audit.action("import.undone", _("Undid an import"))
@@ -86,9 +86,15 @@ class _OtherImports:
 
 
 def _remove(petitions: PetitionQuerySet) -> int:
-    """Delete those on which no person has acted, with whatever automatic forwarding did to them."""
+    """Delete those on which no person has acted, with what automatic forwarding or a reassignment did to them."""
     acts = AuditEntry.objects.filter(petition_id=OuterRef("pk"), action__startswith="petition.")
-    by_people = acts.exclude(user=None).exclude(action=REGISTERED)
+    # A reassignment's entries look like a prosecutor's forwarding, but have its author and its reason.
+    reassigned = Move.objects.filter(
+        petition=OuterRef("petition_id"),
+        reassignment__user=OuterRef("user"),
+        reassignment__reason=OuterRef("note__text"),
+    )
+    by_people = acts.exclude(user=None).exclude(action=REGISTERED).filter(~Exists(reassigned))
     ids = list(petitions.filter(~Exists(by_people), redacted=False).values_list("pk", flat=True))
     Forwarding.objects.filter(petition__in=ids).delete()
     Decision._base_manager.filter(petition__in=ids).delete()  # its own manager only appends

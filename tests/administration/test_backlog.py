@@ -8,14 +8,16 @@ from django.utils import timezone
 
 from petitions.administration import backlog
 from petitions.groups.models import Group, Membership
+from petitions.imports import undoing
 from petitions.inbox import receiving
 from petitions.lib.errors import Conflict, Refusal
-from petitions.office.models import AuditEntry, Role, Unit
+from petitions.office.actors import SYSTEM
+from petitions.office.models import Area, AuditEntry, Role, Unit
 from petitions.records import history
-from petitions.records.models import Petition, State
+from petitions.records.models import Petition, Source, State
 from petitions.reports.workload import workload
-from petitions.review import claims
-from petitions.routing import restriction
+from petitions.review import claims, labelling
+from petitions.routing import forwarding, restriction
 from petitions.screening import alerts
 
 LONG_AGO = timezone.now() - timedelta(days=40)
@@ -144,6 +146,20 @@ def test_undo_brings_back_only_what_nobody_has_touched(
     decide(decided, by=receiver)
     assert backlog.undo(manager, order.pk) == backlog.undo(manager, order.pk)
     assert holders(untouched, decided, theirs) == [unit, other_unit, other_unit]
+
+
+def test_moving_an_imported_petition_does_not_keep_it_when_the_import_is_undone(
+    run_import, reassign, rule, unit, other_unit, third, receiver
+):
+    rule(other_unit, area="HEA")
+    batch = run_import([{"text": f"Falta remédio {n}."} for n in range(3)], "--live", "--unit", unit.name)
+    forwarded, _waiting, worked_on = Petition.objects.order_by("pk")
+    labelling.record(SYSTEM, forwarded, labelling.Choice(Area.objects.get(pk="HEA")), Source.AUTOMATIC)
+    forwarding.dispatch(SYSTEM, forwarded)
+    assert (reassign(third[0], source=other_unit).moves.count(), reassign().moves.count()) == (1, 2)
+    history.add_note(receiver, worked_on.pk, "Ligar amanhã.")
+    undoing.undo(batch)
+    assert list(Petition.objects.all()) == [worked_on]
 
 
 def test_the_home_page_counts_by_unit_and_pools_the_secret(
