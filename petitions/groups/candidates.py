@@ -77,10 +77,13 @@ def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
     readable = (
         set(Petition.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True)) if ids else ()
     )
+    # When many have reported a fact, those who told it in other words are worth looking for further down.
+    is_much_reported = sum(each.match.is_likely for each in ranked) >= ranking.OFFERED
+    least = ranking.WEAK - ranking.RUNNER_UP if is_much_reported else WORTH_A_LOOK
     chosen: dict[int, _Ranked] = {}
     groups: set[int | None] = set()
     for pk, each in zip(ids, ranked, strict=True):
-        is_listed = pk in readable and (each.match.score >= WORTH_A_LOOK or len(chosen) < ranking.OFFERED)
+        is_listed = pk in readable and (each.match.score >= least or len(chosen) < ranking.OFFERED)
         if (each.match.is_likely or is_listed) and not (each.group and each.group in groups):
             chosen[pk] = each
             groups.add(each.group)

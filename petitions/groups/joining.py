@@ -47,7 +47,7 @@ def join(
 ) -> Joining:
     """Join the open petition and the `ticked` ones, given as ids with the revisions that were on the screen.
 
-    All that await review get one decision and one destination. If some were decided before, the first of those
+    All that still wait get one decision and one destination. If some were decided before, the first of those
     gives the destination and, for want of a `choice`, the decision. `unit` is a destination chosen by hand for a
     petition that awaits one, with the `note` as its reason.
     """
@@ -212,19 +212,15 @@ def _confirm(user: User, petition: Petition, by_hand: Unit | None, reason: str, 
 
 
 def _follow(user: User, petition: Petition, choice: Choice, unit: Unit | None) -> bool:
-    """False if it cannot go along, which must not cost the prosecutor all the other ticks."""
-    if not Petition.objects.decidable_by(user).filter(pk=petition.pk, state__in=TO_REVIEW).exists():
+    """False if it cannot go along, which must not cost the prosecutor all the other ticks.
+
+    One that awaits only its destination stays: it has a decision of its own, which an undo here must not revoke.
+    """
+    if not Petition.objects.decidable_by(user).filter(pk=petition.pk, state=State.WAITING).exists():
         return False
     try:
-        with transaction.atomic():
-            _require_open_to(unit, petition)
-            if petition.state == State.WAITING:
-                decisions.decide(user, petition.pk, petition.revision, choice, unit=unit)
-            elif unit:  # it has its own decision, and awaits only a destination
-                claims.require_free(user, petition)
-                forwarding.send(user, petition, unit)
-            else:
-                return False
+        _require_open_to(unit, petition)
+        decisions.decide(user, petition.pk, petition.revision, choice, unit=unit)
     except Refusal:
         return False
     return True

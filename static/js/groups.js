@@ -54,9 +54,9 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (!byId("ticked")) return;
   const at = boxes().indexOf(target);
-  if (key === "Enter" && !byId("follow").hidden && (at >= 0 || target.id === "review")) {
+  if (key === "Enter" && (at >= 0 || target.id === "review")) {
     event.stopImmediatePropagation();
-    if (!event.repeat) byId("follow").click();
+    if (!event.repeat) (byId("follow").hidden ? document.querySelector("[data-key=Enter]") : byId("follow"))?.click();
   } else if (at >= 0 && [" ", "ArrowDown", "ArrowUp"].includes(key)) {
     event.preventDefault();
     if (key === " " && !event.repeat) target.click();

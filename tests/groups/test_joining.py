@@ -142,6 +142,18 @@ def test_a_blind_petition_joins_only_once_it_is_decided(make_petition, rule, dec
     assert (blind.area_id, blind.destination) == ("HEA", consumer)
 
 
+def test_undo_never_revokes_a_colleagues_blind_decision(make_petition, make_user, rule, prosecutor, decide, join):
+    rule("Saúde", area="HEA")
+    first, second, blind = make_petition(), make_petition(), make_petition(blind=True)
+    colleague = make_user(Role.PROSECUTOR)
+    decision = decide(blind, by=colleague)
+    claims.release(colleague)
+    done = join(first, second, blind)
+    joining.undo(prosecutor, first.pk, done.pk)
+    assert (done.left_out, states(blind)) == (1, [State.CONFIRMING])
+    assert decisions.undoable(blind) == decision
+
+
 def test_undo_takes_back_every_member_that_has_not_been_received(
     make_petition, rule, other_unit, receiver, prosecutor, join
 ):

@@ -102,8 +102,8 @@ def test_forty_reports_take_under_sixty_keys(make_petition, give_suggestion, rul
             assert violations(page) == []
         while page.locator("#likely [name=same]:not(:checked)").count() and len(keys) < 60:
             press("9" if page.locator("#tick-in-view").count() else "Space")
-        if not page.locator("[name=same]:checked").count():
-            press("Space")
+        if less_likely := page.locator("#less-likely [name=same]").count():
+            press("=", *["Space"] * less_likely)
         answered("Enter" if page.locator("#follow").is_visible() else "1")
 
     assert len(keys) < 60

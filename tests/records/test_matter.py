@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from petitions.groups import fingerprints
 from petitions.intake.amendment import amend
 from petitions.office.models import AuditEntry
 from petitions.records import history, matter, search
@@ -81,7 +82,7 @@ def test_petitions_are_compared_by_their_matter_and_searched_by_everything(make_
 
     assert similarity.near_duplicates(stored, LETTER.format("Os alunos estão sem merenda há dois meses.")) == []
     assert similarity.near_duplicates(stored, FORM.format(BRIDGE)) == [bridge]
-    assert similarity.similar(stored.exclude(pk=bridge.pk), bridge.readable_matter) == [flood]
+    assert fingerprints.report_of(flood).text == flood.readable_matter != flood.text
     assert set(search.search(stored, "conselho tutelar")) == {bridge, sick}
 
 

@@ -9,15 +9,14 @@ TEXT = "A ponte de madeira sobre o riacho caiu com a enchente, e as crianças do
 
 
 @pytest.mark.parametrize("ids", [(1, 2, 3), (2219, 2220, 2221), (1, 2, 1_000_000)], ids=str)
-def test_a_retold_account_is_a_duplicate_and_one_on_the_same_subject_is_only_similar(unit, ids):
+def test_a_retold_account_is_a_duplicate_and_one_on_the_same_subject_is_not(unit, ids):
     texts = [TEXT, "A enchente levou a ponte de madeira do riacho.", "Falta remédio de pressão no posto de saúde."]
-    first, related, _ = stored = [
+    first, _, _ = stored = [
         Petition.objects.create(pk=pk, text=text, unit=unit) for pk, text in zip(ids, texts, strict=True)
     ]
     search.index(stored)
 
     assert similarity.near_duplicates(Petition.objects.all(), f"{TEXT} Socorro.") == [first]
-    assert similarity.similar(Petition.objects.exclude(pk=first.pk), TEXT) == [related]
 
 
 def test_only_the_latest_petitions_are_compared(make_petition, monkeypatch):

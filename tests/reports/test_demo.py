@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from classifier import starter
 from petitions.demo.loading import load
+from petitions.groups import candidates, fingerprints
 from petitions.inbox import receiving
 from petitions.lib.errors import Refusal
 from petitions.office.models import AuditEntry, Office, Role, Shift, Unit, User
 from petitions.records.filters import conditions
 from petitions.records.models import Identity, Petition, State
 from petitions.records.models.choices import OPEN
-from petitions.records.search import similarity
 from petitions.review import queue
 from petitions.routing.models import Forwarding
 from petitions.suggestions.models import Suggestion
@@ -23,7 +23,7 @@ from petitions.suggestions.models import Suggestion
 def printed_passwords():
     output = StringIO()
     call_command("load_demo", stdout=output)
-    return dict(line.split()[:2] for line in output.getvalue().splitlines()[2:])
+    return dict(line.split()[:2] for line in output.getvalue().splitlines()[3:])
 
 
 def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db):
@@ -40,8 +40,8 @@ def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db):
         assert waiting.filter(conditions()[condition]).exists(), condition
     assert waiting.filter(blind=True).exists()
     assert waiting.filter(identity=Identity.WITHHELD).exists()
-    precedents = Petition.objects.visible_to(users["promotora"]).exclude(area=None)
-    assert any(similarity.similar(precedents, petition.text) for petition in waiting)
+    fingerprints.store(list(Petition.objects.visible_to(users["promotora"])))
+    assert any(candidates.precedents(users["promotora"], petition) for petition in waiting)
     assert queue.claim_next(users["promotora"]).urgent
     assert receiving.incoming(users["promotor"]).exists()
     assert receiving.to_hand_off(users["atendente"]).exists()

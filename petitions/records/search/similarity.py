@@ -1,10 +1,10 @@
-"""Petitions whose matter resembles a text's: found by its rare terms, and ranked by IDF-weighted overlap."""
+"""Petitions that repeat a text's matter: found by its rare terms, and ranked by IDF-weighted overlap."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import combinations, repeat
+from itertools import repeat
 
 from django.db.models import Count, Max, Min, QuerySet
 
@@ -16,24 +16,10 @@ from petitions.records.search.terms import terms_in
 
 SHOWN = 3
 CANDIDATES = 200
-RECENT = 100_000  # the latest petitions stored, among which similar ones are sought
+RECENT = 100_000  # the latest petitions stored, among which copies are sought
 SAMPLE = 2000  # the latest of those, from which a term's rarity is estimated
 STEP = 500  # petitions at most, between one estimate and the next
 DUPLICATE = 0.7
-SIMILAR = 0.2
-
-
-def similar(petitions: PetitionQuerySet, matter: str) -> list[Petition]:
-    terms, recent = terms_in(matter), _recent()
-    rare = [term for term in recent.rarest_first(terms) if recent.counts[term] > 1][:12]
-    query = set(terms)
-    query_weight = recent.weight(query)
-
-    def cosine(stored: str) -> float:
-        found = _matter_terms(stored)
-        return recent.weight(query & found) / math.sqrt(query_weight * recent.weight(found)) if found else 0
-
-    return _closest(petitions, recent, list(combinations(rare, 2)), cosine, SIMILAR)
 
 
 def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
@@ -48,7 +34,7 @@ def near_duplicates(petitions: PetitionQuerySet, text: str) -> list[Petition]:
         share = recent.share(query, among=set(stored.split()))
         return math.sqrt(share * recent.share(_matter_terms(stored), among=whole))
 
-    return _closest(petitions, recent, groups, overlap, DUPLICATE)
+    return _closest(petitions, recent, groups, overlap)
 
 
 def from_same_person(petitions: PetitionQuerySet, name: str, cpf: str) -> list[Petition]:
@@ -105,12 +91,11 @@ def _closest(
     recent: _Recent,
     groups: Sequence[Sequence[str]],
     score: Callable[[str], float],
-    cutoff: float,
 ) -> list[Petition]:
     if not groups:
         return []
     candidates = petitions.filter(pk__in=sql.ids_matching(groups, among=recent.ids)).order_by("-pk")
     entries = SearchEntry.objects.filter(pk__in=candidates.values("pk")[:CANDIDATES]).order_by("-pk")
     scores = {pk: score(stored) for pk, stored in entries.values_list("pk", "terms")}
-    best = sorted((pk for pk in scores if scores[pk] >= cutoff), key=lambda pk: -scores[pk])[:SHOWN]
+    best = sorted((pk for pk in scores if scores[pk] >= DUPLICATE), key=lambda pk: -scores[pk])[:SHOWN]
     return sorted(petitions.filter(pk__in=best), key=lambda petition: best.index(petition.pk)) if best else []

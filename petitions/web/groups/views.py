@@ -17,7 +17,7 @@ from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.records import history
-from petitions.records.models import Petition
+from petitions.records.models import Petition, State
 from petitions.records.states import TO_REVIEW
 from petitions.review import claims, labelling
 from petitions.suggestions import scoring
@@ -144,7 +144,7 @@ def _listed(user: User, petition: Petition, found: list[Candidate]) -> dict[str,
             return _("Only the prosecutors of %(unit)s can decide this petition.") % {"unit": other.unit}
         if (holder := claims.holder(other)) and holder != user:
             return _("%(who)s is reviewing this petition now.") % {"who": holder}
-        return "" if other.state in TO_REVIEW else other.get_state_display()
+        return "" if other.state == State.WAITING else other.get_state_display()
 
     rows = [
         Row(each, decided.index(other) if other in decided else None, obstacle(other), other.pk in several)
