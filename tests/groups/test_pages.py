@@ -109,4 +109,3 @@ def test_forty_reports_take_under_sixty_keys(make_petition, give_suggestion, rul
     assert len(keys) < 60
     assert groups() == [{each.pk for each in reports}]
     assert len(set(Petition.objects.values_list("state", "area", "destination"))) == 1
-    print("KEYS", len(keys), keys)
