@@ -66,6 +66,11 @@ def restrict(actor: Actor, petition: Petition, user_ids: Collection[int], ground
         _shut_out(petition, added, to_restricted_unit=is_first)
 
 
+def lock_linked(petition: Petition) -> list[Petition]:
+    """Those that it was split from or into, which hold the same words."""
+    return parts.lock_all({each.pk for each in parts.originals_of(petition)} | parts.descendants([petition.pk]))
+
+
 def inherit(original: Petition, part: Petition) -> None:
     """For a new petition made out of another, in the same unit. Whoever was released stays released."""
     rows = original.exclusions.values("user_id", "ground", "origin_id", "released")
@@ -84,10 +89,7 @@ def mark(user: User, petition_id: int, person: User, note: str = "") -> None:
         history.log(user, UPHELD, petition, note)
     else:
         restrict(user, petition, [person.pk], Ground.MARKED, note)
-        # These hold the same words, and no name in them would have given the complaint away.
-        for linked in parts.lock_all(
-            {each.pk for each in parts.originals_of(petition)} | parts.descendants([petition.pk])
-        ):
+        for linked in lock_linked(petition):
             restrict(user, linked, [person.pk], Ground.MARKED)
 
 
@@ -97,10 +99,12 @@ def recuse(user: User, petition_id: int, reason: str = "") -> None:
     if Exclusion.objects.filter(petition=petition_id, user=user, ground=Ground.RECUSED, released=False).exists():
         return
     petition = Petition.objects.visible_to(user).lock(petition_id)
-    _exclude(petition, [user.pk], Ground.RECUSED)
-    history.log(user, RECUSED, petition, reason)
-    if not _shut_out(petition, [user.pk]) and user.has_role(Role.PROSECUTOR):
-        raise Refusal(gettext("No other prosecutor could decide it. First ask an administrator to add one."))
+    linked = [each for each in lock_linked(petition) if user.pk not in exclusions.excluded_ids(each)]
+    for each in (petition, *linked):
+        _exclude(each, [user.pk], Ground.RECUSED)
+        history.log(user, RECUSED, each, reason if each is petition else "")
+        if not _shut_out(each, [user.pk]) and user.has_role(Role.PROSECUTOR):
+            raise Refusal(gettext("No other prosecutor could decide it. First ask an administrator to add one."))
 
 
 @transaction.atomic

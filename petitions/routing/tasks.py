@@ -1,5 +1,7 @@
 """Keeping restrictions true as staff come and go."""
 
+from itertools import chain
+
 from django.db import transaction
 from django.db.models import F
 
@@ -7,7 +9,8 @@ from petitions.jobs.queues import LONG, SHORT, job
 from petitions.office.actors import SYSTEM
 from petitions.office.mentions import Staff
 from petitions.office.models import User
-from petitions.records.models import CheckedName, Exclusion, Petition
+from petitions.records.models import Addition, CheckedName, Exclusion, Petition
+from petitions.records.models.choices import OPEN
 from petitions.routing import restriction
 
 
@@ -23,7 +26,9 @@ def check_new_names() -> None:
     if not (people := list(User.objects.people().exclude(checked_name__name=F("name")))):
         return
     staff = Staff(people)
-    for pk, text in Petition.objects.open().values_list("pk", "text").iterator():
+    accounts = Petition.objects.open().values_list("pk", "text")
+    additions = Addition.objects.filter(petition__state__in=OPEN).values_list("petition", "text")
+    for pk, text in chain(accounts.iterator(), additions.iterator()):
         if named := staff.named_in(text):
             _restrict(pk, set(named))
     CheckedName.objects.bulk_create(
@@ -37,5 +42,6 @@ def check_new_names() -> None:
 @transaction.atomic
 def _restrict(petition_id: int, user_ids: set[int]) -> None:
     if petition := Petition.objects.lock_if_any(petition_id):
-        judged = set(petition.exclusions.values_list("user", flat=True))
-        restriction.restrict(SYSTEM, petition, user_ids - judged, Exclusion.Ground.NAMED)
+        for each in (petition, *restriction.lock_linked(petition)):
+            judged = set(each.exclusions.values_list("user", flat=True))
+            restriction.restrict(SYSTEM, each, user_ids - judged, Exclusion.Ground.NAMED)

@@ -224,11 +224,12 @@ def test_the_chosen_unit_needs_a_prosecutor(administrator, prosecutor, client_fo
 
 
 def test_someone_who_joins_later_is_looked_for(prosecutor, administrator, make_petition, unit):
-    petition = make_petition(COMPLAINT)
+    petition, added_to = make_petition(COMPLAINT), make_petition()
+    additions.add(CITIZEN, added_to, Addition.Kind.REPLY, COMPLAINT)
     tasks.check_new_names()
     newcomer = staff.create(administrator, username="h", name="Helena Bittencourt", is_clerk=True, units=[unit])
     tasks.check_new_names()
-    assert exclusions.excluded_ids(petition) == {newcomer.pk}
+    assert exclusions.excluded_ids(petition) == exclusions.excluded_ids(added_to) == {newcomer.pk}
 
 
 def test_a_clerk_who_is_named_still_prints_the_receipt(make_user, prosecutor, make_petition):

@@ -44,7 +44,7 @@ class PetitionQuerySet(QuerySet["Petition"]):
 
     def receipt_for(self, user: User) -> Self:
         """Also what they have just typed: a citizen needs the receipt even of a complaint about the clerk."""
-        just_typed = Q(registered_by=user, created__gt=timezone.now() - RECEIPT_WITHIN)
+        just_typed = Q(registered_by=user, part_of=None, created__gt=timezone.now() - RECEIPT_WITHIN)
         return self.filter((_readable(user) & _not_excluded(user.pk)) | just_typed)
 
     def open(self) -> Self:
