@@ -20,7 +20,7 @@ from petitions.office import audit
 from petitions.office.models import Role, User
 from petitions.privacy import secrecy
 from petitions.records import history
-from petitions.records.models import Identity, Petition, State
+from petitions.records.models import Attachment, Identity, Petition, State
 from petitions.routing.models import Forwarding
 
 REQUESTED = audit.action("petition.pdf_requested", _("Asked for the PDF"))
@@ -37,7 +37,7 @@ NOT_PRINTABLE = _("Only a decided petition that has not been redacted has a PDF.
 class Options:
     letter: str = ""
     with_notes: bool = False
-    attachment_ids: Collection[int] | None = None  # by default all, or none if any text is covered
+    attachment_ids: Collection[int] | None = None  # None for `default_attachments`
     reason: str = ""  # for e-mailing a secret petition, or including a withheld petitioner's files
 
 
@@ -50,6 +50,16 @@ def default_letter() -> str:
 
 def is_printable(petition: Petition) -> bool:
     return petition.state not in UNPRINTABLE and not petition.redacted
+
+
+def is_message(attachment: Attachment) -> bool:
+    return attachment.filename.lower().endswith((".eml", ".msg"))
+
+
+def default_attachments(petition: Petition) -> list[int]:
+    """No e-mail: it holds its files as they came, even those since removed, and may quote the secret code."""
+    files = [] if petition.has_covered_text else petition.attachments.filter(removed=None).order_by("pk")
+    return [each.pk for each in files if not is_message(each)]
 
 
 def current_forwarding(petition: Petition) -> Forwarding | None:
@@ -157,9 +167,9 @@ def _create(user: User, petition: Petition, options: Options, address: str = "")
 
 def _choose_attachments(user: User, petition: Petition, options: Options) -> list[int]:
     """Nothing inside a file is covered, so where any text is, a prosecutor answers for each one."""
-    present = set(petition.attachments.filter(removed=None).values_list("pk", flat=True))
     if options.attachment_ids is None:
-        return [] if petition.has_covered_text else sorted(present)
+        return default_attachments(petition)
+    present = set(petition.attachments.filter(removed=None).values_list("pk", flat=True))
     chosen = sorted(set(options.attachment_ids))
     if not present.issuperset(chosen):
         raise Conflict(gettext("An attachment has been removed meanwhile. Check the list again."))

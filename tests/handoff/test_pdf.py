@@ -140,6 +140,15 @@ def test_only_a_prosecutor_includes_a_protected_file_and_downloads_it(
         dossiers.fetch(clerk, petition.pk, Dossier.objects.get().pk)
 
 
+def test_an_original_email_goes_only_when_ticked(in_process, make_referred, attach, make_pdf, clerk, client_for):
+    petition = make_referred()
+    original, text = attach(petition, "mensagem.EML", b"Subject: ABCD-EFGH-JKMN"), attach(petition, "a.txt", b"a")
+    page = client_for(clerk).get(reverse("dossier", args=[petition.pk]))
+    assert page.context["form"]["attachment_ids"].value() == [text.pk] and "vai inteiro" in page.text
+    assert make_pdf(petition).files.keys() == {"relato.txt", "2-a.txt"}
+    assert make_pdf(petition, attachment_ids=[original.pk]).files.keys() == {"relato.txt", "1-mensagem.EML"}
+
+
 def test_a_file_that_cannot_be_shown_is_embedded_or_listed(
     in_process, make_referred, attach, make_pdf, monkeypatch
 ):

@@ -209,6 +209,7 @@ def test_a_batch_sends_each_but_the_secret_and_the_rerouted(
     plain, hidden, rerouted = make_referred(), make_referred(identity=Identity.ANONYMOUS), make_referred()
     everyone = [plain, hidden, rerouted, make_referred(secret=True)]
     files = [attach(petition, "a.txt", b"a").pk for petition in (plain, hidden)]
+    attach(plain, "mensagem.eml", b"Subject: a")
     client, url = client_for(prosecutor), reverse("inbox_mail")
     assert "Enviar 3 e-mails" in client.get(url, {"petition": [each.pk for each in everyone]}).text
     form = {"letter": "Seguem.", "send": [each.forwardings.get().pk for each in everyone], "reason": "Todos."}

@@ -26,6 +26,7 @@ from petitions.web.queue.inbox import act_on_each, ids_in, url_of
 from petitions.web.shortcuts import success
 
 SHOWN = 5
+MESSAGE_WARNING = _("An e-mail goes whole, with all its files and any secret code that it quotes.")
 
 
 class LetterForm(forms.Form):
@@ -53,7 +54,7 @@ class DossierForm(LetterForm):
     def __init__(self, user: User, petition: Petition, data: Any, *, can_mail: bool) -> None:
         files = [each for each in petition.attachments.order_by("pk") if not each.removed]
         is_protected = petition.has_covered_text
-        initial: dict[str, Any] = {"attachment_ids": [] if is_protected else [each.pk for each in files]}
+        initial: dict[str, Any] = {"attachment_ids": dossiers.default_attachments(petition)}
         last = petition.dossiers.filter(user=user).last()
         if last and last.is_current:  # so that what was checked in a PDF is what is then sent
             initial = {"with_notes": last.with_notes, "attachment_ids": last.attachment_ids}
@@ -68,6 +69,8 @@ class DossierForm(LetterForm):
             if is_protected
             else _("Pictures and PDFs become pages, without their metadata. Other files are embedded as they are.")
         )
+        if any(map(dossiers.is_message, files)):
+            chosen.help_text = f"{chosen.help_text} {MESSAGE_WARNING}"
         if not files or (is_protected and not user.is_prosecutor):
             del self.fields["attachment_ids"]
         needs = []
