@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.office.models import Role, Unit, User
 
 SILENT_FOR = timedelta(minutes=2)  # without a successful poll, after which the mailbox counts as failing
-STUCK_AFTER = 3  # attempts at one message
+STUCK_AFTER = 5  # attempts at one message
 
 _ONE_WORD = RegexValidator(r"\A[A-Za-z0-9:][A-Za-z0-9.:_-]*\Z")
 _ONE_LINE = RegexValidator(r"[\x00-\x1f]", inverse_match=True)

@@ -25,9 +25,10 @@ LONGEST_DELIVERY = timedelta(days=5)
 BATCH, BATCH_BYTES = 20, 10 * MEGABYTE
 QUICK_SECONDS, SLOW_SECONDS = 2, 60  # of processor time, to parse one message
 # How long a message is left to the worker that claimed it. If two take it all the same, only one stores it.
-FIRST_CLAIM, LATER_CLAIM, STUCK_CLAIM = timedelta(seconds=15), timedelta(minutes=2), timedelta(minutes=30)
+QUICK_CLAIM, SLOW_CLAIM, STUCK_CLAIM = timedelta(seconds=15), timedelta(minutes=2), timedelta(minutes=30)
 
-_IS_QUICK = Q(attempts=0, size__lte=BATCH_BYTES)
+QUICK_ATTEMPTS = 2  # the second is for a batch that a crash interrupted
+_IS_QUICK = Q(attempts__lt=QUICK_ATTEMPTS, size__lte=BATCH_BYTES)
 
 logger = logging.getLogger(__name__)
 _sessions: dict[str, Session] = {}  # at most one, by its settings: providers throttle a sign-in every few seconds
@@ -61,7 +62,7 @@ def take_slow_message() -> None:
     if mailbox is None or not mailbox.is_on or mailbox.error:
         return
     pending = _due(mailbox).exclude(_IS_QUICK).order_by("attempts", "-uid").first()
-    if pending and _claim(pending, LATER_CLAIM if pending.attempts < STUCK_AFTER else STUCK_CLAIM):
+    if pending and _claim(pending, SLOW_CLAIM if pending.attempts + 1 < STUCK_AFTER else STUCK_CLAIM):
         enqueue(take_slow_message)
         try:
             with closing(Session(mailbox)) as session:
@@ -122,7 +123,7 @@ def _due(mailbox: Mailbox) -> QuerySet[Pending]:
 def _claim_quick(mailbox: Mailbox) -> list[Pending]:
     batch, size = [], 0
     for pending in _due(mailbox).filter(_IS_QUICK).order_by("-uid")[:BATCH]:
-        if (size := size + pending.size) <= BATCH_BYTES and _claim(pending, FIRST_CLAIM):
+        if (size := size + pending.size) <= BATCH_BYTES and _claim(pending, QUICK_CLAIM):
             batch.append(pending)
     return batch
 
@@ -146,7 +147,7 @@ def _take(mailbox: Mailbox, session: Session, batch: list[Pending], *, is_last_r
     errors = []
     for (pending, original), parsed in zip(originals.items(), results, strict=True):
         if parsed is None and not is_last_resort:
-            Pending.objects.filter(pk=pending.pk).update(due=timezone.now())
+            Pending.objects.filter(pk=pending.pk).update(attempts=QUICK_ATTEMPTS, due=timezone.now())
             continue
         try:
             _receive(mailbox, pending, original, parsed or unparsed(original))

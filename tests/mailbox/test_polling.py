@@ -125,7 +125,6 @@ def test_a_crash_at_any_step_loses_and_doubles_nothing(account, connect, later, 
     polling.disconnect()
     later(seconds=16)
     work()
-    work()
     assert sorted(subjects()) == ["Dois", "Um"]
     assert not Pending.objects.exists()
 
@@ -186,13 +185,14 @@ def test_a_message_that_keeps_failing_is_shown_and_never_given_up(account, conne
     connect()
     with monkeypatch.context() as patch:
         patch.setattr(receiving, "receive", fail_on_one)
-        for _attempt in range(3):
+        for _attempt in range(5):
             with pytest.raises(AssertionError):
                 work()
             later(minutes=3)
     polling.poll_mailbox()
     assert subjects() == ["Boa"]
     assert "não puderam" in health.failure_of(Mailbox.get())
+    later(minutes=30)
     assert health.failure_of(work()) == ""
     assert subjects() == ["Boa", "Ruim"]
 
