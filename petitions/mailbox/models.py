@@ -134,7 +134,6 @@ class TrayMessage(models.Model):
     class Reason(models.TextChoices):
         UNREADABLE = "unreadable", _("Damaged, or too complex to read")
         EMPTY = "empty", _("No text and no attachment")
-        REFUSED = "refused", _("Could not be added to its petition")
         AUTOMATED = "automated", _("Sent by a system or a mailing list")
         SPAM = "spam", _("Marked as spam by the mail server")
         OWN = "own", _("Sent from Triagem's own address")

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from petitions.lib.isolation import OverLimit, run_isolated
 from petitions.records.validators import MAX_CHARACTERS
 
+BLANK = "XXXX-XXXX-XXXX"
 MEGABYTES = 1024
 SPARE_SECONDS = 20  # for starting the child, and for sharing the processor
 
@@ -41,6 +42,14 @@ def parse(originals: Sequence[bytes], *, seconds: int) -> list[Parsed | None]:
         return [None] * len(originals)
 
 
+def blank_out(originals: Sequence[bytes], pattern: str) -> list[bytes]:
+    """Put `BLANK` for each match, however its part is encoded. One that cannot be rewritten comes back empty."""
+    try:
+        return run_isolated(_blank_out, originals, pattern, seconds=2 * SPARE_SECONDS, megabytes=MEGABYTES)
+    except OverLimit:
+        return [b""] * len(originals)
+
+
 def unparsed(original: bytes) -> Parsed:
     """The beginning of its source, in which screening may still find a threat."""
     source = re.sub("[\x00-\x08\x0b-\x1f\ufffd]", "", original[:MAX_CHARACTERS].decode(errors="replace"))
@@ -51,3 +60,9 @@ def _parse(originals: Sequence[bytes], seconds: int) -> list[Parsed | None]:
     from petitions.mailbox.parsing import parse_within  # so that only the child loads the parsers
 
     return [parse_within(original, seconds) for original in originals]
+
+
+def _blank_out(originals: Sequence[bytes], pattern: str) -> list[bytes]:
+    from petitions.mailbox.parsing import rewrite
+
+    return [rewrite(original, re.compile(pattern.encode())) for original in originals]

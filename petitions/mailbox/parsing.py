@@ -3,8 +3,10 @@
 import hashlib
 import re
 import signal
+from base64 import encodebytes
 from contextlib import suppress
 from datetime import UTC
+from email import message_from_bytes
 from email.message import Message
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses, parsedate_to_datetime
@@ -14,7 +16,7 @@ from django.utils.translation import gettext as _
 from petitions.documents import mail
 from petitions.documents.result import Extract
 from petitions.documents.tidying import tidy
-from petitions.mailbox.parsed import Origin, Parsed
+from petitions.mailbox.parsed import BLANK, Origin, Parsed
 from petitions.records.validators import MAX_CHARACTERS
 
 MAX_FIELD = 200
@@ -47,6 +49,19 @@ def parse_within(original: bytes, seconds: int) -> Parsed | None:
         return None
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def rewrite(original: bytes, secret: re.Pattern[bytes]) -> bytes:
+    try:
+        message = message_from_bytes(original)
+        for part in message.walk():
+            if isinstance(data := part.get_payload(decode=True), bytes) and secret.search(data):
+                del part["Content-Transfer-Encoding"]
+                part["Content-Transfer-Encoding"] = "base64"
+                part.set_payload(encodebytes(secret.sub(BLANK.encode(), data)).decode())
+        return secret.sub(BLANK.encode(), message.as_bytes())
+    except Exception:
+        return b""
 
 
 def _parse(original: bytes) -> Parsed:

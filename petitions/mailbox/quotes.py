@@ -1,31 +1,40 @@
-"""Taking Triagem's own words out of a message that quotes them. The original keeps them."""
+"""Taking Triagem's own words out of a message that quotes them."""
 
 import re
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+
 from petitions.answers import codes, replies, wording
 from petitions.answers.models import AnswerSettings, Correspondence
-from petitions.mailbox.parsed import Parsed
-from petitions.records import covering
+from petitions.mailbox.parsed import BLANK, Parsed, blank_out
 
 SHORTEST_QUOTE = 12  # words in a row. Fewer may be the citizen's own.
 MAX_CODES = 100
+SEARCHED_BYTES = 1_000_000  # of the source, which also has any forwarded message
 _CODE = re.compile(rf"\b[{codes.ALPHABET}]{{4}}(?:-[{codes.ALPHABET}]{{4}}){{2}}\b", re.IGNORECASE | re.ASCII)
 
 
-def without_ours(parsed: Parsed) -> Parsed:
-    text = _without_quotes(parsed.text, parsed.quoted_ids)
-    return replace(parsed, text=_without_codes(text), subject=_without_codes(parsed.subject))
+def without_ours(original: bytes, parsed: Parsed) -> tuple[bytes, Parsed]:
+    """Whoever reads a secret code can act as its citizen, so even the original loses it."""
+    issued = _issued_codes(f"{parsed.text} {original[:SEARCHED_BYTES].decode('latin-1')}")
+    parsed = replace(parsed, text=_without_quotes(parsed.text, parsed.quoted_ids))
+    if not issued:
+        return original, parsed
+    pattern = "(?i)" + "|".join(issued)
+    forwarded = [data for name, data in parsed.files if name.lower().endswith(".eml")]
+    blanked = dict(zip([original, *forwarded], blank_out([original, *forwarded], pattern), strict=True))
+    parsed.files = [(name, blanked.get(data, data)) for name, data in parsed.files]
+    parsed.text, parsed.subject = (re.sub(pattern, BLANK, text) for text in (parsed.text, parsed.subject))
+    if not blanked[original]:
+        parsed.problems = [*parsed.problems, _("The original was not kept, because it shows a secret code.")]
+    return blanked[original], parsed
 
 
-def _without_codes(text: str) -> str:
-    """Whoever reads a secret code can act as its citizen."""
-    found = {match.span(): match[0].replace("-", "").upper() for match in _CODE.finditer(text)}
-    if not found:
-        return text
-    known = Correspondence.objects.filter(code__in=list(found.values())[:MAX_CODES])
-    issued = set(known.values_list("code", flat=True))
-    return covering.overwrite(text, [span for span, code in found.items() if code in issued])
+def _issued_codes(text: str) -> list[str]:
+    if not (found := list(dict.fromkeys(code.replace("-", "").upper() for code in _CODE.findall(text)))):
+        return []
+    return [codes.formatted(each.code) for each in Correspondence.objects.filter(code__in=found[:MAX_CODES])]
 
 
 def _without_quotes(text: str, message_ids: list[str]) -> str:

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.answers import addresses, replies
 from petitions.answers.acknowledgement import open_correspondence
 from petitions.answers.models import Message
-from petitions.intake import attachments
+from petitions.intake import additions, attachments
 from petitions.intake.registration import register
 from petitions.lib import filetypes, limits
 from petitions.lib.errors import Refusal
@@ -31,6 +31,7 @@ from petitions.office.mentions import Staff
 from petitions.records import history
 from petitions.records.models import Attachment, Channel, Identity, Petition
 from petitions.records.models.notes import MAX_NOTE
+from petitions.routing import restriction
 from petitions.screening import risk
 
 INCOMPLETE = audit.action("petition.message_incomplete", _("Part of the e-mail was left out"))
@@ -63,7 +64,7 @@ def receive(
     fingerprints = list(filter(None, [_hash(original), parsed.fingerprint]))
     if Fingerprint.objects.filter(pk__in=fingerprints).exists():
         return
-    parsed = quotes.without_ours(parsed)
+    original, parsed = quotes.without_ours(original, parsed)
 
     def mark_taken(petition: Petition | None = None) -> None:
         try:
@@ -72,39 +73,32 @@ def receive(
             raise _AlreadyTaken from error
 
     with suppress(_AlreadyTaken):
-        if not (reason := Reason.OLD if is_old else _reason_to_wait(parsed)):
-            with suppress(Refusal):
-                deliver(mailbox, original, parsed, received, mark_taken, or_register=False)
-                return
-        row = _screened(parsed, reason or Reason.REFUSED, received)
-        named = list(Staff().named_in(parsed.text))
-        # A petition has what these need and the tray lacks: alerts, covering and a restricted route.
-        if (row.urgent or row.secret or named) and row.reason not in NEVER_BY_ITSELF:
+        reason = Reason.OLD if is_old else _reason_to_wait(parsed)
+        if reason is None:
             deliver(mailbox, original, parsed, received, mark_taken)
             return
-        row.set_aside = timezone.now() if row.reason in ROUTINE and not row.urgent else None
-        row.secret |= row.urgent or bool(parsed.files or parsed.problems)
+        row, named = _screened(parsed, reason, received), list(Staff().named_in(parsed.text))
+        # The tray has no alerts, covering or restricted route, so it never holds a message about a petition.
+        if is_about_a_petition := _is_about_a_petition(parsed, reason):
+            goes_on = _is_worth_adding(parsed, row)
+        else:
+            goes_on = reason not in NEVER_BY_ITSELF and bool(row.urgent or row.secret or named)
+        if goes_on:
+            deliver(mailbox, original, parsed, received, mark_taken)
+            return
         with transaction.atomic():
             mark_taken()
             if parsed.is_undelivered and not is_old:
                 replies.bounced(parsed.quoted_ids)
-            row.original.save("", ContentFile(original))
-            row.hidden_from.set(named)
+            if not is_about_a_petition:
+                row.set_aside = timezone.now() if reason in ROUTINE and not row.urgent else None
+                row.secret |= row.urgent or reason in ROUTINE or bool(parsed.files or parsed.problems)
+                row.original.save("", ContentFile(original))
+                row.hidden_from.set(named)
 
 
-def deliver(
-    mailbox: Mailbox,
-    original: bytes,
-    parsed: Parsed,
-    received: datetime,
-    on_save: OnSave,
-    *,
-    or_register: bool = True,
-) -> Petition:
-    """Join the petition that the message provably answers, or else register a new one.
-
-    Without `or_register`, the `Refusal` of a petition that takes no reply is raised.
-    """
+def deliver(mailbox: Mailbox, original: bytes, parsed: Parsed, received: datetime, on_save: OnSave) -> Petition:
+    """Join the petition that the message provably answers, or else register a new one."""
     stored, problems = _store_files(original, parsed)
 
     def finish(petition: Petition) -> None:
@@ -113,19 +107,37 @@ def deliver(
             history.log(SYSTEM, INCOMPLETE, petition, "\n".join(problems)[:MAX_NOTE])
 
     try:
-        if petition := replies.petition_replied_to(parsed.address, parsed.quoted_ids):
-            try:
-                with transaction.atomic():
-                    replies.receive(petition, parsed.text, stored, by_mail=True)
-                    finish(petition)
-                    return petition
-            except Refusal:
-                if not or_register:
-                    raise
-        return _register(mailbox, parsed, received, stored, finish)
+        if (petition := replies.petition_replied_to(parsed.address, parsed.quoted_ids)) is None:
+            return _register(mailbox, parsed, received, stored, finish)
+        with transaction.atomic():
+            _join(petition, parsed, stored)
+            finish(petition)
+        return petition
     except Refusal, _AlreadyTaken:
         attachments.discard(stored)  # after a crash, the sweep for abandoned uploads does this
         raise
+
+
+def _join(petition: Petition, parsed: Parsed, stored: list[Attachment]) -> None:
+    """A system's reply confirms no address and ends no wait. One past the daily limit has nowhere else to go."""
+    if parsed.origin in ("", Reason.SPAM):
+        with suppress(Refusal):
+            replies.receive(petition, parsed.text, stored, by_mail=True)
+            return
+    additions.add(CITIZEN, petition, additions.Kind.REPLY, parsed.text, stored)
+
+
+def _is_about_a_petition(parsed: Parsed, reason: Reason) -> bool:
+    """Some automatic replies quote nothing, and are known only by coming from someone whom we wrote to."""
+    written_to = Message.objects.filter(recipient=addresses.key_of(parsed.address.lower()))
+    return replies.quoted(parsed.quoted_ids).exists() or (reason == Reason.AUTOMATIC_REPLY and written_to.exists())
+
+
+def _is_worth_adding(parsed: Parsed, row: TrayMessage) -> bool:
+    """For a machine's answer to a message of ours. A forwarding rule may have marked a person's as a system's."""
+    if row.reason == Reason.AUTOMATED and replies.petition_replied_to(parsed.address, parsed.quoted_ids):
+        return True
+    return row.reason == Reason.SPAM or (row.urgent and row.reason != Reason.BOUNCE)
 
 
 def _register(
@@ -143,10 +155,18 @@ def _register(
         name="" if "@" in parsed.name else parsed.name,
         contact=parsed.address,
     )
+    # A reply without proof may still name the citizen of the petition that it quotes, so it is guarded like that.
+    quoted = {message.petition for message in replies.quoted(parsed.quoted_ids)}
+    petition.secret = any(each.secret and not each.secret_until_screened for each in quoted)
+    petition.unsafe_to_contact = any(each.unsafe_to_contact for each in quoted)
+    if any(each.identity != Identity.IDENTIFIED for each in quoted):
+        petition.identity = Identity.WITHHELD
     may_answer = _may_answer(mailbox, parsed, received)
 
     def finish(saved: Petition) -> None:
         on_save(saved)
+        for each in quoted:
+            restriction.inherit(each, saved)
         open_correspondence(saved, acknowledge=may_answer)
 
     return register(CITIZEN, petition, stored, on_save=finish)[0]

@@ -42,7 +42,9 @@ def accept(user: User, message_id: int) -> Petition:
     message = _require(visible_to(user), message_id)
     with message.original.open() as file:
         original = file.read()
-    parsed = quotes.without_ours(parse([original], seconds=PARSE_SECONDS)[0] or unparsed(original))
+    original, parsed = quotes.without_ours(
+        original, parse([original], seconds=PARSE_SECONDS)[0] or unparsed(original)
+    )
 
     def on_save(petition: Petition) -> None:
         _delete(_require(TrayMessage.objects.select_for_update(), message_id))

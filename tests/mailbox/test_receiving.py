@@ -1,20 +1,22 @@
 """What each kind of message becomes."""
 
 from datetime import timedelta
+from email import message_from_bytes, policy
 
 import pytest
 from django.utils import timezone
 
-from petitions.answers import replies
+from petitions.answers import codes, replies
 from petitions.answers.models import Correspondence, Message, Status
 from petitions.mailbox import receiving
 from petitions.mailbox.models import Fingerprint, TrayMessage
 from petitions.mailbox.parsed import parse
-from petitions.office.models import Unit
+from petitions.office.models import Role, Unit
 from petitions.privacy import data_requests, erasure
 from petitions.privacy.preview import Preview
 from petitions.records import search
 from petitions.records.models import Addition, Attachment, Channel, Identity, Petition
+from petitions.routing import restriction
 from petitions.screening import alerts
 from tests.emails import ADDRESS, BODY, SUBJECT, write
 from tests.screening.test_urgency import LAY_THREAT, THREAT
@@ -155,7 +157,7 @@ def test_messages_go_to_another_unit_once_theirs_is_closed(arrive, mailbox, othe
     assert Petition.objects.get().unit == other_unit
 
 
-def test_a_reply_joins_its_petition_without_our_words_or_the_code(arrive, answered, sent, prosecutor):
+def test_a_reply_joins_its_petition_without_our_words_or_the_code(arrive, answered, sent, prosecutor, no_child):
     arrive(reply_to(sent, "Confirmo."))
     (acknowledgement,) = answered()
     code = acknowledgement.body.split("secreto: ")[1][:14]
@@ -181,13 +183,47 @@ def test_without_proof_a_reply_is_a_petition_of_its_own(arrive, sent, change):
     assert (Petition.objects.count(), Addition.objects.count()) == (2, 0)
 
 
-def test_a_reply_that_its_petition_refuses_waits_unless_it_is_a_threat(arrive, sent, monkeypatch):
-    monkeypatch.setattr(replies, "DAILY_LIMIT", 0)
-    arrive(reply_to(sent, "Mais um detalhe."))
-    assert TrayMessage.objects.waiting().get().reason == "refused"
-    assert not Attachment.objects.filter(petition=None).exists()
-    arrive(reply_to(sent, THREAT))
-    assert Petition.objects.latest("pk").urgent
+@pytest.mark.parametrize("encoding", ["quoted-printable", "base64"])
+def test_the_stored_original_loses_the_secret_code(arrive, sent, no_child, encoding):
+    code = codes.formatted(Correspondence.objects.get().code)
+    reply = message_from_bytes(write(In_Reply_To=id_of(sent)), policy=policy.default)
+    reply.set_content(f"{'é' * 11} {code}", cte=encoding)  # a soft line break falls inside it
+    reply.add_alternative(f"<p>{'é' * 11} {code}</p>", "html", cte=encoding)
+    arrive(reply.as_bytes())
+    stored = message_from_bytes(Addition.objects.get().attachments.get().file.read(), policy=policy.default)
+    assert [part.get_content().count("é XXXX-XXXX-XXXX") for part in stored.iter_parts()] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "marks", "limit"),
+    [
+        ("Mais um detalhe.", {}, 0),
+        ("Mais um detalhe.", {"Auto_Submitted": "auto-generated"}, 20),
+        (THREAT, {"Auto_Submitted": "auto-replied"}, 20),
+    ],
+)
+def test_a_proven_reply_joins_its_petition_and_never_the_tray(arrive, sent, monkeypatch, text, marks, limit):
+    monkeypatch.setattr(replies, "DAILY_LIMIT", limit)
+    arrive(reply_to(sent, text, **marks))
+    assert text in Petition.objects.get().additions.get().text
+    assert not TrayMessage.objects.exists()
+    assert not Correspondence.objects.get().confirmed
+
+
+def test_a_reply_without_proof_is_guarded_like_the_petition_that_it_quotes(arrive, sent, prosecutor, make_user):
+    first, other = Petition.objects.get(), make_user(Role.PROSECUTOR)
+    first.change(identity=Identity.WITHHELD)
+    restriction.mark(other, first.pk, prosecutor)
+    arrive(reply_to(sent, "Sou eu, do outro endereço.", From="Zuleica <z@outro.example>", X_Spam_Flag="YES"))
+    second = Petition.objects.latest("pk")
+    assert (second != first, second.identity, second.secret_until_screened) == (True, Identity.WITHHELD, False)
+    assert not Petition.objects.visible_to(prosecutor).exists()
+    assert not TrayMessage.objects.exists()
+
+
+def test_an_automatic_reply_to_no_message_of_ours_is_set_aside_for_prosecutors(arrive):
+    arrive(write("Estou de férias.", Auto_Submitted="auto-replied"))
+    assert TrayMessage.objects.exclude(set_aside=None).get().secret
 
 
 @pytest.mark.parametrize(
@@ -199,6 +235,8 @@ def test_a_reply_that_its_petition_refuses_waits_unless_it_is_a_threat(arrive, s
         {"X_Autoreply": "yes"},
         {"Precedence": "auto_reply"},
         {"Return_Path": "<>"},
+        {"Auto_Submitted": "auto-replied", "In_Reply_To": None},
+        {"Auto_Submitted": "auto-generated", "From": "chamados@correio.example"},
     ],
 )
 def test_an_automatic_reply_starts_nothing_and_confirms_no_address(arrive, answered, sent, marks):
@@ -206,7 +244,7 @@ def test_an_automatic_reply_starts_nothing_and_confirms_no_address(arrive, answe
     assert answered() == []
     assert (Petition.objects.count(), Addition.objects.count()) == (1, 0)
     assert not Correspondence.objects.get().confirmed
-    assert TrayMessage.objects.get().set_aside
+    assert not TrayMessage.objects.exists()
 
 
 @pytest.mark.parametrize(("action", "status"), [("failed", Status.FAILED), ("delayed", Status.SENT)])
@@ -215,7 +253,7 @@ def test_a_bounce_starts_nothing_and_a_failure_is_recorded(arrive, answered, sen
     assert answered() == []
     assert Petition.objects.count() == 1
     assert Message.objects.exclude(mailed=None).get().status == status
-    assert TrayMessage.objects.exclude(set_aside=None).get().reason == "bounce"
+    assert not TrayMessage.objects.exists()
 
 
 def test_a_robot_that_marks_nothing_gets_no_second_message(arrive, answered, sent, time_machine):

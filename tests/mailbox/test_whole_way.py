@@ -62,6 +62,6 @@ def test_a_message_and_its_reply_go_the_whole_way_with_the_worker_killed(new_ins
                 count("intake_petition") == count("(SELECT DISTINCT contact FROM intake_petition)") == OTHERS + 1
             )
             assert count(f"intake_petition WHERE urgent AND contact = '{ADDRESS}'") == 1
-            assert (count("intake_addition"), count("mailbox_traymessage")) == (2, 1)
+            assert (count("intake_addition"), count("mailbox_traymessage")) == (2, 0)
             assert len(mail_to(ADDRESS, "")) == 2
     assert dovecot.password not in app.log

@@ -173,7 +173,6 @@ class Migration(migrations.Migration):
                         choices=[
                             ("unreadable", "Damaged, or too complex to read"),
                             ("empty", "No text and no attachment"),
-                            ("refused", "Could not be added to its petition"),
                             ("automated", "Sent by a system or a mailing list"),
                             ("spam", "Marked as spam by the mail server"),
                             ("own", "Sent from Triagem's own address"),
