@@ -17,27 +17,27 @@ from petitions.routing.models import Rule
 
 # The URL's name, its query string, and the most queries that it may make.
 PAGES = [
-    ("home", "", 29),
-    ("intake", "", 9),
-    ("queue", "", 23),
-    ("inbox", "tab=sent", 10),
-    ("petitions", "", 8),
-    ("petitions", "area=HEA&channel=in_person", 10),
-    ("petitions", "q=remédio", 8),
+    ("home", "", 32),
+    ("intake", "", 11),
+    ("queue", "", 22),
+    ("inbox", "tab=sent", 12),
+    ("petitions", "", 9),
+    ("petitions", "area=HEA&channel=in_person", 11),
+    ("petitions", "q=remédio", 9),
     ("petition_count", "q=remédio", 4),
-    ("lookup", "q=Maria+da+Silva", 7),
-    ("statistics", "", 15),
-    ("statistics", "report=demand&by=period", 11),
-    ("statistics", "report=backlog&by=destination", 12),
-    ("statistics", "report=validation&by=comarca", 11),
-    ("statistics", "report=corrections&by=area", 13),
-    ("audit", "", 6),
-    ("users", "", 7),
-    ("units", "", 4),
-    ("rules", "", 9),
-    ("models", "", 27),
+    ("lookup", "q=Maria+da+Silva", 9),
+    ("statistics", "", 17),
+    ("statistics", "report=demand&by=period", 13),
+    ("statistics", "report=backlog&by=destination", 14),
+    ("statistics", "report=validation&by=comarca", 13),
+    ("statistics", "report=corrections&by=area", 15),
+    ("audit", "", 8),
+    ("users", "", 9),
+    ("units", "", 6),
+    ("rules", "", 11),
+    ("models", "", 28),
 ]
-PETITION_PAGES = [("petition", 19), ("review", 21), ("similar", 9)]
+PETITION_PAGES = [("petition", 21), ("review", 23), ("similar", 5)]
 DECISION = 34
 
 

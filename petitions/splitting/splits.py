@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Collection, Sequence
 
 from django.core.exceptions import ValidationError
-from django.core.files import File
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext
@@ -23,12 +22,12 @@ from petitions.office.actors import CITIZEN, SYSTEM
 from petitions.office.models import Role, User
 from petitions.records import covering, history, parts, passages, search, secrecy, states
 from petitions.records.models import Addition, Attachment, Part, Petition, PetitionQuerySet, Reason, Source, State
-from petitions.records.models.attachments import Reading
 from petitions.records.models.petition import IDENTIFYING, matter_in
 from petitions.records.validators import validate_account
 from petitions.review import claims, decisions, labelling
 from petitions.routing import forwarding, restriction
 from petitions.screening import alerts, urgency
+from petitions.splitting.files import Copies, copy, copy_texts, tell_of_danger
 from petitions.splitting.models import Split
 from petitions.splitting.shares import MAX_PARTS, Material, Share
 from petitions.suggestions import scoring
@@ -121,7 +120,8 @@ def pass_on(
                 reached.append(_make_part(user, material, share, files))
             elif part := existing.get(share.part_id):
                 text, hidden = material.text_of(share)
-                added = additions.add(CITIZEN, part, Addition.Kind.INFORMATION, text, files)
+                added = additions.add(CITIZEN, part, Addition.Kind.INFORMATION, text, list(files))
+                copy_texts(petition, part, files)
                 details.note_answer(user, part, added)
                 passages.cover_exposed(part, {text: hidden})
                 _flag_if_urgent(user, material, share, part)
@@ -205,19 +205,13 @@ def _check(material: Material, shares: Sequence[Share], kept_files: Collection[i
     material.require_shared_out(shares, kept_files)
 
 
-def _copy_files(user: User, petition_id: int, shares: Sequence[Share]) -> list[list[Attachment]]:
-    """Before the transaction, which a large file would prolong. Copies that it leaves unlinked are swept away."""
+def _copy_files(user: User, petition_id: int, shares: Sequence[Share]) -> list[Copies]:
     readable = Petition.objects.decidable_by(user).filter(pk=petition_id)
-    files = Attachment.objects.filter(petition__in=readable, removed=None).in_bulk()
-
-    def copy(file: Attachment) -> Attachment:
-        with file.file.storage.open(file.file.name) as content:
-            return attachments.store(SYSTEM, File(content, file.filename), read=file.reading != Reading.SKIPPED)
-
-    return [[copy(files[pk]) for pk in dict.fromkeys(share.files) if pk in files] for share in shares[:MAX_PARTS]]
+    own = Attachment.objects.filter(petition__in=readable, removed=None).in_bulk()
+    return [copy(own[pk] for pk in dict.fromkeys(share.files) if pk in own) for share in shares[:MAX_PARTS]]
 
 
-def _make_part(user: User, material: Material, share: Share, files: list[Attachment]) -> Petition:
+def _make_part(user: User, material: Material, share: Share, files: Copies) -> Petition:
     original = material.petition
     text, hidden = material.text_of(share)
     try:
@@ -247,6 +241,7 @@ def _make_part(user: User, material: Material, share: Share, files: list[Attachm
     passages.cover_exposed(part, {text: hidden})
     for file in files:
         attachments.link(SYSTEM, part, [file])
+    copy_texts(original, part, files)
     part.refresh_from_db()
     _flag_if_urgent(user, material, share, part)
     if not part.secret_until_screened:
@@ -267,7 +262,8 @@ def _covered_in(original: Petition, text: str) -> list[str]:
 
 def _flag_if_urgent(user: User, material: Material, share: Share, part: Petition) -> None:
     signs = material.signs_of_risk()
-    if share.urgent or any(sign.overlaps(excerpt) for sign in signs for excerpt in share.excerpts):
+    in_words = any(sign.overlaps(excerpt) for sign in signs for excerpt in share.excerpts)
+    if share.urgent or in_words or tell_of_danger(material.petition, share.files):
         urgency.flag(user, part, Reason.INHERITED if material.petition.urgent else Reason.PERSON)
 
 

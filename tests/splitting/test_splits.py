@@ -10,11 +10,12 @@ from petitions.inbox import receiving
 from petitions.intake import additions, attachments
 from petitions.learning import labels
 from petitions.lib.errors import Conflict, Refusal
-from petitions.office.actors import CITIZEN
+from petitions.office.actors import CITIZEN, SYSTEM
 from petitions.office.models import Area, Role, Shift
+from petitions.privacy import withholding
 from petitions.records import deadlines, parts
 from petitions.records.filters import PetitionFilter
-from petitions.records.models import Addition, Petition, Priority, Source, State
+from petitions.records.models import Addition, Attachment, Petition, Priority, Source, State
 from petitions.reports.measures import MEASURES
 from petitions.review import claims, decisions
 from petitions.screening import alerts, urgency
@@ -103,6 +104,19 @@ def test_a_file_goes_only_where_it_is_sent_or_said_to_stay(mother, split, clerk)
     copy = health.attachments.get()
     assert copy.file.name != prescription.file.name and copy.file.read() == pdf("Receita")
     assert not school.attachments.exists() and mother.attachments.count() == 2
+
+
+def test_a_parts_file_keeps_its_text_as_staff_left_it(mother, split, clerk):
+    scan = attach(clerk, mother)
+    Attachment.objects.update(reading="done")
+    additions.add(SYSTEM, mother, Addition.Kind.FILE, "Quem viu foi o Xerimbabo.", source=scan)
+    pass_screening(mother)
+    withholding.cover(clerk, mother.pk, "Xerimbabo")
+
+    health, _ = split(mother, share(mother, "HEA", OPENING, HEALTH, files=[scan.pk]), share(mother, "EDU", SCHOOL))
+
+    assert not health.attachments.unread().exists()
+    assert health.additions.get().readable_text == "Quem viu foi o •••••••••."
 
 
 def test_only_a_prosecutor_of_the_unit_splits_what_is_free_and_screened(mother, split, clerk, receiver, make_user):
