@@ -1,6 +1,6 @@
 """Ending a forwarding: the destination receives or returns it, or staff hand it to an outside body."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Value
@@ -26,6 +26,7 @@ HAND_OFF_UNDONE = audit.action("petition.hand_off_undone", _("Undid the hand-off
 
 NUMBERED_WITHIN = timedelta(days=120)  # of the citizen's coming: the triage deadline and its longest extension
 MAX_NUMBER = 200
+COMMIT_DELAY = timedelta(seconds=2)  # an alert is dated a moment before pages can show it
 
 
 def incoming(user: User) -> PetitionQuerySet:
@@ -49,10 +50,13 @@ def unnumbered(user: User) -> PetitionQuerySet:
 
 
 @transaction.atomic
-def acknowledge(user: User, petition_id: int, area: Area | None = None, external_id: str = "") -> Petition:
+def acknowledge(
+    user: User, petition_id: int, area: Area | None = None, external_id: str = "", seen: datetime | None = None
+) -> Petition:
     """Take the petition over, which stops the clock.
 
     `area` corrects the sender's, and `external_id` is the number that it was given in the official system.
+    `seen` is when the person's page was made: an alert that was raised after it goes on.
     """
     user.require(Role.PROSECUTOR)
     petition = Petition.objects.visible_to(user).lock(petition_id)
@@ -62,8 +66,11 @@ def acknowledge(user: User, petition_id: int, area: Area | None = None, external
         return petition
     _require_among(incoming(user), petition)
     _relabel(user, petition, area)
+    unanswered = _has_unseen_alert(petition, seen)
     forwarding.mark_received(petition)
     history.log(user, RECEIVED, petition, unit=petition.unit.name)
+    if unanswered:
+        alerts.open_alert(petition)
     _number(user, petition, external_id)
     return petition
 
@@ -101,20 +108,22 @@ def return_to_sender(user: User, petition_id: int, reason: str, area: Area | Non
 
 
 @transaction.atomic
-def record_hand_off(user: User, petition_id: int, note: str = "") -> Petition:
+def record_hand_off(user: User, petition_id: int, note: str = "", seen: datetime | None = None) -> Petition:
     """The petition has been delivered to an outside body, which stops the clock."""
     petition = Petition.objects.visible_to(user).lock(petition_id)
     if petition.state == State.REFERRED:
         history.require_repeat(user, petition, HANDED_OFF, note=note)
         return petition
     _require_among(to_hand_off(user), petition)
-    hand_off(user, petition, note)
+    # A clerk cannot answer an alert.
+    answers_alert = user.has_role(Role.PROSECUTOR) and not _has_unseen_alert(petition, seen)
+    hand_off(user, petition, note, answers_alert=answers_alert)
     return petition
 
 
-def hand_off(user: User, petition: Petition, note: str = "") -> None:
+def hand_off(user: User, petition: Petition, note: str = "", *, answers_alert: bool = False) -> None:
     """For a caller who has locked a petition that is on its way to an outside body."""
-    unanswered = petition.escalate_at and not user.has_role(Role.PROSECUTOR)  # a clerk cannot answer an alert
+    unanswered = petition.escalate_at and not answers_alert
     forwarding.mark_handed_off(petition)
     history.log(user, HANDED_OFF, petition, note, unit=petition.destination.name)
     if unanswered:
@@ -135,6 +144,13 @@ def undo_hand_off(user: User, petition_id: int, reason: str) -> None:
 def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:
     if not petitions.filter(pk=petition.pk).exists():
         raise Conflict(_("This petition is not waiting for you. It may have been recalled or received."))
+
+
+def _has_unseen_alert(petition: Petition, seen: datetime | None) -> bool:
+    """Raising an alert renews all its rows, while escalating it keeps the earlier ones."""
+    if not (seen and petition.escalate_at):
+        return False
+    return not petition.alerts.filter(pending=True, created__lte=seen - COMMIT_DELAY).exists()
 
 
 def _number(user: User, petition: Petition, external_id: str) -> None:

@@ -18,6 +18,7 @@ from petitions.privacy.preview import Preview
 from petitions.records import history
 from petitions.records.models import Identity, Petition, State
 from petitions.review import decisions
+from petitions.screening import urgency
 from petitions.storage.models import FileChunk
 from tests.conftest import ACCOUNT
 from tests.smtp import MailServer
@@ -81,6 +82,13 @@ def test_it_goes_once_and_only_then_is_the_hand_off_recorded(make_referred, ask,
     assert pdf.get_content() == f"%PDF-Atendimento {petition}".encode() and message["Reply-To"] == clerk.email
     assert "Segue." in message.get_body().get_content() and petition.protocol in message["Subject"]
     assert history.events(petition).get(action=receiving.HANDED_OFF).user == clerk
+
+
+def test_sending_leaves_an_alert_open(make_referred, ask, work, clerk, prosecutor):
+    ask(petition := make_referred(), by=prosecutor)
+    urgency.raise_urgency(clerk, petition.pk)
+    assert work() == (State.REFERRED, Status.SENT)
+    assert Petition.objects.get().escalate_at and petition.alerts.get(pending=True).user == prosecutor
 
 
 def test_a_secret_one_takes_a_prosecutor_and_a_reason(make_referred, ask, work, server, prosecutor):

@@ -1,7 +1,11 @@
 """Receiving from the list: many at once, with their numbers, and by keyboard."""
 
+import re
+from datetime import timedelta
+
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from petitions.inbox import receiving
@@ -9,6 +13,7 @@ from petitions.lib.errors import Conflict
 from petitions.office.models import Role
 from petitions.records.models import Petition, State
 from petitions.review import decisions
+from petitions.screening import urgency
 
 
 @pytest.fixture
@@ -65,6 +70,43 @@ def test_a_number_is_never_replaced_in_passing(send, receiver):
     with pytest.raises(Conflict, match="OUV-1"):
         receiving.acknowledge(receiver, petition.pk, external_id="NF 77")
     assert received() == {}
+
+
+@pytest.mark.parametrize("is_shown", [True, False])
+@pytest.mark.parametrize("where", ["list", "page"])
+@pytest.mark.parametrize("action", ["receive", "hand-off"])
+def test_only_an_alert_that_the_page_showed_is_ended(
+    action,
+    where,
+    is_shown,
+    make_petition,
+    rule,
+    decide,
+    other_unit,
+    receiver,
+    prosecutor,
+    clerk,
+    client_for,
+    time_machine,
+):
+    rule(other_unit if action == "receive" else "Procon", outside=True)
+    decide(petition := make_petition())
+    client = client_for(receiver if action == "receive" else prosecutor)
+    if where == "list":
+        shown = reverse("inbox", query={"tab": "incoming" if action == "receive" else "outside"})
+        url = reverse(f"inbox_{action.replace('-', '_')}")
+    else:
+        shown, url = petition.get_absolute_url(), reverse("act", args=[petition.pk, action])
+
+    earlier = client.get(shown).text
+    urgency.raise_urgency(clerk, petition.pk)
+    time_machine.move_to(timezone.now() + timedelta(minutes=1))
+    seen = re.search(r'name="seen" value="(.*?)"', client.get(shown).text if is_shown else earlier)[1]
+    client.post(url, {"petition": petition.pk, "seen": seen})
+
+    petition.refresh_from_db()
+    assert not petition.is_open
+    assert petition.alerts.filter(pending=True).exists() == bool(petition.escalate_at) == (not is_shown)
 
 
 def test_deliveries_by_other_means_are_recorded_together(make_petition, rule, decide, clerk, client_for):

@@ -8,6 +8,7 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from petitions.inbox import receiving
@@ -51,6 +52,7 @@ _right_area = forms.ModelChoiceField(
 _number = forms.CharField(
     label=_("number in the official system"), max_length=receiving.MAX_NUMBER, required=False
 )
+_seen = forms.DateTimeField(required=False, widget=forms.HiddenInput, initial=lambda: timezone.now().isoformat())
 _destination = forms.ModelChoiceField(Unit.objects.filter(active=True), label=_("Destination"))
 
 ACTIONS = {
@@ -58,14 +60,14 @@ ACTIONS = {
         _("Receive"),
         _("Petition received."),
         receiving.acknowledge,
-        {"area": _right_area, "external_id": _number},
+        {"area": _right_area, "external_id": _number, "seen": _seen},
         True,
     ),
     "hand-off": Action(
         _("Record the hand-off"),
         _("Hand-off recorded."),
         receiving.record_hand_off,
-        {"note": text_field(_("How it was delivered"), required=False)},
+        {"note": text_field(_("How it was delivered"), required=False), "seen": _seen},
         True,
     ),
     "undo-hand-off": Action(

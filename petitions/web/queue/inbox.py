@@ -1,16 +1,19 @@
 """Petitions on their way: to this person's units, from them, or to an outside body."""
 
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.db.models import Count, Exists, OuterRef, Q
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
 from petitions.handoff.models import UNDER_WAY, Dossier, Status
 from petitions.inbox import receiving
@@ -35,8 +38,12 @@ PAGE_SIZE = 100  # and so the most that are acted on at once
 DIALOGS = ("receive", "return")
 
 
+class SeenForm(forms.Form):
+    seen = forms.DateTimeField(required=False)
+
+
 def inbox(request: StaffRequest) -> HttpResponse:
-    context = _tabs(request)
+    context = _tabs(request) | {"seen": timezone.now().isoformat()}
     user, current = request.user, context["current"]
     page = page_of(request, TABS[current][1](user).order_by("-urgent", "due", "pk"), PAGE_SIZE)
     ids = [petition.pk for petition in page.petitions]
@@ -81,9 +88,11 @@ def mail_progress(request: StaffRequest) -> HttpResponse:
 
 
 def receive(request: StaffRequest) -> HttpResponse:
-    user, data = request.user, request.POST
+    user, data, seen = request.user, request.POST, _seen(request)
     done, problems = act_on_each(
-        user, ids_in(data, "petition"), lambda pk: receiving.acknowledge(user, pk, external_id=_number(data, pk))
+        user,
+        ids_in(data, "petition"),
+        lambda pk: receiving.acknowledge(user, pk, external_id=_number(data, pk), seen=seen),
     )
     message = ngettext("%(count)s petition received.", "%(count)s petitions received.", len(done))
     return _outcome(request, done, message % {"count": len(done)}, problems)
@@ -99,9 +108,9 @@ def record_numbers(request: StaffRequest) -> HttpResponse:
 
 
 def record_hand_offs(request: StaffRequest) -> HttpResponse:
-    user = request.user
+    user, seen = request.user, _seen(request)
     done, problems = act_on_each(
-        user, ids_in(request.POST, "petition"), lambda pk: receiving.record_hand_off(user, pk)
+        user, ids_in(request.POST, "petition"), lambda pk: receiving.record_hand_off(user, pk, seen=seen)
     )
     message = ngettext("%(count)s hand-off recorded.", "%(count)s hand-offs recorded.", len(done))
     return _outcome(request, done, message % {"count": len(done)}, problems)
@@ -143,6 +152,11 @@ def url_of(tab: str) -> str:
     return reverse("inbox", query={"tab": tab})
 
 
+def _seen(request: StaffRequest) -> datetime:
+    """When the list was made. A request that does not say answers no alert."""
+    return cleaned(SeenForm, request.POST)["seen"] or datetime(2000, 1, 1, tzinfo=UTC)
+
+
 def _number(data: QueryDict, pk: int) -> str:
     return data.get(f"number-{pk}", "")  # type: ignore[return-value]
 
@@ -150,7 +164,8 @@ def _number(data: QueryDict, pk: int) -> str:
 def _outcome(request: StaffRequest, done: list[int], message: str, problems: list[str]) -> HttpResponse:
     """The other rows stay as they are, with whatever was ticked or typed in them."""
     context = _tabs(request) | {"done": done, "message": message, "problems": problems}
-    return render(request, "petitions/inbox.html#outcome", context)
+    response = render(request, "petitions/inbox.html#outcome", context)
+    return trigger_client_event(response, "answered", after="receive")  # which refreshes the alerts on the page
 
 
 def _tabs(request: StaffRequest) -> dict[str, Any]:
