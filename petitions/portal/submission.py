@@ -92,8 +92,7 @@ def submit(portal: Portal, report: Report, *, in_flood: bool = False) -> Receipt
         unsafe_to_contact=report.safe_to_write is False,
     )
     petition.unit_id = (portal.by_place and _unit_of_place(petition)) or portal.unit_id or 0
-    stored: list[Attachment] = []
-    code = ""
+    stored, code = store_files(report.files, report.identity), ""
 
     def on_save(saved: Petition) -> None:
         nonlocal code
@@ -102,10 +101,6 @@ def submit(portal: Portal, report: Report, *, in_flood: bool = False) -> Receipt
             history.log(SYSTEM, IN_FLOOD, saved)
 
     try:
-        for number, file in enumerate(report.files, start=1):
-            if report.identity == Identity.ANONYMOUS:  # people name a file after themselves
-                file.name = f"{gettext('file')}-{number}{PurePath(attachments.check(file)[1]).suffix}"
-            stored.append(attachments.store(CITIZEN, file))
         petition, is_new = register(CITIZEN, petition, stored, on_save=on_save, wake=not in_flood)
     except Exception:
         attachments.discard(stored)
@@ -114,6 +109,14 @@ def submit(portal: Portal, report: Report, *, in_flood: bool = False) -> Receipt
         return Receipt(petition, code)
     attachments.discard(stored)  # its twin, sent at the same moment, brought the same files
     return Receipt(petition, _code(petition, report))
+
+
+def store_files(files: Sequence[File], identity: str) -> list[Attachment]:
+    """A citizen's, with the report or later. An anonymous one's lose their names, which often are the sender's."""
+    if identity == Identity.ANONYMOUS:
+        for number, file in enumerate(files, start=1):
+            file.name = f"{gettext('file')}-{number}{PurePath(attachments.check(file)[1]).suffix}"
+    return [attachments.store(CITIZEN, file) for file in files]
 
 
 def warm_up() -> None:

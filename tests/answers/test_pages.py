@@ -10,6 +10,7 @@ from petitions.lib.errors import Refusal
 from petitions.office.models import Office, Role
 from petitions.records.models import Attachment, Identity
 from tests.answers.conftest import ADDRESS
+from tests.portal.form import hidden
 
 CODE = r"\b[A-Z2-9]{4}-[A-Z2-9]{4}-[A-Z2-9]{4}\b"
 
@@ -63,6 +64,36 @@ def test_guessing_is_slowed_and_locks_nobody_else_out(petition, filed, visit, cl
     assert "em análise" in client.post(reverse("citizen_status"), proof, REMOTE_ADDR="192.0.2.7").text
     later(minutes=1)
     assert "em análise" in visit(petition).text
+
+
+def test_the_right_code_gets_in_after_one_wait_however_others_at_its_address_guess(petition, visit, later):
+    def guess(times):
+        for number in range(times):
+            visit(petition, protocol=f"2020-{number}", code="AAAA")
+
+    guess(62)
+    turn = hidden(visit(petition))["turn"]
+    assert "Aguarde" in visit(petition, turn=turn).text
+    later(seconds=15)
+    guess(5)
+    assert "Aguarde" in visit(petition, code="BBBB", turn=turn).text  # a turn is for one code
+
+    page = visit(petition, turn=turn)
+
+    assert "em análise" in page.text
+    visit(petition, **hidden(page), text="Mais uma coisa.")
+    assert petition.additions.get().text == "Mais uma coisa."
+
+
+@pytest.mark.parametrize("act", ["add", "appeal"])
+def test_files_that_an_anonymous_citizen_sends_later_lose_their_names(filed, close, later, visit, act):
+    petition = filed(identity=Identity.ANONYMOUS)
+    if act == "appeal":
+        close(petition)
+        later(days=1)
+        visit(petition)
+    visit(petition, act=act, part=petition.pk, text="Segue.", files=SimpleUploadedFile("rg-zuleica.txt", b"Oi"))
+    assert petition.attachments.get().filename == "arquivo-1.txt"
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def test_counts_take_bounded_memory(monkeypatch):
     rate = rates.Rate(1, seconds=60)
     for key in "abac":
         rate.add(key)
-    assert [rate.wait(key) > 0 for key in "abc"] == [True, False, True]
+    assert [rate.load(key) > 1 for key in "abc"] == [True, False, True]
 
 
 def test_each_threat_alerts_at_once_and_their_mail_is_gathered(

@@ -1,10 +1,13 @@
 """The citizen's pages. They keep no session: each form carries the protocol and the code."""
 
+import math
+import time
 from typing import Any
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from petitions.answers import acknowledgement, appeals, codes, progress, replies, wording
@@ -12,21 +15,24 @@ from petitions.answers.models import AnswerSettings
 from petitions.intake import attachments
 from petitions.lib.errors import Refusal
 from petitions.office.actors import CITIZEN
+from petitions.portal.submission import store_files
 from petitions.records.models import Petition
 from petitions.records.validators import MAX_CHARACTERS
 from petitions.web.forms import posted, refusal_on, textarea
+from petitions.web.portal import floods
 from petitions.web.portal.rates import Rate, client_of
 from petitions.web.portal.uploads import FilesField
 
-# Wrong codes, by visitor. Counting by protocol alone would let anyone lock a citizen out, and many citizens share
-# an address, so the tight limit is on the two together.
+# Wrong codes, by visitor. Many citizens share an address, so past these rates a try waits, and is then checked.
 AT_ONE_PROTOCOL = Rate(5, seconds=300, most=1)
 AT_ANY = Rate(60, seconds=300, most=1)
+WAIT_SECONDS = 15
 
 _TYPED = {"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "false"}
 
 
 class CodeForm(forms.Form):
+    turn = forms.CharField(required=False, widget=forms.HiddenInput)
     code = forms.CharField(
         label=_("Secret code"),
         help_text=_("The 12 letters and numbers that you got with the protocol."),
@@ -57,7 +63,7 @@ def status(request: HttpRequest) -> HttpResponse:
     entry, origin = EntryForm(posted(request)), None
     if entry.is_valid():
         with refusal_on(entry):
-            origin = _petition_for(request, **entry.cleaned_data)
+            origin = _petition_for(request, entry, entry.cleaned_data["protocol"])
     if origin is None:
         return render(request, "answers/entry.html", {"form": entry, "unsent": request.POST.get("text", "")})
 
@@ -75,6 +81,8 @@ def status(request: HttpRequest) -> HttpResponse:
                 context["done"] = act
         if form.errors:
             failed = {"form": form, "act": act, "part": part}
+    # The forms on this page never wait, or a message and its files would have to be sent again.
+    context["turn"] = floods.turn_for(_attempt(entry.cleaned_data["protocol"], entry.cleaned_data["code"]), 1)
     context["parts"] = [_described(each) for each in progress.show(origin)]
     return render(request, "answers/status.html", context | {"failed": failed})
 
@@ -89,17 +97,17 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             if code := form.cleaned_data.get("code", ""):
-                _petition_for(request, petition.protocol, code)
+                _petition_for(request, form, petition.protocol)
             done = acknowledgement.confirm_by_link(token, code)
     return render(request, "answers/confirm.html", {"form": form, "done": done})
 
 
-def _petition_for(request: HttpRequest, protocol: str, code: str) -> Petition:
+def _petition_for(request: HttpRequest, form: forms.Form, protocol: str) -> Petition:
     """The answer is the same whether or not the protocol exists."""
-    client = client_of(request)
+    client, code = client_of(request), form.cleaned_data["code"]
     limits = [(AT_ONE_PROTOCOL, f"{client} {codes.number_in(protocol)}"), (AT_ANY, client)]
-    if seconds := max(rate.wait(key) for rate, key in limits):
-        raise Refusal(_("Too many wrong tries. Wait %(seconds)s seconds and try again.") % {"seconds": seconds})
+    if any(rate.load(key) > 1 for rate, key in limits):
+        _require_turn(form, _attempt(protocol, code))
     if petition := codes.petition_for(protocol, code):
         return petition
     for rate, key in limits:
@@ -107,8 +115,23 @@ def _petition_for(request: HttpRequest, protocol: str, code: str) -> Petition:
     raise Refusal(_("The protocol or the code is wrong. Check both and try again."))
 
 
+def _require_turn(form: forms.Form, attempt: str) -> None:
+    """Each protocol and code serves a wait of its own, which nobody else's tries can lengthen."""
+    starts = floods.start_of(form.cleaned_data["turn"], attempt) or time.time() + WAIT_SECONDS
+    if (seconds := math.ceil(starts - time.time())) > 0:
+        form.data = {
+            **{name: form.data.get(name) for name in form.fields},
+            "turn": floods.turn_for(attempt, starts),
+        }
+        raise Refusal(_("Too many wrong tries. Wait %(seconds)s seconds and try again.") % {"seconds": seconds})
+
+
+def _attempt(protocol: str, code: str) -> str:
+    return salted_hmac("code attempt", f"{protocol} {code}", algorithm="sha256").hexdigest()
+
+
 def _receive(petition: Petition, act: str, text: str, files: list[Any]) -> None:
-    stored = [attachments.store(CITIZEN, file) for file in files]
+    stored = store_files(files, petition.identity)
     try:
         (appeals.appeal if act == "appeal" else replies.receive)(petition, text, stored)
     finally:

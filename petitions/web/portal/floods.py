@@ -50,7 +50,7 @@ def count(client: str) -> None:
 
 def charge(cost: Cost, key: uuid.UUID, ticket: uuid.UUID, proof: str, turn: str) -> Demand | None:
     """None if the report with this key has paid. A ticket pays for one report, however often that is sent."""
-    starts = _start_of(turn, ticket)
+    starts = start_of(turn, ticket.hex)
     with _spent.lock:
         if _spent.values.get(ticket.hex, key) != key:
             ticket, starts = uuid.uuid4(), None
@@ -59,16 +59,21 @@ def charge(cost: Cost, key: uuid.UUID, ticket: uuid.UUID, proof: str, turn: str)
             return None
     starts = starts or time.time() + cost.seconds
     left = cost._replace(seconds=math.ceil(starts - time.time()))
-    return Demand(ticket, _signer.sign_object([ticket.hex, starts]), left)
+    return Demand(ticket, turn_for(ticket.hex, starts), left)
 
 
 def is_proof(ticket: uuid.UUID | str, proof: str, bits: int) -> bool:
     return int.from_bytes(hashlib.sha256(f"{ticket}:{proof}".encode()).digest()) >> (256 - bits) == 0
 
 
-def _start_of(turn: str, ticket: uuid.UUID) -> float | None:
+def turn_for(holder: str, starts: float) -> str:
+    return _signer.sign_object([holder, starts])
+
+
+def start_of(turn: str, holder: str) -> float | None:
+    """None if the turn is forged, has expired or is another's."""
     try:
-        holder, starts = _signer.unsign_object(turn, max_age=TURN_SECONDS)
+        named, starts = _signer.unsign_object(turn, max_age=TURN_SECONDS)
     except signing.BadSignature:
         return None
-    return starts if holder == ticket.hex else None
+    return starts if named == holder else None

@@ -2,7 +2,6 @@
 
 import hmac
 import ipaddress
-import math
 import secrets
 import threading
 import time
@@ -45,10 +44,6 @@ class Rate(Recent[float]):
     def load(self, key: str = "") -> float:
         """How full the bucket would be with one more. Above 1, the rate is exceeded."""
         return round(self._backlog(key) / self.seconds + 1 / self.count, 6)
-
-    def wait(self, key: str = "") -> int:
-        """Seconds until there is room for one more."""
-        return max(0, math.ceil((self.load(key) - 1) * self.seconds))
 
     def _backlog(self, key: str) -> float:
         return max(0, self.values.get(key, 0) - time.time())
