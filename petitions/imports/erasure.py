@@ -14,6 +14,7 @@ from petitions.intake import attachments
 from petitions.jobs import heartbeats
 from petitions.jobs.queues import LONG, job
 from petitions.lib.errors import Refusal
+from petitions.mailbox import tray
 from petitions.privacy.erasure import purge, record_copies
 from petitions.privacy.models import Erasure
 from petitions.privacy.subjects import subject_of
@@ -31,7 +32,7 @@ def finish_erasures() -> None:
 
 
 def forget(petition: Petition, mentions: Callable[[str], bool]) -> Counter[str]:
-    """Delete the rejected rows, unconfirmed files and unattached documents that mention a petition or person."""
+    """Delete the rejected rows, unconfirmed files, documents and e-mails that mention a petition or person."""
 
     def concerns(cells: list[str], mapping: dict[str, int]) -> bool:
         number = dict(enumerate(cells)).get(mapping.get("external_id", -1), "")
@@ -54,6 +55,7 @@ def forget(petition: Petition, mentions: Callable[[str], bool]) -> Counter[str]:
             if mentions(attachment.filename) or mentions(extract(file.read(), attachment.filename).text):
                 attachments.discard([attachment])
                 counts[Erasure.Count.DOCUMENTS] += not Attachment.objects.filter(pk=attachment.pk).exists()
+    counts[Erasure.Count.OTHERS] = tray.forget(mentions)
     return counts
 
 

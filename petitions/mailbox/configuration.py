@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.jobs.queues import enqueue
 from petitions.lib.errors import Refusal
 from petitions.mailbox import credentials
-from petitions.mailbox.models import Mailbox, Pending
+from petitions.mailbox.models import STUCK_AFTER, Mailbox, Pending
 from petitions.mailbox.polling import poll_mailbox
 from petitions.office import audit
 from petitions.office.actors import Actor
@@ -18,13 +18,14 @@ from petitions.office.models import Role
 
 CHANGED = audit.action("mailbox.changed", _("Changed the settings of the mailbox"))
 SECRET_CHANGED = audit.action("mailbox.secret_changed", _("Typed the mailbox's password"))
+DROPPED = audit.action("mailbox.dropped", _("Changed the mailbox before all its messages were taken"))
 
 SETTINGS = (
     "is_on", "unit", "since", "host", "security", "port", "username", "folder", "sign_in", "tenant", "client_id",
 )  # fmt: skip
 # These decide who is sent the secret, so whoever changes one must know it.
 _RECIPIENT = {"host", "security", "port", "username", "sign_in", "tenant", "client_id"}
-_MESSAGES = {"host", "port", "username", "folder", "since"}
+_FOLDER = {"host", "port", "username", "folder"}
 _THIS_MACHINE = ("127.0.0.1", "::1", "localhost")
 
 
@@ -34,6 +35,8 @@ def save_settings(actor: Actor, secret: str = "", **settings: object) -> Mailbox
     actor.require(Role.ADMINISTRATOR)
     mailbox = Mailbox.objects.select_for_update().first() or Mailbox(pk=1)
     changed = {name for name in SETTINGS if name in settings and settings[name] != getattr(mailbox, name, None)}
+    if changed & _FOLDER:
+        _require_drained(mailbox)
     for name in changed:
         setattr(mailbox, name, settings[name])
     _check(mailbox)
@@ -43,9 +46,10 @@ def save_settings(actor: Actor, secret: str = "", **settings: object) -> Mailbox
         raise Refusal(gettext("Type the password or client secret. A new server or account needs it again."))
     with suppress(credentials.CredentialsRefused):  # the next poll says so, and switching off must still work
         mailbox.encrypted_secret = credentials.encrypt(secret or credentials.secret_of(mailbox))
-    if changed & _MESSAGES:
+    if changed & {*_FOLDER, "since"}:
         mailbox.generation, mailbox.uid_validity, mailbox.last_uid = mailbox.generation + 1, None, 0
-        Pending.objects.all().delete()
+        if dropped := Pending.objects.all().delete()[0]:
+            audit.record(actor, DROPPED, count=dropped)
     if "is_on" in changed:
         mailbox.switched_on = timezone.now()
     if changed or secret:
@@ -61,6 +65,14 @@ def try_now(actor: Actor) -> None:
     Mailbox.objects.update(retry_at=timezone.now())
     Pending.stuck().update(due=timezone.now())
     enqueue(poll_mailbox)
+
+
+def _require_drained(mailbox: Mailbox) -> None:
+    """Unless they cannot be taken from there, and changing it is the only way out."""
+    waiting = Pending.objects.filter(attempts__lt=STUCK_AFTER).count()
+    if waiting and not mailbox.error:
+        text = gettext("Messages still to take from this mailbox: %(count)s. Leave it on until they are in.")
+        raise Refusal(text % {"count": waiting})
 
 
 def _check(mailbox: Mailbox) -> None:

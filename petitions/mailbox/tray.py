@@ -1,5 +1,6 @@
 """What staff do with the messages that became no petition."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import transaction
@@ -59,6 +60,18 @@ def set_aside(user: User, message_id: int) -> None:
     message = _require(visible_to(user), message_id)
     if TrayMessage.objects.waiting().filter(pk=message.pk).update(set_aside=timezone.now()):
         audit.record(user, SET_ASIDE, tray_message=message.pk)
+
+
+def forget(mentions: Callable[[str], bool]) -> int:
+    """For an erasure. Someone else's message that still waits stays, like a petition that is still in triage."""
+    found = [
+        message
+        for message in TrayMessage.objects.iterator(chunk_size=100)
+        if mentions(message.sender) or (message.set_aside and mentions(message.text))
+    ]
+    for message in found:
+        _delete(message)
+    return len(found)
 
 
 @job(LONG, every=600)

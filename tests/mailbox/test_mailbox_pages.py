@@ -9,10 +9,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from petitions.backups.saving import save
+from petitions.imports.erasure import finish_erasures
 from petitions.lib.errors import Conflict
 from petitions.mailbox import credentials, health, tray
-from petitions.mailbox.models import Mailbox, TrayMessage
+from petitions.mailbox.models import Mailbox, Pending, TrayMessage
 from petitions.office.models import AuditEntry, Role
+from petitions.privacy import data_requests, erasure
+from petitions.privacy.preview import Preview
 from petitions.records.models import Petition
 from petitions.storage.models import FileChunk
 from tests.emails import ADDRESS, BODY, SUBJECT, write
@@ -68,6 +71,30 @@ def test_unsafe_settings_are_refused_and_the_secret_follows_no_new_server(submit
     before = list(Mailbox.objects.values())
     assert submit(**change).status_code == 200
     assert list(Mailbox.objects.values()) == before
+
+
+@pytest.mark.parametrize(("attempts", "error", "status"), [(0, "", 200), (5, "", 302), (0, "No such folder", 302)])
+def test_the_folder_stays_while_messages_can_still_be_taken_from_it(submit, attempts, error, status):
+    submit(secret=SECRET)
+    Mailbox.objects.update(error=error)
+    Pending.objects.create(generation=1, uid=1, size=9, received=timezone.now(), attempts=attempts)
+    assert submit(folder="Outra").status_code == status
+    assert Pending.objects.exists() != AuditEntry.objects.filter(action="mailbox.dropped").exists()
+    assert Pending.objects.exists() == (status == 200)
+
+
+def test_an_erasure_deletes_the_persons_messages_but_no_report_that_waits(
+    waiting, arrive, make_petition, decide, administrator, prosecutor
+):
+    for marks in ({"Precedence": "bulk"}, {"Auto_Submitted": "auto-replied"}):
+        arrive(write("Fale com Zuleica Conceição.", From="outro@x.example", **marks))
+    decide(make_petition(name="Zuleica Conceição"))
+    record = data_requests.file(administrator, "Zuleica Conceição", "", "Ofício 12.").records.get()
+    erasure.redact(prosecutor, record.pk, "Conferido.", Preview(record).checksum)
+    finish_erasures()
+    left = TrayMessage.objects.get()
+    assert (left.sender, left.set_aside) == ("outro@x.example", None)
+    assert FileChunk.objects.get().name == left.original.name
 
 
 def test_an_office_without_a_mailbox_is_told_nothing(clerk, administrator, client_for):
