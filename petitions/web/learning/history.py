@@ -13,6 +13,7 @@ from petitions.office.models import Area
 from petitions.records.models import Outcome
 from petitions.review import labelling, queue
 from petitions.web.forms import cleaned
+from petitions.web.highlights import Option
 from petitions.web.learning.overview import run_context
 from petitions.web.permissions import StaffRequest
 from petitions.web.queue.validation import DecisionForm
@@ -38,7 +39,7 @@ def label_review(request: StaffRequest, issue: LabelIssue | None = None, **conte
         "unlabelled_count": repair.waiting_for(user, unlabelled=True).count(),
         "last_check": checks.first(),
         "last_completed": checks.filter(state=Run.State.DONE).first(),
-        "choices": [{"area": area} for area in Area.objects.active()],
+        "choices": [Option(area) for area in Area.objects.active()],
         "outcomes": Outcome.choices,
     }
     return render(request, "learning/history.html#review" if request.htmx else "learning/history.html", context)
