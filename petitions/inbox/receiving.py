@@ -150,7 +150,10 @@ def _has_unseen_alert(petition: Petition, seen: datetime | None) -> bool:
     """Raising an alert renews all its rows, while escalating it keeps the earlier ones."""
     if not (seen and petition.escalate_at):
         return False
-    return not petition.alerts.filter(pending=True, created__lte=seen - COMMIT_DELAY).exists()
+    seen -= COMMIT_DELAY
+    # A threat that is added while an alert is unanswered raises no new one.
+    threats = petition.additions.exclude(urgent_reason="").filter(created__gt=seen)
+    return threats.exists() or not petition.alerts.filter(pending=True, created__lte=seen).exists()
 
 
 def _number(user: User, petition: Petition, external_id: str) -> None:

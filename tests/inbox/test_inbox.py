@@ -9,6 +9,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from petitions.inbox import receiving
+from petitions.intake import additions
 from petitions.lib.errors import Conflict
 from petitions.office.models import Role
 from petitions.records.models import Petition, State
@@ -107,6 +108,14 @@ def test_only_an_alert_that_the_page_showed_is_ended(
     petition.refresh_from_db()
     assert not petition.is_open
     assert petition.alerts.filter(pending=True).exists() == bool(petition.escalate_at) == (not is_shown)
+
+
+def test_a_threat_added_to_an_urgent_petition_outlives_its_receipt(send, receiver, clerk, time_machine):
+    petition = send(urgent=True)
+    time_machine.move_to(seen := timezone.now() + timedelta(minutes=1))
+    addition = additions.add(clerk, petition, additions.Kind.REPLY, "Ele disse que vai me matar hoje.")
+    assert petition.additions.exclude(urgent_reason="").get() == addition
+    assert receiving.acknowledge(receiver, petition.pk, seen=seen).escalate_at
 
 
 def test_deliveries_by_other_means_are_recorded_together(make_petition, rule, decide, clerk, client_for):
