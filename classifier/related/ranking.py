@@ -34,7 +34,7 @@ CROWD, CROWD_DAYS, CROWDING = 30, 15, 1.4
 LIKELY, WEAK, POSSIBLE = 0.0, -2.5, -6.0
 OFFERED = 3
 RUNNER_UP = 0.6  # taken off all but the best, which at the same score is right more often
-SIMILAR = 1.5  # the least likeness of a precedent
+SIMILAR = 2.5  # the least likeness of a precedent
 SHORTLIST = 150
 LINKS = 8  # the best likely reports, which vouch for those that resemble them
 
