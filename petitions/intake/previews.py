@@ -10,10 +10,11 @@ from django.utils.translation import gettext_lazy as _
 
 from petitions.documents import extraction
 from petitions.intake import attachments
+from petitions.intake.reading import MAX_ATTEMPTS
 from petitions.jobs.queues import SHORT, enqueue, job
 from petitions.lib.errors import Refusal
 from petitions.lib.filetypes import PREVIEWED, Kind
-from petitions.lib.isolation import Interrupted
+from petitions.lib.isolation import Interrupted, TimedOut
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.records import history
@@ -26,7 +27,7 @@ VIEWED = audit.action("read.attachment_preview", _("Saw the preview of an attach
 def make_previews() -> None:
     """In a thread apart from reading, which a long recording would otherwise hold up."""
     waiting = Attachment.objects.filter(previewed=False, petition__isnull=False, kind__in=PREVIEWED)
-    if attachment := waiting.order_by("-pk").first():
+    if attachment := waiting.order_by("preview_timeouts", "-pk").first():
         with suppress(Interrupted):
             make(attachment)
             enqueue(make_previews)
@@ -35,7 +36,10 @@ def make_previews() -> None:
 def make(attachment: Attachment) -> None:
     try:
         preview = extraction.preview(attachments.content_of(attachment), Kind(attachment.kind))
-    except Refusal:
+    except Refusal as refusal:
+        if isinstance(refusal, TimedOut) and (timeouts := attachment.preview_timeouts + 1) < MAX_ATTEMPTS:
+            Attachment.objects.filter(pk=attachment.pk).update(preview_timeouts=timeouts)
+            return
         preview = None
     with transaction.atomic():
         Petition.objects.lock_if_any(attachment.petition_id or 0)  # or an erasure could miss the new file

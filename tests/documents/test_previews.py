@@ -7,10 +7,11 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from petitions.demo.evidence import hum
-from petitions.documents import previews
+from petitions.documents import extraction, previews
 from petitions.intake.previews import make_previews
 from petitions.lib.errors import Refusal
 from petitions.lib.filetypes import Kind
+from petitions.lib.isolation import TimedOut
 from petitions.office.models import AuditEntry, Role
 from petitions.privacy import tables
 from petitions.privacy.secrecy import reveal_identity
@@ -116,6 +117,20 @@ def test_previews_and_names_are_guarded_like_the_identity(
         assert "Anexo 1" in page and "marlene" not in page and "/previa/" not in page
     reveal_identity(prosecutor, petition.pk, "Para ouvir a noticiante.")
     assert (statuses(clerk), statuses(prosecutor)) == ({409}, {200})
+
+
+@pytest.mark.parametrize(("timeouts", "pages"), [(2, 1), (3, 0)])
+def test_a_preview_that_runs_out_of_time_is_tried_three_times(in_process, with_files, timeouts, pages):
+    def time_out(*arguments):
+        raise TimedOut("Demorou.")
+
+    with_files({"a.jpg": picture()})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(extraction, "preview", time_out)
+        for _time in range(timeouts):
+            make_previews()
+    make_previews()
+    assert Attachment.objects.values_list("previewed", "pages").get() == (True, pages)
 
 
 def test_erasing_a_file_erases_its_preview(previewed):

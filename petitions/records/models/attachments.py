@@ -53,6 +53,7 @@ class Attachment(models.Model):
 
     preview = models.FileField(upload_to=attachment_path, blank=True)
     previewed = models.BooleanField(default=False)  # it has its preview, or will never have one
+    preview_timeouts = models.PositiveSmallIntegerField(default=0)
     pages = models.PositiveSmallIntegerField(default=0)  # that can be previewed
 
     objects = AttachmentQuerySet.as_manager()
