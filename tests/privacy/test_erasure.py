@@ -13,6 +13,9 @@ from django.urls import reverse
 from docx import Document
 from playwright.sync_api import expect
 
+from petitions.answers.models import Correspondence, Message
+from petitions.groups.models import Fingerprint
+from petitions.handoff.models import Dossier
 from petitions.imports import uploads
 from petitions.imports.erasure import finish_erasures
 from petitions.imports.models import Import, RejectedRow
@@ -25,7 +28,7 @@ from petitions.privacy import data_requests, erasure, withholding
 from petitions.privacy.models import Erasure, RequestedRecord
 from petitions.privacy.preview import Preview
 from petitions.records import history, search
-from petitions.records.models import Attachment, Petition
+from petitions.records.models import Addition, Attachment, Petition
 from petitions.review import decisions
 from tests.browser import violations
 from tests.privacy.conftest import CPF, NAME, REASON
@@ -67,7 +70,8 @@ def tables_with(words):
 def may_hold_words(field):
     """Columns of up to 100 characters hold codes, and so does the JSON of these apps."""
     if isinstance(field, models.JSONField):
-        return field.model._meta.app_label not in ("automation", "learning", "review", "routing", "suggestions")
+        with_codes = ("automation", "groups", "learning", "review", "routing", "suggestions")
+        return field.model._meta.app_label not in with_codes
     return isinstance(field, _TEXT) and (field.max_length or 1000) > 100
 
 
@@ -111,6 +115,16 @@ def copies(administrator, clerk):
         attachments.store(clerk, SimpleUploadedFile("carta.docx", file.getvalue()))
 
 
+def name_her_in_what_came_later(petition, user):
+    address = "zuleica@x.example"
+    Addition.objects.create(petition=petition, kind=Addition.Kind.REPLY, text=f"{NAME} ligou.", screened=True)
+    Correspondence.objects.create(petition=petition, code="A", address=address)
+    Message.objects.create(petition=petition, address=address, question=f"Onde mora {NAME}?")
+    pdf = ContentFile(NAME.encode(), "pdf")
+    Dossier.objects.create(petition=petition, user=user, letter=f"Trata de {NAME}.", file=pdf, status="ready")
+    Fingerprint.objects.create(petition=petition, day=0, places=b"", terms=b"zuleica", vector=b"")
+
+
 @pytest.mark.django_db(transaction=True)
 def test_no_trace_is_left_in_any_column_or_in_sqlites_files(
     hers, theirs, copies, redact, cover, administrator, clerk
@@ -118,6 +132,8 @@ def test_no_trace_is_left_in_any_column_or_in_sqlites_files(
     hers.refresh_from_db()
     amendment.amend(clerk, hers.pk, hers.revision, contact="(44) 99876-5432")
     withholding.cover(clerk, hers.pk, "quilomicronemia")
+    for petition in (hers, theirs):
+        name_her_in_what_came_later(petition, clerk)
     request = data_requests.file(administrator, "", CPF, f"{NAME} pede a exclusão.")
     data_requests.close(administrator, request.pk)
     relations = [each for each in Petition._meta.get_fields(include_hidden=True) if each.is_relation]
