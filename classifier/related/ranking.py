@@ -86,8 +86,8 @@ class Index:
                 by_encoder[each.encoder].append(row)
         self.vectors = {}
         for encoder, members in by_encoder.items():
-            matrix = np.frombuffer(b"".join(fingerprints[row].vector for row in members), np.int8)
-            matrix = matrix.reshape(len(members), -1)
+            stored = b"".join(fingerprints[row].vector for row in members)
+            matrix = np.frombuffer(stored, np.int8).reshape(len(members), -1)
             norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32)).clip(1)
             self.vectors[encoder] = np.array(members), matrix, norms
 
@@ -98,7 +98,7 @@ class Index:
         if report.encoder in self.vectors:
             rows, matrix, norms = self.vectors[report.encoder]
             vector = np.frombuffer(report.vector, np.int8).astype(np.float32)
-            meaning = np.einsum("ij,j->i", matrix, vector / max(1, np.linalg.norm(vector))) / norms
+            meaning = np.einsum("ij,j->i", matrix, vector / max(1.0, float(np.linalg.norm(vector)))) / norms
             likeness[rows] = WITH_ENCODER.meaning * meaning + WITH_ENCODER.words * words[rows]
             rest[rows] = WITH_ENCODER.bias + WITH_ENCODER.names * names[rows]
 

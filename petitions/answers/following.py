@@ -4,6 +4,7 @@ The delay lets a prosecutor undo a slip. It also means that every entry read was
 """
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet, Value
@@ -70,7 +71,7 @@ def hold_after_restore() -> None:
     Message.objects.filter(status=Status.PENDING).exclude(send_at=None).update(status=Status.UNSURE, send_at=None)
 
 
-def _entries(config: AnswerSettings) -> QuerySet[AuditEntry]:
+def _entries(config: AnswerSettings) -> QuerySet[Any]:
     # An expression, so that SQLite uses the index on the date, and not the one on the action.
     return AuditEntry.objects.alias(what=Concat("action", Value(""))).filter(created__gt=config.followed_until)
 

@@ -5,7 +5,7 @@ every way to decide, forward, return or undo is covered, and a quick undo leaves
 """
 
 from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -116,7 +116,7 @@ def mark_given(actor: Actor, message: Message, status: Status, day: date | None 
     """The first way in which it reaches the citizen counts, and starts the time to appeal."""
     if message.given:
         return
-    now, details = timezone.now(), {}
+    now, details = timezone.now(), dict[str, Any]()
     given = now - (timezone.localdate() - day) if day else now
     if message.kind == Kind.CLOSING:
         config = AnswerSettings.get()

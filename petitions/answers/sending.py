@@ -118,7 +118,8 @@ def _postpone(message: Message, correspondence: Correspondence) -> bool:
     if (limit := DAILY_LIMITS.get(Kind(message.kind))) is None:
         return False
     same = Message.objects.filter(recipient=addresses.key_of(correspondence.address), kind=message.kind)
-    today = list(same.filter(mailed__gt=timezone.now() - DAY).order_by("-mailed").values_list("mailed", flat=True))
+    recent = same.filter(mailed__gt=timezone.now() - DAY).order_by("-mailed")
+    today = [each.mailed for each in recent if each.mailed]
     if len(today) < limit:
         return False
     if (room_at := today[limit - 1] + DAY) > message.created + POSTPONED_UP_TO:

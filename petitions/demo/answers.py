@@ -22,7 +22,7 @@ CITIZEN = "Pedro Provável"
 def protocol_and_code() -> tuple[str, str] | None:
     """Of a closed petition, with which to try the status page."""
     petition = Petition.objects.filter(name=CITIZEN).first()
-    return petition and (petition.protocol, acknowledgement.open_correspondence(petition))
+    return (petition.protocol, acknowledgement.open_correspondence(petition)) if petition else None
 
 
 def add() -> None:

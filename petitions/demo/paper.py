@@ -47,7 +47,7 @@ def photographed(page: Image.Image, seed: int = 0) -> Image.Image:
         Image.Resampling.BICUBIC,
         fillcolor=90,
     )
-    y, x = np.ogrid[0 : 1 : seen.height * 1j, 0 : 1 : seen.width * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[0 : 1 : seen.height * 1j, 0 : 1 : seen.width * 1j]
     shadow = 1 - 0.45 / (1 + np.exp(-60 * (x + y * random.uniform(0.3, 0.9) - random.uniform(0.7, 0.9))))
     grey = _with_noise(np.asarray(seen.filter(ImageFilter.GaussianBlur(1.1))) * (0.95 - 0.25 * x) * shadow, random)
     return Image.merge(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import rapidocr
@@ -87,7 +88,7 @@ def _recognise(crops: list[np.ndarray]) -> list[tuple[str, float]]:
     """A line to a thread. A batch would be padded to its longest line."""
     engine = _engine()
     with ThreadPoolExecutor(THREADS) as threads:
-        found = threads.map(lambda crop: engine.recognize_txt([crop]), crops)
+        found: Any = threads.map(lambda crop: engine.recognize_txt([crop]), crops)
         return [(line.txts[0], line.scores[0]) for line in found]
 
 

@@ -43,7 +43,9 @@ def _new_lines(text: str, known: str) -> str:
     """The lines that are mostly missing from `known`. Compared by pairs of words, as the same words recur."""
     words = _words(known)
     seen = {(word,) for word in words} | set(pairwise(words))
-    lines = [(line, list(pairwise(own := _words(line))) or [tuple(own)]) for line in text.splitlines()]
+    lines: list[tuple[str, list[tuple[str, ...]]]] = [
+        (line, list(pairwise(own := _words(line))) or [tuple(own)]) for line in text.splitlines()
+    ]
     return "\n".join(line for line, pairs in lines if 2 * sum(pair in seen for pair in pairs) < len(pairs))
 
 

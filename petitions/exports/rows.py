@@ -36,7 +36,7 @@ class Serializer:
         self._zone = timezone.get_default_timezone()
         self._areas = dict(Area.objects.values_list("code", "name"))
         self._units = dict(Unit.objects.values_list("pk", "name"))
-        self._originals = {
+        self._originals: dict[int, Any] = {
             pk: rest for pk, *rest in Part.objects.values_list("pk", "original", "original__created")
         }
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import BooleanField, Count
@@ -88,9 +88,11 @@ def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
             chosen[pk] = each
             groups.add(each.group)
     found = Petition.objects.select_related("area", "unit", "destination").in_bulk(chosen)
-    counts, words = sizes(user, groups), related.SharedWords(petition.readable_matter, own.terms)
+    counts, words = sizes(user, groups), related.SharedWords(petition.readable_matter, bytes(own.terms))
     return [
-        Candidate(found[pk], match.is_likely, pk in readable, words.of(row.terms), group, counts.get(group, 1))
+        Candidate(
+            found[pk], match.is_likely, pk in readable, words.of(bytes(row.terms)), group, counts.get(group, 1)
+        )
         for pk, (row, group, match) in chosen.items()
         if pk in found
     ]
@@ -161,7 +163,7 @@ def _among(
     values = petitions.values_list("fingerprint", "pk", "state", "membership__group")
     start, size = 0, 150
     while len(chunk := rows[start : start + size]):
-        found = {
+        found: dict[int, Any] = {
             fingerprint: rest for fingerprint, *rest in values.filter(pk__in=compared.petition_ids[chunk].tolist())
         }
         ids = compared.ids[chunk].tolist()

@@ -39,7 +39,7 @@ def compare(report: related.Fingerprint) -> Compared:
     latest = Fingerprint.objects.filter(pk__gt=boundary).aggregate(Count("pk"), Max("created"))
     parts = [_older(boundary, erasure), _latest(boundary, *latest.values())]
     ids = np.concatenate([part.ids for part in parts])
-    return Compared(*ids.T, ranking.Comparison.join([part.rows.compare(report) for part in parts]))
+    return Compared(ids[:, 0], ids[:, 1], ranking.Comparison.join([part.rows.compare(report) for part in parts]))
 
 
 def forget() -> None:

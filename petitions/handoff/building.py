@@ -84,7 +84,7 @@ def _make(dossier: Dossier) -> tuple[bytes, int]:
     room = MAIL_BYTES if dossier.address else DOWNLOAD_BYTES
     with TemporaryDirectory() as name:
         for number, attachment in enumerate(dossier.petition.attachments.order_by("pk"), 1):
-            entry = {"number": number, "name": attachment.label, "pages": [], "embedded": ""}
+            entry: dict[str, Any] = {"number": number, "name": attachment.label, "pages": [], "embedded": ""}
             if attachment.pk in dossier.attachment_ids:
                 heartbeats.advance()
                 entry |= _place(attachment, Path(name, str(number)), room)

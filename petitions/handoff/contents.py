@@ -25,7 +25,7 @@ def of(dossier: Dossier) -> dict[str, Any]:
     petition, areas = dossier.petition, Area.objects.in_bulk()
     entries = list(history.events(petition).exclude(action="petition.pdf_requested"))
     return {
-        "language": get_language()[:2],
+        "language": str(get_language())[:2],
         "office": Office.get().name,
         "unit": petition.unit.name,
         "title": subject(petition),

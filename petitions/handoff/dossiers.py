@@ -58,8 +58,8 @@ def is_message(attachment: Attachment) -> bool:
 
 def default_attachments(petition: Petition) -> list[int]:
     """No e-mail: it holds its files as they came, even those since removed, and may quote the secret code."""
-    files = [] if petition.has_covered_text else petition.attachments.filter(removed=None).order_by("pk")
-    return [each.pk for each in files if not is_message(each)]
+    files = petition.attachments.filter(removed=None).order_by("pk")
+    return [] if petition.has_covered_text else [each.pk for each in files if not is_message(each)]
 
 
 def current_forwarding(petition: Petition) -> Forwarding | None:

@@ -32,7 +32,7 @@ def compiled[**P, Row](build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, li
     def statement(shape: tuple[type | int, ...], **options: Any) -> _Statement:
         numbers = itertools.count()
         markers = [_marker(kind, numbers) for kind in shape]
-        return _Statement(build(*markers, **options), _flatten(markers))  # type: ignore[call-arg]
+        return _Statement(build(*markers, **options), _flatten(markers))
 
     @wraps(build)
     def rows(*args: P.args, **options: P.kwargs) -> list[Row]:
@@ -40,7 +40,7 @@ def compiled[**P, Row](build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, li
         # An empty list makes other SQL, and the ORM knows what to do with an id too large for any column.
         if [] in args or any(isinstance(value, int) and abs(value) >= 2**63 for value in values):
             return list(build(*args, **options))
-        return statement(tuple(map(_kind, args)), **options).run(values)
+        return statement(tuple(map(_kind, args)), **options).run(values)  # type: ignore[arg-type]
 
     return rows
 
@@ -75,7 +75,7 @@ class _Statement:
         query.get_compiler = lambda using: compiler
         queryset: Any = QuerySet(self.queryset.model, query)
         queryset._fields = self.queryset._fields  # type: ignore[attr-defined]
-        return list(self.queryset._iterable_class(queryset))  # type: ignore[attr-defined]
+        return list(self.queryset._iterable_class(queryset))  # type: ignore[call-overload]
 
     def _is_prepared(self, connection: Any) -> bool:
         """Constants are written in, so that the plan can use partial indexes. A pooler would lose it."""

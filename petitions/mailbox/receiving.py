@@ -204,7 +204,7 @@ def _screened(parsed: Parsed, reason: Reason, received: datetime) -> TrayMessage
 
 def _store_files(original: bytes, parsed: Parsed) -> tuple[list[Attachment], list[str]]:
     """Return the attachments with the original last, and messages on what only the original has."""
-    problems, accepted = list(parsed.problems), {}
+    problems, accepted = list(parsed.problems), dict[bytes, ContentFile]()
     if len(original) >= MESSAGE_BYTES:
         cut = gettext(
             "The message is over %(limit)s MB, so only its beginning is here. The mailbox has all of it."

@@ -94,7 +94,8 @@ def records_of(subject: Subject) -> dict[int, bool]:
         elif any(map(subject.is_named_in, ["" if is_namesake else name, contact, text])):
             found.setdefault(pk, False)
     declared = [(model, column) for model, columns in tables.declared().items() for column in columns]
-    for model, field in [(EarlierText, "text"), (Note, "text"), (Attachment, "filename"), *declared]:
+    declared += [(EarlierText, "text"), (Note, "text"), (Attachment, "filename")]
+    for model, field in declared:
         for pk, text in model._default_manager.exclude(petition=None).values_list("petition", field).iterator():
             if subject.is_named_in(text):
                 found.setdefault(pk, False)

@@ -1,7 +1,7 @@
 """What waits for each unit right now, for the managers' home page."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q
 
@@ -30,7 +30,8 @@ def workload(user: User) -> Workload:
     }
     units, tallies = Unit.objects.filter(outside=False).in_bulk(), defaultdict[Unit, Counter[str]](Counter)
     countable = Petition.objects.countable_by(user).open()
-    for row in countable.order_by().values("unit", "destination").annotate(**counts):
+    rows: Any = countable.order_by().values("unit", "destination").annotate(**counts)
+    for row in rows:
         sender, destination = row.pop("unit"), row.pop("destination")
         tallies[units.get(destination) or units[sender]].update(row)
     readable = Petition.objects.visible_to(user).open().filter(secret=True).values("pk")

@@ -27,7 +27,7 @@ class Focus(NamedTuple):
         proposals = Proposal.objects.filter(petition=OuterRef("pk"), revision=OuterRef("revision"))
         matter = Q(Exists(proposals)) if self.prepared else Q()
         if code := self.area:
-            proposed = Exists(proposals.filter(area=code))
+            proposed = Q(Exists(proposals.filter(area=code)))
             matter &= Q(suggested_area=code) | Q(clerk_area=code) | Q(area=code) | proposed
         if matter:
             matter |= Q(blind=True)

@@ -72,7 +72,7 @@ def _first(heads: Iterable[Petition]) -> Petition | None:
             return (2, head.due, head.pk)
         return (3, -head.priority, head.received, head.pk)
 
-    return min(heads, key=rank, default=None)  # type: ignore[arg-type]
+    return min(heads, key=rank, default=None)
 
 
 def skips(user: User) -> list[int]:

@@ -50,7 +50,7 @@ class EntryForm(CodeForm):
 
 class AdditionForm(forms.Form):
     text = forms.CharField(label=_("Your message"), max_length=MAX_CHARACTERS, required=False, widget=textarea(5))
-    files = FilesField()
+    files = FilesField()  # type: ignore[assignment]
 
 
 class AppealForm(AdditionForm):

@@ -76,7 +76,7 @@ ACTIONS = {
 }
 
 
-class AskInQueueForm(ACTIONS["ask"].form_class):  # type: ignore[name-defined, misc]
+class AskInQueueForm(ACTIONS["ask"].form_class):  # type: ignore[misc]
     revision = forms.IntegerField(min_value=0, max_value=2**31 - 1, widget=forms.HiddenInput)
 
 

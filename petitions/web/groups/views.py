@@ -65,7 +65,7 @@ def group(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     petition = get_object_or_404(Petition.objects.visible_to(user), pk=pk)
     may_change = Petition.objects.decidable_by(user).filter(pk=pk).exists()
-    context = _membership(user, petition) | {"may_change": may_change}
+    context: dict[str, Any] = _membership(user, petition) | {"may_change": may_change}
     if membership := context["membership"]:
         members = Petition.objects.visible_to(user).filter(membership__group=membership.group_id).exclude(pk=pk)
         context["members"] = list(members.select_related("unit", "destination").order_by("pk")[:MEMBERS_LISTED])

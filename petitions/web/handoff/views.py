@@ -106,7 +106,7 @@ def compose(request: StaffRequest, pk: int) -> HttpResponse:
 
 
 def status(request: StaffRequest, pk: int) -> HttpResponse:
-    context = _status(request.user, pk) | {"composing": "composing" in request.GET}
+    context: dict[str, Any] = _status(request.user, pk) | {"composing": "composing" in request.GET}
     response = render(request, "handoff/panel.html#status", context)
     if request.GET.get("state", context["petition"].state) != context["petition"].state:
         response["HX-Refresh"] = "true"  # the e-mail has gone, which changes the rest of the page

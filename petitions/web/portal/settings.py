@@ -38,10 +38,10 @@ class PortalForm(forms.ModelForm):
             "exit_url": _("An everyday site, such as a search engine or the news."),
         }
 
-    def __init__(self, *args: Any, instance: Portal) -> None:
-        super().__init__(*args, instance=instance)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         self.fields["unit"].queryset = Unit.objects.filter(active=True, outside=False)  # type: ignore[attr-defined]
-        if not instance.crest:
+        if not self.instance.crest:
             del self.fields["remove_crest"]
 
 

@@ -44,7 +44,7 @@ class FilesField(forms.Field):
             "data-too-large": TOO_LARGE,
             "data-remove": _("Remove"),
         }
-        defaults = {
+        defaults: dict[str, Any] = {
             "label": _("Files (optional)"),
             "help_text": format_lazy(stated, count=MAX_FILES, **sizes),
             "widget": FilesInput(attrs={"accept": filetypes.ACCEPT, **checks}),

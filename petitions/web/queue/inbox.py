@@ -158,7 +158,7 @@ def _seen(request: StaffRequest) -> datetime:
 
 
 def _number(data: QueryDict, pk: int) -> str:
-    return data.get(f"number-{pk}", "")  # type: ignore[return-value]
+    return data.get(f"number-{pk}", "")
 
 
 def _outcome(request: StaffRequest, done: list[int], message: str, problems: list[str]) -> HttpResponse:

@@ -26,7 +26,8 @@ class FocusForm(forms.Form):
     prepared = forms.BooleanField(label=_("Only those that an aide has prepared"), required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, auto_id="focus-%s", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.auto_id = "focus-%s"
         choices = {
             "area": [(area.code, area.name) for area in active_areas()],
             "comarca": [(name, name) for name in comarcas().values()],

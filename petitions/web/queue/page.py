@@ -116,7 +116,7 @@ class _Count(Subquery):
 @compiled
 def _summary(
     petition_id: int, user_id: int, unit_ids: list[int], now: datetime, *, focus: Focus
-) -> QuerySet[Office, dict[str, Any]]:
+) -> QuerySet[Office, Any]:
     waiting = Petition.objects.filter(scope.decidable(user_id, unit_ids, now), state__in=TO_REVIEW).values("pk")
     counted = {"waiting": waiting} | ({"in_focus": waiting.filter(focus.condition())} if focus.is_set else {})
     return Office.objects.values(
