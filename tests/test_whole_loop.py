@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import PASSWORD
@@ -22,6 +23,7 @@ def highlighted(page):
     return {word.lower() for word in page.locator("mark").evaluate_all(visible)}
 
 
+@pytest.mark.slow
 def test_register_correct_retrain_restart_and_see_the_correction_learned(
     installation, open_page, checkpoint, encoder_cache, tmp_path
 ):

@@ -12,6 +12,8 @@ from petitions.api.auth import TokenRequest
 from petitions.api.models import Scope
 from petitions.intake import attachments
 from petitions.lib.filetypes import Kind
+from petitions.office import audit
+from petitions.records import history
 from petitions.records.models import Attachment, Petition
 
 
@@ -52,6 +54,7 @@ class Attachments(viewsets.ViewSet):
         """List a petition's files, and how far each has been read."""
         visible = Petition.objects.visible_to(request.user).prefetch_related("attachments")
         files = get_object_or_404(visible, pk=petition_id).attachments.all()
+        audit.record(request.user, history.LISTED, petition_id)
         return Response(AttachmentSerializer(sorted(files, key=lambda each: each.pk), many=True).data)
 
     @extend_schema(request=UploadSerializer, responses={201: AttachmentSerializer, 200: AttachmentSerializer})

@@ -59,7 +59,7 @@ def _read_part(part: Message, read_attachment: Reader) -> Extract:
         flowed, delsp = (str(part.get_param(name)).lower() for name in ("format", "delsp"))
         return Extract(_unflow(text, delete_space=delsp == "yes") if flowed == "flowed" else text)
     if kind == _FORWARDED and not filename.lower().endswith(".eml"):
-        filename = f"{filename or _('forwarded message')}.eml"
+        filename = (filename or _("forwarded message")) + ".eml"
     return read_attachment(data, filename or kind)
 
 

@@ -93,7 +93,7 @@ def _make(dossier: Dossier) -> tuple[bytes, int]:
             elif attachment.removed:
                 continue
             else:  # its name may say as much as it does
-                entry |= {"name": f"{_('Attachment')} {number}", "status": _("Not included")}
+                entry |= {"name": _("Attachment") + f" {number}", "status": _("Not included")}
             listed.append(entry)
         heartbeats.advance()
         return isolated.typeset(data | {"attachments": listed}, Path(name)), omitted

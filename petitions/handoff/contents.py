@@ -90,7 +90,7 @@ def _texts(dossier: Dossier) -> list[dict[str, str]]:
         if addition.source_id in (None, *dossier.attachment_ids):
             parts[addition.origin].append(addition)
     for first, *others in parts.values():
-        remark = f"{first.source.label} · {_('machine-read')}" if first.source else format_datetime(first.created)
+        remark = first.source.label + " · " + _("machine-read") if first.source else format_datetime(first.created)
         text = "\n\n".join(each.readable_text for each in (first, *others))
         texts.append({"title": first.get_kind_display(), "remark": remark, "text": text})
     return texts

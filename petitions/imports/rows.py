@@ -50,6 +50,7 @@ _CHANNELS = _by_spelling({
     Channel.IN_PERSON: "in person; presencial; pessoalmente; pessoal; balcão",
     Channel.PHONE: "phone; telefone; telefônico; ligação",
     Channel.EMAIL: "e-mail; email; correio eletrônico",
+    Channel.WEB: "web; web form; formulário; formulário na internet; site; internet",
     Channel.WHATSAPP: "whatsapp",
     Channel.LETTER: "letter; carta; correio; correspondência",
     Channel.OMBUDSMAN: "ombudsman; ouvidoria",

@@ -74,7 +74,7 @@ def _parse(original: bytes) -> Parsed:
     body = mail.read(original, keep)
     if len(whole := body.text.strip()) > MAX_CHARACTERS:
         rest = whole[MAX_CHARACTERS - OVERLAP :].encode(errors="replace")
-        files.insert(0, (f"{_('rest-of-the-message')}.txt", rest))
+        files.insert(0, (_("rest-of-the-message") + ".txt", rest))
         body.unread.append(_("The text is too long for the account. The rest of it is attached."))
     body = tidy(Extract(whole[:MAX_CHARACTERS], body.unread))
 

@@ -145,7 +145,8 @@ def _register(
 ) -> Petition:
     text = parsed.text
     if not any(map(str.isalpha, text)):
-        text = f"{gettext('[The message has no words. See its attachments.]')}\n\n{text[:1000]}".strip()
+        remark = gettext("[The message has no words. See its attachments.]")
+        text = f"{remark}\n\n{text[:1000]}".strip()
     petition = Petition(
         text=text,
         channel=Channel.EMAIL,
@@ -224,7 +225,7 @@ def _store_files(original: bytes, parsed: Parsed) -> tuple[list[Attachment], lis
     largest = sorted(accepted, key=len, reverse=True)[:MAX_FILES]  # a signature's logos are the smallest
     stored = [attachments.store(CITIZEN, file) for data, file in accepted.items() if data in largest]
     if original:
-        name = f"{gettext('original-message')}.eml"
+        name = gettext("original-message") + ".eml"
         stored.append(attachments.store(CITIZEN, ContentFile(original, name), read=False))
     return stored, list(dict.fromkeys(problems))
 

@@ -57,7 +57,7 @@ class Preview:
         ]
         self.places = [
             *(each for each in self.fields if each.column not in ("cpf", "priorities")),
-            *(TextColumn(f"{_('Earlier version')} ({row.label})", row, "text") for row in self.earlier),
+            *(TextColumn(_("Earlier version") + f" ({row.label})", row, "text") for row in self.earlier),
             *(TextColumn(_("Note"), row, "text") for row in self.notes),
             *(TextColumn(_("Attachment's name"), row, "filename") for row in self.attachments),
             *(

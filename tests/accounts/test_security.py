@@ -12,6 +12,7 @@ from petitions.config.settings import environment, security
 
 def settings_for(monkeypatch, url):
     monkeypatch.setattr(environment, "SITE_URL", url)
+    monkeypatch.setattr(environment, "PUBLIC_URL", url)
     return runpy.run_path(security.__file__)
 
 

@@ -1,5 +1,6 @@
 """The administration pages in a real browser, filled with data."""
 
+import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -11,6 +12,7 @@ from petitions.review.labelling import Choice
 from tests.browser import violations
 
 
+@pytest.mark.slow
 def test_an_administrator_loads_a_sheet_tries_a_phrase_and_fills_the_roster(page_for, administrator, prosecutor):
     page = page_for(administrator)
     page.goto(reverse("units_sheet"))

@@ -20,6 +20,7 @@ def test_the_description_is_valid_openapi(tmp_path):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(api_for, make_petition, give_suggestion):
     api = api_for(*Role)
     version = give_suggestion(petition := make_petition()).version

@@ -54,7 +54,7 @@ def test_every_operation_needs_a_token_with_its_scope(api_for, client_for, make_
     lacking = {scope: api_for(*Role, scopes=[other for other in Scope if other != scope]) for scope in Scope}
     open_to_any_token = set()
     for route in router.urls:
-        path = str(route.pattern).replace("<int:pk>", "1")
+        path = str(route.pattern).replace("<int:pk>", "1").replace("<int:petition_id>", "1")
         for method, action in list(route.callback.actions.items()):
             assert browser.generic(method, f"/api/v1/{path}").status_code == 401, path
             if scope := route.callback.cls.scopes[action]:

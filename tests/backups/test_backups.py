@@ -90,6 +90,7 @@ def rewritten(backup, path, change):
     return path
 
 
+@pytest.mark.slow
 def test_an_office_moves_to_postgres_and_back(source, new_installation, postgres, tmp_path):
     assert (source.facts["found"], source.facts["next"]) == (1, 4)
     moved = new_installation(tmp_path / "a", DATABASE_URL=postgres.new_database())
@@ -100,6 +101,7 @@ def test_an_office_moves_to_postgres_and_back(source, new_installation, postgres
     assert describe(moved) == describe(back) == source.facts
 
 
+@pytest.mark.slow
 def test_a_damaged_backup_changes_nothing(source, tmp_path):
     def cut(manifest, members):
         members["intake.petition.jsonl"] = members["intake.petition.jsonl"].split(b"\n")[0]
@@ -135,6 +137,7 @@ def test_an_empty_office_does_not_replace_the_backup_of_a_real_one(source, offic
         call_command("backup", source.backup)
 
 
+@pytest.mark.slow
 def test_a_later_release_restores_it_and_migrates(source, new_installation, tmp_path):
     migrations = shutil.copytree(ROOT / "petitions/imports/migrations", tmp_path / "later_migrations")
     last = max(migrations.glob("0*.py")).stem

@@ -4,10 +4,13 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.documents.samples import pdf
 from tests.servers import wait_for
 
 
+@pytest.mark.slow
 def test_triage_classifies_each_row_and_stores_nothing(installation, tmp_path):
     rows = [
         {"id": "a1", "text": " Maria Aparecida Souza, CPF 529.982.247-25, não acha insulina no posto de saúde."},

@@ -128,7 +128,8 @@ def test_what_is_covered_shows_only_where_a_prosecutor_asks_for_it(identity, pla
     traces = ["zuleica", "brandalise", "xerimbabo", "529.982", "acácias", "99876-", "portaria noturna"]
     # A data subject's request and an anonymous report's documents are for prosecutors, and audited.
     asked_for = {name for name in with_traces(responses, traces) if "request" not in name}
-    assert asked_for == ({"reveal"} if identity == Identity.WITHHELD else {"reveal", "attachment"})
+    files = set() if identity == Identity.WITHHELD else {"attachment", "api:attachment-detail"}
+    assert asked_for == {"reveal", *files}
 
 
 @pytest.mark.once
@@ -136,8 +137,8 @@ def test_overseeing_the_unit_gives_no_content(plant_secret, tour, unit):
     plant_secret()
     responses = tour([Role.MANAGER, Role.ADMINISTRATOR], [unit])()
     assert with_traces(responses) == set()
-    # The audit trail names the protocol, which is how "who saw this?" is asked.
-    assert with_traces(responses, [f"-{KEY:06d}"]) <= {"audit", "petition_readers"}
+    # The audit trail names the protocol, which is how "who saw this?" is asked, and so is a release.
+    assert with_traces(responses, [f"-{KEY:06d}"]) <= {"audit", "petition_readers", "release_stranded"}
 
 
 @pytest.mark.once

@@ -192,6 +192,7 @@ def test_the_preview_counts_repeats_apart(draft, admin, run_import):
     assert (preview.ready, preview.repeated, preview.rejected) == (2, 1, 1)
 
 
+@pytest.mark.slow
 def test_a_doubtful_column_is_settled_and_rejections_come_back_with_the_choices(page_for, administrator):
     def send(content):
         page.goto(reverse("imports"))

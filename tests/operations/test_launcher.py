@@ -4,12 +4,14 @@ import signal
 import socket
 
 import psutil
+import pytest
 import requests
 
 from tests.installation import is_alive
 from tests.servers import wait_for
 
 
+@pytest.mark.slow
 def test_a_first_start_serves_the_link_and_ctrl_c_stops_everything(installation):
     shutil.rmtree(installation.home)
     del installation.environment["DJANGO_SETTINGS_MODULE"]

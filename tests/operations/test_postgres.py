@@ -21,6 +21,7 @@ def pgbouncer(postgres):
     yield from running(partial(PgBouncer, postgres))
 
 
+@pytest.mark.slow
 def test_behind_pgbouncer_processes_migrate_in_turn_and_leave_no_lock(tmp_path, postgres, pgbouncer):
     database = postgres.new_database()
     with Installation(tmp_path, DATABASE_URL=pgbouncer.url_for(database)) as installation:

@@ -153,9 +153,9 @@ def test_only_the_live_version_is_kept_on_disk(version, tmp_path):
 def test_a_text_that_breaks_the_model_does_not_hold_up_the_others(version, make_petition, monkeypatch):
     broken, behind = make_petition(text="Quebra o modelo."), make_petition()
 
-    def predict(serving, texts, explain):
+    def predict(serving, texts, **options):
         assert broken.text not in texts, "cannot read it"
-        return predicting.predict(serving, texts, explain=explain)
+        return predicting.predict(serving, texts, **options)
 
     monkeypatch.setattr(scoring, "predict", predict)
     with pytest.raises(AssertionError, match="cannot read it"):

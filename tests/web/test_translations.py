@@ -1,3 +1,4 @@
+import ast
 import os
 import shutil
 import subprocess
@@ -29,6 +30,18 @@ def test_every_message_in_the_source_has_its_portuguese(tmp_path):
     wanted = translations(polib.pofile(tmp_path / "locale/pt_BR/LC_MESSAGES/django.po"))
 
     assert set(wanted) == set(translations(polib.pofile(CATALOGUE).translated_entries()))
+
+
+def test_no_message_hides_in_an_f_string():
+    """Older versions of xgettext do not look there."""
+    called = {
+        node.args[0].value
+        for path in (ROOT / "petitions").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("_", "gettext", "gettext_lazy")
+        if isinstance(node.args[0], ast.Constant)
+    }
+    assert called - {entry.msgid for entry in polib.pofile(CATALOGUE)} == set()
 
 
 def test_the_compiled_catalogue_is_current():

@@ -77,4 +77,4 @@ class Attachment(models.Model):
         if self.petition is None or not self.petition.has_covered_text:
             return self.filename
         ids = sorted(each.pk for each in self.petition.attachments.all())
-        return f"{gettext('Attachment')} {ids.index(self.pk) + 1}"
+        return gettext("Attachment") + f" {ids.index(self.pk) + 1}"

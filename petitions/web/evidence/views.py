@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
 from petitions.intake import attachments, previews, reading
+from petitions.office import audit
+from petitions.records import history
 from petitions.records.models import Attachment, Petition
 from petitions.web.permissions import StaffRequest
 from petitions.web.shortcuts import success
@@ -27,6 +29,8 @@ def status(request: StaffRequest, pk: int) -> HttpResponse:
     """A file's tile, which asks for itself again while a worker is still at it."""
     attachment = get_object_or_404(Attachment, pk=pk)
     attachment.petition = attachments.petition_of(request.user, attachment)
+    if not audit.entries_by(request.user, [attachment.petition.pk]).exists():  # once, however often it asks
+        audit.record(request.user, history.LISTED, attachment.petition.pk)
     context = {"attachment": attachment, "petition": attachment.petition, "refreshed": True}
     return render(request, "evidence/tile.html", context | {"was_unread": "lendo" in request.GET})
 
@@ -63,6 +67,5 @@ def _page(request: StaffRequest) -> int:
 def _back_to(request: StaffRequest, pk: int, message: str) -> HttpResponse:
     if petition := Petition.objects.visible_to(request.user).filter(pk=pk).first():
         return success(request, message, petition)
-    return success(
-        request, f"{message} {_('The petition is secret until its files are read and screened.')}", "home"
-    )
+    why_hidden = _("The petition is secret until its files are read and screened.")
+    return success(request, f"{message} {why_hidden}", "home")

@@ -36,7 +36,7 @@ def message(request: StaffRequest, message_id: int) -> HttpResponse:
 @require_GET
 def original(request: StaffRequest, message_id: int) -> FileResponse:
     stored = tray.read(request.user, message_id, tray.DOWNLOADED).original
-    name = f"{_('original-message')}.eml"
+    name = _("original-message") + ".eml"
     return FileResponse(
         stored.storage.open(stored.name),
         as_attachment=True,

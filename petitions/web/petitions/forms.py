@@ -137,7 +137,7 @@ class CorrectionForm(RecordForm):
         fields["clerk_area"].label = _("Area at the counter")
         fields["clerk_area"].queryset |= Area.objects.filter(pk=petition.clerk_area_id)
         fields["detach"].choices = [
-            (each.pk, f"{_('Attachment')} {number}" if petition.has_covered_text else each.filename)
+            (each.pk, _("Attachment") + f" {number}" if petition.has_covered_text else each.filename)
             for number, each in enumerate(petition.attachments.order_by("pk"), start=1)
             if self.is_bound or not each.removed
         ]

@@ -18,7 +18,7 @@ class Command(BaseCommand):
                 "The public form is at /cidadao/. To follow a petition there: %(protocol)s, code %(code)s."
             )
             self.stdout.write(message % {"protocol": closed[0], "code": closed[1]})
-        self.stdout.write(f"{_('username'):<17}{_('password'):<17}{_('role')}")
+        self.stdout.write(_("username").ljust(17) + _("password").ljust(17) + _("role"))
         for user, password in passwords.items():
             role = [*(role.label for role in user.roles), *user.units.all()]
             self.stdout.write(f"{user.username:<17}{password:<17}{', '.join(map(str, role))}")
