@@ -110,6 +110,9 @@ class _Office:
     @transaction.atomic
     def save(self, petitions: list[Petition]) -> None:
         entries = [self.desk.complete(petition) for petition in petitions]
+        for petition in petitions:
+            if petition.secret_until_screened:  # as screening would have left it
+                petition.secret, petition.secret_reason = False, ""
         bulk.create(petitions)
         bulk.insert(SearchEntry, ["petition", "terms"], ((petition.pk, terms) for petition, terms in entries))
         decided = [(petition, self.random.choice(self.prosecutors)) for petition in petitions if petition.area_id]
