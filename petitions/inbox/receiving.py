@@ -148,12 +148,17 @@ def _require_among(petitions: PetitionQuerySet, petition: Petition) -> None:
 
 def _has_unseen_alert(petition: Petition, seen: datetime | None) -> bool:
     """Raising an alert renews all its rows, while escalating it keeps the earlier ones."""
-    if not (seen and petition.escalate_at):
+    if not petition.escalate_at:
         return False
-    seen -= COMMIT_DELAY
     # A threat that is added while an alert is unanswered raises no new one.
-    threats = petition.additions.exclude(urgent_reason="").filter(created__gt=seen)
-    return threats.exists() or not petition.alerts.filter(pending=True, created__lte=seen).exists()
+    threats = petition.additions.exclude(urgent_reason="")
+    if seen is None:  # a program, which may know the petition only as it was decided
+        return threats.filter(created__gt=petition.validated_at or petition.created).exists()
+    seen -= COMMIT_DELAY
+    return (
+        threats.filter(created__gt=seen).exists()
+        or not petition.alerts.filter(pending=True, created__lte=seen).exists()
+    )
 
 
 def _number(user: User, petition: Petition, external_id: str) -> None:

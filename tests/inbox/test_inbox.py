@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from petitions.inbox import receiving
 from petitions.intake import additions
 from petitions.lib.errors import Conflict
+from petitions.office.actors import CITIZEN
 from petitions.office.models import Role
 from petitions.records.models import Petition, State
 from petitions.review import decisions
@@ -153,3 +154,13 @@ def test_the_inbox_is_worked_from_the_keyboard(page_for, send, receiver):
 
     page.keyboard.press("Enter")
     expect(page.locator("#nothing")).to_be_visible()
+
+
+def test_a_program_that_receives_does_not_end_the_alert_of_a_later_threat(
+    make_petition, rule, decide, other_unit, receiver
+):
+    rule(other_unit)
+    decide(petition := make_petition())
+    additions.add(CITIZEN, petition, additions.Kind.INFORMATION, "Ele disse que vai me matar hoje.")
+
+    assert receiving.acknowledge(receiver, petition.pk).escalate_at
