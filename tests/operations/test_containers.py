@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from benchmarks.faults import causes
+from benchmarks.faults.citizens import Citizens
 from benchmarks.faults.staff import HIRE, Staff
 from benchmarks.faults.trial import Trial
 from tests.installation import ROOT
@@ -37,7 +38,8 @@ def test_workers_share_no_folder_and_outlast_postgres_and_redis(new_installation
 
         web.shell(HIRE)
         staff = Staff(web.url, seed=0)
-        trial = Trial(web, staff, disk=None, postgres=postgres, redis=redis)
+        nobody = Citizens(web.url, None, staff.new_text)  # never started, as the channels are off here
+        trial = Trial(web, staff, nobody, disk=None, postgres=postgres, redis=redis)
         wait_for(staff.clerk.gets_suggestions, "a model trained on another machine", 180)
         with staff:
             trial.suffer(causes.crash_redis)
