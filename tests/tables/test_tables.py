@@ -17,6 +17,7 @@ from petitions.lib import limits
 from petitions.lib.errors import Refusal
 from petitions.records.models import Petition
 from petitions.tables import read_isolated, read_table
+from tests.tables.samples import cells, column, delimited, read, task, zipped
 
 FILES = Path(__file__).parent / "files"
 TEXTS = [
@@ -49,13 +50,6 @@ EXCEL_XML = """<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?>
 FUZZ_ROUNDS = 25
 
 
-def delimited(rows, separator=";", end="\r\n"):
-    def cell(text):
-        return '"{}"'.format(text.replace('"', '""')) if set(text) & {separator[0], '"', "\n"} else text
-
-    return "".join(separator.join(map(cell, row)) + end for row in rows)
-
-
 def workbook(*sheets, prepare=lambda sheet: None):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"strings_to_formulas": False, "default_date_format": "dd/mm/yyyy"}) as book:
@@ -64,14 +58,6 @@ def workbook(*sheets, prepare=lambda sheet: None):
             for number, row in enumerate(rows):
                 sheet.write_row(number, 1, row)
             prepare(sheet)
-    return file.getvalue()
-
-
-def zipped(**members):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name.replace("_", "."), content)
     return file.getvalue()
 
 
@@ -86,14 +72,6 @@ def rezipped(data, change):
 def web_page(rows):
     cells = ("".join(f"<td>{cell}</td>".replace("\n", "<br>") for cell in row) for row in rows)
     return "<html><body><table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table></body></html>"
-
-
-def read(content):
-    return read_table(io.BytesIO(content if isinstance(content, bytes) else content.encode()), COLUMNS, ["text"])
-
-
-def column(table, name):
-    return [table.values(row)[name] for row in table.rows if not row.problem]
 
 
 STRAY_CELL_XLS = (FILES / "stray-cell.xls").read_bytes()
@@ -133,25 +111,6 @@ def test_every_form_gives_the_same_petitions(run_import, form):
         (p.external_id, timezone.localdate(p.received), p.text, p.area_id, p.municipality)
         for p in Petition.objects.order_by("pk")
     ] == EXPECTED
-
-
-def test_label_studio_gives_only_what_people_chose():
-    def chose(label, **more):
-        return {"result": [{"type": "choices", "from_name": "tipo", "value": {"choices": [label]}}], **more}
-
-    annotations = [
-        [chose("Saúde"), chose("Saúde")],
-        [chose("Saúde", was_cancelled=True)],
-        [chose("Saúde"), chose("Família")],
-        [chose("Saúde"), chose("Família", ground_truth=True)],
-    ]
-    tasks = [
-        {"id": 9, "data": {"text": "x"}, "annotations": a, "predictions": [chose("Cível")]} for a in annotations
-    ]
-    table = read(json.dumps(tasks))
-    assert column(table, "area") == ["Saúde", "", "", "Família"]
-    assert table.notes == ["Linhas sem área porque os anotadores discordam: 1."]
-    assert "external_id" not in table.mapping
 
 
 def test_one_column_keeps_its_commas():
@@ -234,10 +193,6 @@ def test_limits(monkeypatch, limit, value, cause):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(Refusal, match=cause):
         read(SAVED_AS["xlsx"])
-
-
-def cells(table):
-    return [row.cells for row in table.rows]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp850", "mac_roman", "utf-8", "utf-16"])
@@ -325,48 +280,6 @@ def test_a_stray_cell_in_ods_costs_no_memory(monkeypatch):
     file = rezipped(SAVED_AS["ods"], lambda xml: xml.replace(b"</table:table>", stray + b"</table:table>"))
     monkeypatch.setattr(limits, "TABLE_MEMORY", 200 * limits.MEGABYTE)
     assert column(read_isolated(read_table, io.BytesIO(file), COLUMNS), "text") == TEXTS
-
-
-@pytest.mark.parametrize("format", ["jsonl", "csv"])
-def test_doccano_gives_each_text_once_with_its_label(format):
-    def member(*labels):
-        rows = [{"id": str(n), "text": f"Relato {n}.", "label": label} for n, label in enumerate(labels)]
-        if format == "jsonl":
-            return "\n".join(json.dumps(row | {"label": row["label"].split()}) for row in rows)
-        return delimited([rows[0].keys(), *(row.values() for row in rows)], ",")
-
-    members = {"admin": member("", "", ""), "ana": member("HEA", "EDU", "HEA"), "rui": member("HEA", "", "FAM")}
-    table = read(zipped(**{f"{name}_{format}": content for name, content in members.items()}))
-    assert cells(table) == [["0", "Relato 0.", "HEA"], ["1", "Relato 1.", "EDU"], ["2", "Relato 2.", ""]]
-    assert column(read(zipped(**{f"all_{format}": members["ana"]})), "area") == ["HEA", "EDU", "HEA"]
-
-
-def task(text, *annotations):
-    results = ([{"from_name": name, "value": value} for name, value in each.items()] for each in annotations)
-    return {"id": 1, "data": {"text": text}, "annotations": [{"result": result} for result in results]}
-
-
-@pytest.mark.once
-def test_label_studio_gives_the_same_petitions_in_each_format(run_import):
-    health, elderly = {"taxonomy": [["Saúde", "Medicamentos"]]}, {"taxonomy": [["Idoso"]]}
-    tasks = [task("Falta insulina. ", {"label": health}), task("Idoso só.", {"label": health}, {"label": elderly})]
-    run_import(json.dumps(tasks))
-    stored = [("Falta insulina. ", "HEA"), ("Idoso só.", None)]
-    assert list(Petition.objects.order_by("pk").values_list("text", "area")) == stored
-
-    header = ["annotation_id", "annotator", "created_at", "id", "label", "text"]
-    answers = [("7", health, stored[0][0]), ("8", health, stored[1][0]), ("8", elderly, stored[1][0])]
-    rows = [["1", "1", "2026-02-03T10:00:00Z", id, json.dumps([label]), text] for id, label, text in answers]
-    for content in (delimited([header, *rows], ","), [dict(zip(header, row, strict=True)) for row in rows]):
-        batch = run_import(content)
-        assert (batch.total, batch.repeated) == (2, 2)
-    assert column(read(delimited([header, *rows], ",")), "area") == ["Saúde > Medicamentos", ""]
-
-
-def test_an_answer_to_another_question_is_not_the_area():
-    tasks = [task("Um", {"area": {"choices": ["Saúde"]}}), task("Dois", {"clareza": {"choices": ["Família"]}})]
-    assert column(read(json.dumps(tasks)), "area") == ["Saúde", ""]
-    assert read(json.dumps([task("Um", {"urgente": {"choices": ["Sim"]}})])).mapping.keys() == {"text", "urgent"}
 
 
 def test_a_mutated_file_is_read_or_refused():
