@@ -56,10 +56,8 @@ def redact(user: User, record_id: int, reason: str, checksum: str) -> Erasure:
     erasure = Erasure.objects.create(record=record, account=petition.text, counts=counts)
     if record.own:  # the prosecutor has just confirmed that it is no namesake's
         data_requests.add_aliases(record.request, [alias_in(petition)])
-    petition.notes.all().delete()
     data_requests.record_answer(user, record, Answer.REDACTED, REDACTED, reason)
-    petition.earlier_texts.all().delete()
-    tables.delete_with_files([*preview.others, *preview.attachments])
+    tables.delete_with_files(preview.rows)
     blank = Petition(text=PLACEHOLDER)
     emptied = {place.column: getattr(blank, place.column) for place in preview.fields}
     states.revise(petition, **emptied, priority=0, redacted=True)
@@ -105,7 +103,7 @@ def cover(
         elif text != place.text:
             setattr(place.row, place.column, text)
             place.row.save(update_fields=[place.column])
-    tables.delete_copies(preview.others)
+    tables.delete_copies(preview.rows)
     tables.delete_with_files(deleted)
     states.revise(petition, **changed)
     if "text" in changed:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from django.db.models import Model
 from django.utils.text import capfirst
-from django.utils.translation import gettext as _
 
 from petitions.privacy import tables
 from petitions.privacy.models import RequestedRecord
 from petitions.privacy.subjects import Subject, subject_of
 from petitions.records import covering
 from petitions.records.covering import Span
-from petitions.records.models import Petition
+from petitions.records.models import Attachment, EarlierText, Note, Petition
 
 CONTEXT = 60  # characters shown on each side of a passage
 
@@ -45,10 +44,11 @@ class Preview:
 
     def __init__(self, record: RequestedRecord, also: str = "") -> None:
         petition, subject = record.petition, subject_of(record.request)
-        self.earlier = list(petition.earlier_texts.order_by("pk"))
-        self.notes = list(petition.notes.order_by("pk"))
-        self.attachments = list(petition.attachments.order_by("pk"))
-        self.others = tables.rows_of(petition)
+        self.rows = tables.rows_of(petition)
+        self.earlier = [row for row in self.rows if isinstance(row, EarlierText)]
+        self.notes = [row for row in self.rows if isinstance(row, Note)]
+        self.attachments = [row for row in self.rows if isinstance(row, Attachment)]
+        self.others = [row for row in self.rows if not isinstance(row, EarlierText | Note | Attachment)]
         self.filenames = [petition.readable(attachment.filename) for attachment in self.attachments]
         # What a redaction empties. The last two are meant to stay, unless the person was typed into them.
         self.fields = [
@@ -57,13 +57,10 @@ class Preview:
         ]
         self.places = [
             *(each for each in self.fields if each.column not in ("cpf", "priorities")),
-            *(TextColumn(_("Earlier version") + f" ({row.label})", row, "text") for row in self.earlier),
-            *(TextColumn(_("Note"), row, "text") for row in self.notes),
-            *(TextColumn(_("Attachment's name"), row, "filename") for row in self.attachments),
             *(
-                TextColumn(str(label), row, column)
-                for row in self.others
-                for column, label in tables.declared()[type(row)].items()
+                TextColumn(f"{label} ({row.label})" if isinstance(row, EarlierText) else str(label), row, column)
+                for row in self.rows
+                for column, label in row.PERSONAL_TEXT.items()
             ),
         ]
         typed = [line for line in also.splitlines() if sum(map(str.isalnum, line)) > 1]

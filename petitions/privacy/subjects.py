@@ -11,7 +11,7 @@ from petitions.privacy import tables
 from petitions.privacy.models import DataRequest
 from petitions.records import parts, search
 from petitions.records.covering import Span
-from petitions.records.models import Attachment, EarlierText, Identity, Note, Petition, PetitionQuerySet
+from petitions.records.models import EarlierText, Identity, Petition, PetitionQuerySet
 from petitions.records.models.petition import IDENTIFYING
 from petitions.records.search.people import PARTICLES, Person
 from petitions.records.search.terms import terms_in
@@ -94,7 +94,6 @@ def records_of(subject: Subject) -> dict[int, bool]:
         elif any(map(subject.is_named_in, ["" if is_namesake else name, contact, text])):
             found.setdefault(pk, False)
     declared = [(model, column) for model, columns in tables.declared().items() for column in columns]
-    declared += [(EarlierText, "text"), (Note, "text"), (Attachment, "filename")]
     for model, field in declared:
         for pk, text in model._default_manager.exclude(petition=None).values_list("petition", field).iterator():
             if subject.is_named_in(text):

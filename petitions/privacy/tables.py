@@ -6,6 +6,7 @@ that quote the petition, which covering deletes too.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.apps import apps
 from django.db.models import FileField, Model
@@ -17,7 +18,7 @@ def declared() -> dict[type[Model], dict[str, str]]:
     return {model: model.PERSONAL_TEXT for model in apps.get_models() if hasattr(model, "PERSONAL_TEXT")}
 
 
-def rows_of(petition: Petition) -> list[Model]:
+def rows_of(petition: Petition) -> list[Any]:
     return [row for model in declared() for row in model._default_manager.filter(petition=petition).order_by("pk")]
 
 

@@ -31,6 +31,8 @@ class AttachmentQuerySet(models.QuerySet["Attachment"]):
 class Attachment(models.Model):
     """A file sent as evidence. It has no petition until its form is saved."""
 
+    PERSONAL_TEXT = {"filename": _("Attachment's name")}
+
     petition = models.ForeignKey(Petition, models.CASCADE, null=True, related_name="attachments")
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)

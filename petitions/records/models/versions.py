@@ -1,11 +1,14 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from petitions.records.models.petition import IDENTIFYING, Petition
 
 
 class EarlierText(models.Model):
     """One field of a petition, in words, as it stood before a correction."""
+
+    PERSONAL_TEXT = {"text": _("Earlier version")}
 
     petition = models.ForeignKey(Petition, models.CASCADE, related_name="earlier_texts")
     replaced = models.DateTimeField(default=timezone.now)
