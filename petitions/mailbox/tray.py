@@ -1,6 +1,7 @@
 """What staff do with the messages that became no petition."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
@@ -15,6 +16,7 @@ from petitions.mailbox import quotes, receiving
 from petitions.mailbox.models import Mailbox, TrayMessage, TrayQuerySet
 from petitions.mailbox.parsed import parse, unparsed
 from petitions.office import audit
+from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import User
 from petitions.records import history
 from petitions.records.models import Petition
@@ -40,18 +42,7 @@ def read(user: User, message_id: int, action: str = OPENED) -> TrayMessage:
 
 def accept(user: User, message_id: int) -> Petition:
     """Handle it as a citizen's: it joins the petition that it provably answers, or becomes a new one."""
-    message = _require(visible_to(user), message_id)
-    with message.original.open() as file:
-        original = file.read()
-    original, parsed = quotes.without_ours(
-        original, parse([original], seconds=PARSE_SECONDS)[0] or unparsed(original)
-    )
-
-    def on_save(petition: Petition) -> None:
-        _delete(_require(TrayMessage.objects.select_for_update(), message_id))
-        history.log(user, ACCEPTED, petition)
-
-    return receiving.deliver(Mailbox.objects.get(), original, parsed, message.received, on_save)
+    return _deliver(user, _require(visible_to(user), message_id))
 
 
 @transaction.atomic
@@ -63,15 +54,21 @@ def set_aside(user: User, message_id: int) -> None:
 
 
 def forget(mentions: Callable[[str], bool]) -> int:
-    """For an erasure. Someone else's message that still waits stays, like a petition that is still in triage."""
-    found = [
-        message
-        for message in TrayMessage.objects.iterator(chunk_size=100)
-        if mentions(message.sender) or (message.set_aside and mentions(message.text))
-    ]
-    for message in found:
-        _delete(message)
-    return len(found)
+    """For an erasure. Return how many messages were deleted.
+
+    Someone else's that still waits may report the very person. It becomes a petition, which the request then
+    finds, so that a prosecutor chooses what to cover in it.
+    """
+    messages = TrayMessage.objects.iterator(chunk_size=100)
+    deleted = 0
+    for message in [each for each in messages if mentions(each.sender) or mentions(each.text)]:
+        if message.set_aside or mentions(message.sender):
+            _delete(message)
+            deleted += 1
+        else:
+            with suppress(Conflict):  # a clerk has just registered it
+                _deliver(SYSTEM, message)
+    return deleted
 
 
 @job(LONG, every=600)
@@ -79,6 +76,20 @@ def delete_old_messages() -> None:
     old = TrayMessage.objects.filter(set_aside__lt=timezone.now() - KEPT_FOR).only("original")
     for message in old[:1000]:
         _delete(message)
+
+
+def _deliver(actor: Actor, message: TrayMessage) -> Petition:
+    with message.original.open() as file:
+        original = file.read()
+    original, parsed = quotes.without_ours(
+        original, parse([original], seconds=PARSE_SECONDS)[0] or unparsed(original)
+    )
+
+    def on_save(petition: Petition) -> None:
+        _delete(_require(TrayMessage.objects.select_for_update(), message.pk))
+        history.log(actor, ACCEPTED, petition)
+
+    return receiving.deliver(Mailbox.objects.get(), original, parsed, message.received, on_save)
 
 
 def _require(messages: TrayQuerySet, message_id: int) -> TrayMessage:

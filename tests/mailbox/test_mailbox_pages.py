@@ -83,8 +83,8 @@ def test_the_folder_stays_while_messages_can_still_be_taken_from_it(submit, atte
     assert Pending.objects.exists() == (status == 200)
 
 
-def test_an_erasure_deletes_the_persons_messages_but_no_report_that_waits(
-    waiting, arrive, make_petition, decide, administrator, prosecutor
+def test_an_erasure_deletes_the_persons_messages_and_hands_a_report_that_waits_to_a_prosecutor(
+    waiting, arrive, make_petition, decide, administrator, prosecutor, no_child
 ):
     for marks in ({"Precedence": "bulk"}, {"Auto_Submitted": "auto-replied"}):
         arrive(write("Fale com Zuleica Conceição.", From="outro@x.example", **marks))
@@ -92,9 +92,14 @@ def test_an_erasure_deletes_the_persons_messages_but_no_report_that_waits(
     record = data_requests.file(administrator, "Zuleica Conceição", "", "Ofício 12.").records.get()
     erasure.redact(prosecutor, record.pk, "Conferido.", Preview(record).checksum)
     finish_erasures()
-    left = TrayMessage.objects.get()
-    assert (left.sender, left.set_aside) == ("outro@x.example", None)
-    assert FileChunk.objects.get().name == left.original.name
+    assert not TrayMessage.objects.exists() and not FileChunk.objects.filter(name__startswith="tray/").exists()
+    found = data_requests.pending_for(prosecutor).get()
+    assert (found.petition.contact, found.own) == ("outro@x.example", False)
+
+    decide(found.petition)
+    preview = Preview(found)
+    erasure.cover(prosecutor, found.pk, "Conferido.", preview.checksum, preview.keys, attachments=True)
+    assert "Fale com •" in Petition.objects.get(pk=found.petition_id).text and not FileChunk.objects.exists()
 
 
 def test_an_office_without_a_mailbox_is_told_nothing(clerk, administrator, client_for):
