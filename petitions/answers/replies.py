@@ -72,9 +72,9 @@ def petition_replied_to(sender: str, message_ids: Iterable[str]) -> Petition | N
 @transaction.atomic
 def bounced(message_ids: Iterable[str]) -> bool:
     """Return whether the bounce is of a message of ours. A notice then counts as not given."""
-    found = list(quoted(message_ids).order_by("petition"))
+    found = list(quoted(message_ids))
+    Petition.objects.lock_each([message.petition_id for message in found])
     for message in found:
-        Petition.objects.lock(message.petition_id)
         message.refresh_from_db()
         if message.status in (Status.SENT, Status.UNSURE):
             until = None if message.kind == Kind.CLOSING else message.until

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q
-
 from petitions.records.models import Part, Petition, PetitionQuerySet, State
+from petitions.records.models.scope import family as family
 
 # Their text is also that of other petitions, so they are neither counted nor learned from.
 SUPERSEDED = (State.SPLIT, State.WITHDRAWN)
@@ -31,13 +30,6 @@ def current(petition: Petition) -> list[Petition]:
     if petition.state != State.SPLIT:
         return [petition]
     return [each for part in parts_of(petition) for each in current(part)]
-
-
-def family(ids: Collection[int]) -> set[int]:
-    """These ids, and those of every petition that a split links to them, withdrawn parts included."""
-    links = Part.objects.filter(Q(petition__in=ids) | Q(original__in=ids)).values_list("petition", "original")
-    found = set(ids).union(*links)
-    return found if found == set(ids) else family(found)
 
 
 def descendants(ids: Collection[int]) -> set[int]:

@@ -43,6 +43,7 @@ def decide(
     user.require(Role.PROSECUTOR)
     locks.share_configuration()
     own = next(iter(_lock_decidable(petition_id, user.pk, user.unit_ids, timezone.now())), None)
+    own = own or Petition.objects.decidable_by(user).lock_if_any(petition_id)
     petition = own or Petition.objects.known_to(user).lock(petition_id)
     stale = petition.revision != revision
     if stale and (first := labelling.repeated_decision(user, petition, revision, choice, note)):
@@ -77,7 +78,8 @@ def decide(
 
 @compiled
 def _lock_decidable(petition_id: int, user_id: int, unit_ids: list[int], now: datetime) -> QuerySet[Petition]:
-    own = Petition.objects.filter(scope.decidable(user_id, unit_ids, now))
+    """The quick way, which is not for a part: its original must be locked first."""
+    own = Petition.objects.filter(scope.decidable(user_id, unit_ids, now), part_of=None)
     return own.select_for_update(of=["self"]).filter(pk=petition_id)
 
 
@@ -124,7 +126,7 @@ def forward_by_hand(user: User, petition_id: int, unit: Unit, reason: str) -> Pe
 
 def undoable(petition: Petition) -> Decision | None:
     """The decision that an undo would take back. There is none once a destination has received the petition."""
-    in_time = petition.state in states.UNDOABLE and not petition.acknowledged_at
+    in_time = petition.state in states.UNDOABLE and not _is_received(petition)
     return labelling.current_decision(petition) if in_time else None
 
 
@@ -144,7 +146,7 @@ def undo(user: User, petition_id: int, decision_id: int) -> Petition:
         scoring.rescore(petition)
         proposals.carry_over(petition, decision.revision)
         claims.claim(user, petition)
-    elif petition.acknowledged_at:
+    elif _is_received(petition) and petition.state != State.WAITING:
         raise Conflict(_("The petition has already been received, so the decision can no longer be undone."))
     elif petition.state == State.WAITING and named.exclude(undo=None).exists():
         history.require_repeat(user, petition, labelling.UNDONE)
@@ -162,6 +164,12 @@ def conflict_over(petition: Petition) -> Conflict:
     who, when = decision.user or _("Automatic forwarding"), format_datetime(decision.created)
     message = _("%(who)s already decided %(protocol)s on %(when)s: %(choice)s.")
     return Conflict(message % {"who": who, "protocol": petition, "when": when, "choice": decision.choice})
+
+
+def _is_received(petition: Petition) -> bool:
+    """Under its present decision: one that was called back after a receipt is decided again."""
+    received, decided = petition.acknowledged_at, petition.validated_at
+    return received is not None and not (decided and decided > received)
 
 
 def _require_decider(petition: Petition, unit: Unit) -> None:

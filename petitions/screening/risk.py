@@ -9,7 +9,6 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from petitions.lib import locks
 from petitions.ml.risk import risk_model
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Office
@@ -81,9 +80,7 @@ def skip(petition: Petition) -> None:
 def screen(petitions: list[Petition]) -> None:
     findings = assess([petition.text for petition in petitions])
     with transaction.atomic():
-        locks.share_configuration()
-        unscreened = Petition.objects.filter(pk__in=[petition.pk for petition in petitions], screened=False)
-        current = unscreened.select_for_update().order_by("pk").in_bulk()
+        current = Petition.objects.filter(screened=False).lock_each([petition.pk for petition in petitions])
         done = []
         for read, found in zip(petitions, findings, strict=True):
             petition = current.get(read.pk)
@@ -101,7 +98,7 @@ def screen(petitions: list[Petition]) -> None:
 def screen_additions(additions: list[Addition]) -> None:
     findings = assess([addition.text for addition in additions])
     with transaction.atomic():
-        petitions = _lock([addition.petition_id for addition in additions])
+        petitions = Petition.objects.lock_each([addition.petition_id for addition in additions])
         current = Addition.objects.filter(screened=False).in_bulk([addition.pk for addition in additions])
         for read, found in zip(additions, findings, strict=True):
             addition = current.get(read.pk)
@@ -122,7 +119,7 @@ def ready_to_release() -> PetitionQuerySet:
 
 @transaction.atomic
 def release(petitions: list[Petition]) -> None:
-    locked = _lock([petition.pk for petition in petitions])
+    locked = Petition.objects.lock_each([petition.pk for petition in petitions])
     _finish(list(ScreeningHold.objects.filter(pk__in=locked).values_list("pk", flat=True)))
 
 
@@ -141,8 +138,3 @@ def _complete(petitions: PetitionQuerySet) -> PetitionQuerySet:
     for waiting in (Addition.objects.filter(screened=False), Attachment.objects.unread()):
         petitions = petitions.exclude(Exists(waiting.filter(petition=OuterRef("pk"))))
     return petitions
-
-
-def _lock(ids: list[int]) -> dict[int, Petition]:
-    locks.share_configuration()
-    return Petition.objects.filter(pk__in=ids).select_for_update().order_by("pk").in_bulk()

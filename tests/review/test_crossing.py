@@ -1,47 +1,17 @@
 """Two prosecutors and an administrator whose transactions overlap. Only Postgres lets them."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import connection, transaction
 
 from petitions.administration import areas, units
 from petitions.inbox import receiving
-from petitions.lib.errors import Conflict, Refusal
+from petitions.lib.errors import Conflict
 from petitions.office.models import Area, Role, Unit
 from petitions.records.models import Petition, State
 from petitions.review import decisions, labelling
 from petitions.review.labelling import Choice
+from tests.crossing import ON_POSTGRES, cross
 
-pytestmark = [
-    pytest.mark.django_db(transaction=True),
-    pytest.mark.skipif("connection.vendor != 'postgresql'", reason="SQLite runs one transaction at a time"),
-]
-
-
-def cross(first, *others):
-    """Leave `first` uncommitted until each of the others has ended or waits for a lock. Return their refusals."""
-
-    def run(act):
-        try:
-            act()
-        except Refusal as refusal:
-            return refusal
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor() as pool, transaction.atomic(), connection.cursor() as cursor:
-        first()
-        started = []
-        for act in others:
-            started.append(pool.submit(run, act))
-            blocked = 0
-            while blocked + sum(each.done() for each in started) < len(started):
-                time.sleep(0.01)
-                cursor.execute("SELECT count(*) FROM pg_locks WHERE NOT granted")
-                (blocked,) = cursor.fetchone()
-    return [each.result() for each in started]
+pytestmark = ON_POSTGRES
 
 
 @pytest.fixture

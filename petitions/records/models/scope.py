@@ -1,5 +1,6 @@
 """Who may read what. Every page, search, count, export and API call starts from `visible_to`."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
@@ -65,8 +66,35 @@ class PetitionQuerySet(QuerySet["Petition"]):
         return petition
 
     def lock_if_any(self, pk: int) -> Petition | None:
-        locks.share_configuration()
+        _prepare_to_lock([pk])
         return next(iter(self.select_for_update(of=["self"]).filter(pk=pk)), None)
+
+    def lock_each(self, ids: Collection[int]) -> dict[int, Petition]:
+        _prepare_to_lock(ids)
+        return self.filter(pk__in=ids).select_for_update(of=["self"]).order_by("pk").in_bulk()
+
+
+def _prepare_to_lock(ids: Collection[int]) -> None:
+    """Take the locks that come before these petitions': the configuration's, and any linked petitions' by id.
+
+    Secrecy, exclusions and covering spread from a part to its original, which it would be too late to lock then.
+    """
+    locks.share_configuration()
+    if connection.vendor == "postgresql" and (linked := family(ids)) != set(ids):
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT FROM intake_petition WHERE id = ANY(%s) ORDER BY id FOR UPDATE", [list(linked)])
+
+
+def family(ids: Collection[int]) -> set[int]:
+    """These ids, and those of every petition that a split links to them, withdrawn parts included."""
+    if not ids:
+        return set()
+    listed = f"({', '.join(['%s'] * len(ids))})"
+    links = "SELECT petition_id, original_id FROM intake_part"  # in SQL because every lock runs it
+    with connection.cursor() as cursor:
+        cursor.execute(f"{links} WHERE petition_id IN {listed} OR original_id IN {listed}", [*ids, *ids])
+        found = set(ids).union(*cursor.fetchall())
+    return found if found == set(ids) else family(found)
 
 
 def _readable(user: User) -> Q:
