@@ -14,7 +14,7 @@ from petitions.office import audit
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.models import Area, User
 from petitions.records import history, parts
-from petitions.records.models import Petition, PetitionQuerySet, Reason
+from petitions.records.models import Part, Petition, PetitionQuerySet, Reason, State
 
 IMPOSED = audit.action("petition.secrecy_imposed", _("Made secret"))
 LIFTED = audit.action("petition.secrecy_lifted", _("Lifted the secrecy"))
@@ -41,6 +41,15 @@ def spread(actor: Actor, petition: Petition) -> None:
         linked, reason = linked | parts.descendants([petition.pk]), Reason.PERSON
     for other in parts.lock_all(linked):
         _impose(actor, other, reason)
+    spread_to_withdrawn(actor, petition)
+
+
+def spread_to_withdrawn(actor: Actor, petition: Petition) -> None:
+    """The parts of an undone split still hold a secret petition's words, and nobody will judge them again."""
+    if others := parts.family([petition.pk]) - {petition.pk}:
+        for other in parts.lock_all(others):
+            if other.state == State.WITHDRAWN:
+                _impose(actor, other, Reason.INHERITED)
 
 
 def _impose(actor: Actor, petition: Petition, reason: Reason) -> bool:
@@ -73,8 +82,9 @@ def flag_by_area(petitions: PetitionQuerySet) -> None:
             secret=True, secret_reason=Reason.AREA, updated=timezone.now()
         )
     audit.record_each(SYSTEM, IMPOSED, ids, reason=Reason.AREA)
-    for part in petitions.filter(secret=True, secret_reason=Reason.AREA, part_of__original__secret=False):
-        spread(SYSTEM, part)
+    linked = set[int]().union(*Part.objects.values_list("petition", "original"))
+    for petition in parts.lock_all(linked.intersection(ids)):
+        spread(SYSTEM, petition)
 
 
 def hold_until_screened(petition: Petition) -> None:

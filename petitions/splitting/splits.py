@@ -170,6 +170,8 @@ def undo(user: User, petition_id: int, revision: int) -> Petition:
     states.move(petition, State(petition.split.earlier_state))
     Split.objects.filter(petition=petition).delete()
     history.log(user, UNDONE, petition)
+    if petition.secret and not petition.secret_until_screened:
+        secrecy.spread_to_withdrawn(SYSTEM, petition)
     if not petition.urgent and any(part.urgent for part in withdrawn):
         urgency.flag(user, petition, Reason.INHERITED)
     elif was_alerting:

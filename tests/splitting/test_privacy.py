@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from petitions.answers import replies
 from petitions.exports import files
 from petitions.inbox import receiving
 from petitions.intake.amendment import amend
@@ -11,8 +12,10 @@ from petitions.records import history
 from petitions.records.models import Exclusion, Identity, Petition
 from petitions.records.search import search
 from petitions.records.secrecy import flag_by_area
+from petitions.review import decisions
 from petitions.routing import restriction
 from petitions.splitting import splits
+from tests.conftest import pass_screening
 from tests.splitting.cases import HEALTH, OPENING, SCHOOL, TEXT, share
 
 
@@ -127,3 +130,27 @@ def test_a_request_finds_a_part_that_has_only_half_of_the_name(mother, make_peti
     shares = [share(petition, None, *each) for each in ([full], [half], [OPENING, HEALTH, SCHOOL])]
     first, second, _ = split(petition, *shares)
     assert set(records_of(Subject("Otacílio Brandão", ""))) == {petition.pk, first.pk, second.pk}
+
+
+@pytest.mark.parametrize("how", ["decision", "area", "part"])
+def test_withdrawn_parts_become_secret_with_their_original(mother, split, prosecutor, decide, how):
+    made = split(mother)
+    if how == "part":
+        decisions.undo(prosecutor, made[0].pk, made[0].decisions.get().pk)
+        decide(made[0], "DOM")
+    splits.undo(prosecutor, mother.pk, mother.revision)
+    assert secrets(mother, made[1]) == [how == "part"] * 2
+    decide(mother, "DOM" if how == "decision" else "ELD")
+    if how == "area":
+        Area.objects.filter(pk="ELD").update(secret=True)
+        flag_by_area(Petition.objects.all())
+    assert secrets(mother, *made) == [True] * 3
+
+
+def test_an_original_that_awaits_screening_stays_secret_once_a_parts_area_is(mother, split):
+    split(mother)
+    replies.receive(mother, "Continua tudo igual.")
+    Area.objects.filter(pk="HEA").update(secret=True)
+    flag_by_area(Petition.objects.all())
+    pass_screening(mother)
+    assert mother.secret
