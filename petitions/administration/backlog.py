@@ -18,6 +18,7 @@ from petitions.lib import locks
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import Role, Unit, User
+from petitions.office.staffing import has_decider
 from petitions.records import exclusions
 from petitions.records.models import Petition, PetitionQuerySet, State
 from petitions.records.models.notes import MAX_NOTE
@@ -97,7 +98,7 @@ def _require_valid(order: Reassignment, targets: Sequence[Unit]) -> None:
     if not set(targets) - {order.source}:
         raise Refusal(gettext("Choose at least one other unit."))
     for unit in targets:
-        if unit.outside or not exclusions.has_decider(unit, set()):
+        if unit.outside or not has_decider(unit):
             raise Refusal(gettext("%(unit)s has no prosecutor at work to take them.") % {"unit": unit})
 
 

@@ -16,12 +16,12 @@ from petitions.intake.attachments import Upload
 from petitions.lib.dates import format_date
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
-from petitions.office.actors import CITIZEN, SYSTEM, Actor
-from petitions.office.models import Role, Unit, User
-from petitions.records import deadlines, exclusions, history, states
+from petitions.office.actors import CITIZEN, Actor
+from petitions.office.models import Role, User
+from petitions.records import deadlines, history, states
 from petitions.records.models import Addition, Petition, State
 from petitions.review import labelling
-from petitions.routing import forwarding
+from petitions.routing import restriction
 from petitions.screening import alerts
 from petitions.suggestions import scoring
 
@@ -61,18 +61,10 @@ def _reopen(actor: Actor, petition: Petition, text: str, attachments: Sequence[U
     notice.change(status=status, ended=timezone.now(), send_at=None)
     labelling.set_aside(petition, decision)
     states.move(petition, State.WAITING)
-    _leave_a_closed_unit(petition)
     deadlines.reopen(petition)
     history.log(actor, APPEALED, petition)
     scoring.rescore(petition)
     if petition.urgent:
         alerts.open_alert(petition)
     additions.add(actor, petition, Addition.Kind.APPEAL, text, attachments)
-
-
-def _leave_a_closed_unit(petition: Petition) -> None:
-    """For the first unit with a prosecutor. `restriction.rehome` moves one that is hidden from someone."""
-    if not (exclusions.has_decider(petition.unit, set()) or exclusions.excluded_ids(petition)):
-        units = Unit.objects.filter(active=True, outside=False).order_by("pk")
-        if staffed := next((unit for unit in units if exclusions.has_decider(unit, set())), None):
-            forwarding.transfer(SYSTEM, petition, staffed)
+    restriction.place(petition)  # last, as whoever recorded the appeal may lose sight of it

@@ -22,14 +22,15 @@ def problems(user: User) -> Iterator[Problem]:
     """For administrators and the receiving unit. It costs an office with no mailbox one query."""
     if (mailbox := Mailbox.get()) is None:
         return
-    is_staff = user.has_role(Role.CLERK, Role.PROSECUTOR) and mailbox.receiving_unit.pk in user.unit_ids
+    unit = mailbox.receiving_unit
+    is_staff = user.has_role(Role.CLERK, Role.PROSECUTOR) and unit.pk in user.unit_ids
     if user.is_administrator or is_staff:
         page = "mailbox_settings" if user.is_administrator else "tray"
         if failure := failure_of(mailbox):
             yield Problem(failure, page)
-    if user.is_administrator and mailbox.is_on and mailbox.receiving_unit != mailbox.unit:
-        text = _("The mailbox's unit is no longer active, so its messages go to %(unit)s.")
-        yield Problem(text % {"unit": mailbox.receiving_unit}, "mailbox_settings")
+    if user.is_administrator and mailbox.is_on and unit != mailbox.unit:
+        text = _("The mailbox's unit is closed or has no prosecutor at work, so its messages go to %(unit)s.")
+        yield Problem(text % {"unit": unit}, "mailbox_settings")
     if count := TrayMessage.objects.visible_to(user, mailbox).waiting().count():
         yield Problem(_waiting(count), "tray")
 

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from petitions.office import staffing
 from petitions.office.models import Role, Unit, User
 
 SILENT_FOR = timedelta(minutes=2)  # without a successful poll, after which the mailbox counts as failing
@@ -79,11 +80,7 @@ class Mailbox(models.Model):
 
     @property
     def receiving_unit(self) -> Unit:
-        """Its own, or else the office's first, so that closing a unit holds no threat up."""
-        if self.unit.active and not self.unit.outside:
-            return self.unit
-        own = Unit.objects.filter(active=True, outside=False).order_by("pk")
-        return own.filter(members__in=User.objects.prosecutors()).first() or own[0]
+        return staffing.unit_to_receive(self.unit)
 
 
 class Pending(models.Model):

@@ -33,4 +33,4 @@ class Portal(models.Model):
 
 @compiled
 def _stored() -> models.QuerySet[Portal]:
-    return Portal.objects.all()
+    return Portal.objects.select_related("unit")

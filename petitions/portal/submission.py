@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from django.core.files import File
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
@@ -25,8 +25,9 @@ from petitions.lib.compiled import compiled
 from petitions.lib.errors import Refusal
 from petitions.office import audit
 from petitions.office.actors import CITIZEN, SYSTEM
-from petitions.office.models import User
+from petitions.office.models import Unit
 from petitions.office.places import comarca_of
+from petitions.office.staffing import has_decider, unit_to_receive
 from petitions.portal.models import Portal
 from petitions.records import history
 from petitions.records.models import Attachment, Channel, Identity, Petition
@@ -91,7 +92,8 @@ def submit(portal: Portal, report: Report, *, in_flood: bool = False) -> Receipt
         contact=report.contact,
         unsafe_to_contact=report.safe_to_write is False,
     )
-    petition.unit_id = (portal.by_place and _unit_of_place(petition)) or portal.unit_id or 0
+    if unit := (portal.by_place and _unit_of_place(petition)) or (portal.unit and unit_to_receive(portal.unit)):
+        petition.unit = unit
     stored, code = store_files(report.files, report.identity), ""
 
     def on_save(saved: Petition) -> None:
@@ -130,18 +132,18 @@ def _code(petition: Petition, report: Report) -> str:
     return open_correspondence(petition, safe_to_write=bool(report.safe_to_write))
 
 
-def _unit_of_place(petition: Petition) -> int | None:
+def _unit_of_place(petition: Petition) -> Unit | None:
     """No area is known yet, so only a comarca's general rule can say. Its unit must have someone to review it."""
     if not (comarca := comarca_of(petition.municipality)):
         return None
-    route = RuleBook(_general_rules(comarca)).route(comarca, "", seed=petition.lot)
-    return route.unit.pk if route else None
+    book = RuleBook(rule for rule in _general_rules(comarca) if has_decider(rule.unit))
+    route = book.route(comarca, "", seed=petition.lot)
+    return route.unit if route else None
 
 
 @compiled
 def _general_rules(comarca: str) -> QuerySet[Rule]:
-    staffed = Exists(User.objects.prosecutors().filter(units=OuterRef("unit")))
-    return Rule.objects.filter(staffed, comarca=comarca, area=None, unit__outside=False).select_related("unit")
+    return Rule.objects.filter(comarca=comarca, area=None, unit__outside=False).select_related("unit")
 
 
 def _digest(file: File) -> str:

@@ -3,7 +3,8 @@
 from django.db.models import QuerySet
 
 from petitions.lib.compiled import compiled
-from petitions.office.models import Unit, User
+from petitions.office.models import Unit
+from petitions.office.staffing import has_decider
 from petitions.records.models import Exclusion, Petition
 
 
@@ -22,11 +23,6 @@ def excluded_ids(petition: Petition) -> set[int]:
 
 def is_restricted(petition: Petition) -> bool:
     return any(exclusion.restricts for exclusion in in_force(petition))
-
-
-def has_decider(unit: Unit, excluded: set[int]) -> bool:
-    """Whether a prosecutor other than these answers for the unit today."""
-    return unit.active and any(person.pk not in excluded for person in User.prosecutors_of(unit.pk))
 
 
 def may_go_to(petition: Petition, unit: Unit) -> bool:

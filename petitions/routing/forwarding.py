@@ -87,9 +87,9 @@ def transfer(actor: Actor, petition: Petition, unit: Unit, note: str = "") -> No
 
 
 def call_back(petition: Petition) -> None:
-    """Return a forwarded petition to the queue, as its destination must not have it."""
+    """Return a forwarded petition to the queue, as its destination must not have it. An earlier receipt stands."""
     _end(petition, Status.RECALLED)
-    states.move(petition, State.WAITING, destination=None, acknowledged_at=None)
+    states.move(petition, State.WAITING, destination=None)
     history.log(SYSTEM, CALLED_BACK, petition)
     if petition.urgent:
         alerts.open_alert(petition)

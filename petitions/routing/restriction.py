@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from petitions.lib.errors import Conflict, Refusal
-from petitions.office import audit
+from petitions.office import audit, staffing
 from petitions.office.actors import SYSTEM, Actor
 from petitions.office.mentions import Staff
 from petitions.office.models import Role, Unit, User
@@ -153,7 +153,22 @@ def rehome() -> None:
         if not all(exclusions.may_go_to(petition, unit) for unit in {petition.unit, petition.unit_to_act}):
             with transaction.atomic():
                 if locked := Petition.objects.lock_if_any(petition.pk):
-                    _place(locked)
+                    place(locked)
+
+
+def place(petition: Petition, *, to_restricted_unit: bool = False) -> bool:
+    """Leave or put the petition where someone can decide it. Return False if the office has nobody."""
+    in_force = exclusions.in_force(petition)
+    if petition.state == State.FORWARDED and (
+        to_restricted_unit or not exclusions.may_go_to(petition, petition.unit_to_act)
+    ):
+        forwarding.call_back(petition)
+    unit = _home_for(petition, in_force, to_restricted_unit=to_restricted_unit)
+    # A unit cannot be the sender of what it has yet to receive.
+    is_on_its_way = petition.state == State.FORWARDED and unit == petition.destination
+    if unit and unit.pk != petition.unit_id and not is_on_its_way:
+        forwarding.transfer(SYSTEM, petition, unit)
+    return unit is not None
 
 
 def _unchecked() -> QuerySet[Exclusion]:
@@ -197,49 +212,34 @@ def _shut_out(petition: Petition, user_ids: Collection[int], *, to_restricted_un
     else:
         states.revise(petition)
     unit_id = petition.unit_id
-    is_placed = _place(petition, to_restricted_unit=to_restricted_unit)
+    is_placed = place(petition, to_restricted_unit=to_restricted_unit)
     # It may have been they who acknowledged the alert. A move has already raised it again.
     if was_told and petition.urgent and (petition.is_open or petition.escalate_at) and petition.unit_id == unit_id:
         alerts.open_alert(petition)
     return is_placed
 
 
-def _place(petition: Petition, *, to_restricted_unit: bool = False) -> bool:
-    """Leave or put the petition where someone can decide it. Return False if the office has nobody."""
-    if not (in_force := exclusions.in_force(petition)):
-        return True
-    if petition.state == State.FORWARDED and (
-        to_restricted_unit or not exclusions.may_go_to(petition, petition.unit_to_act)
-    ):
-        forwarding.call_back(petition)
-    unit = _home_for(petition, in_force, to_restricted_unit=to_restricted_unit)
-    if unit and unit.pk != petition.unit_id:
-        forwarding.transfer(SYSTEM, petition, unit)
-    return unit is not None
-
-
 def _home_for(petition: Petition, in_force: list[Exclusion], *, to_restricted_unit: bool = False) -> Unit | None:
     excluded = {each.user_id for each in in_force}
 
-    def candidates() -> Iterator[Unit | None]:
+    def preferred() -> Iterator[Unit | None]:
         if not to_restricted_unit:
             yield petition.unit
-        chosen = RestrictedRoute.get().unit
+        chosen = RestrictedRoute.get().unit if in_force else None
         if any(each.restricts for each in in_force):
             yield from (chosen, petition.unit)
-        own = Unit.objects.filter(active=True, outside=False)
-        yield from own.filter(members__covers__in=excluded)  # of their substitutes
+        yield from Unit.objects.filter(outside=False, members__covers__in=excluded)  # of their substitutes
         yield chosen
-        staffed = own.filter(members__in=User.objects.prosecutors().exclude(pk__in=excluded)).distinct()
-        yield from sorted(staffed, key=lambda unit: unit.municipality != petition.unit.municipality)
 
-    return next((unit for unit in candidates() if unit and exclusions.has_decider(unit, excluded)), None)
+    return staffing.unit_to_decide(petition.unit, excluded, preferred())
 
 
 def _send_back(user: User, petition: Petition, first: Exclusion) -> None:
-    """To where it was before the first exclusion, unless it has been decided since."""
-    is_decided = petition.validated_at and petition.validated_at > first.created
-    if petition.unit_id == first.origin_id or is_decided or petition.state == State.FORWARDED:
+    """To where it was before the first exclusion, unless it has been decided or received since."""
+    moved_on = any(
+        moment and moment > first.created for moment in (petition.validated_at, petition.acknowledged_at)
+    )
+    if petition.unit_id == first.origin_id or moved_on or petition.state == State.FORWARDED:
         return
-    if first.origin.active and exclusions.may_go_to(petition, first.origin):
+    if staffing.has_decider(first.origin, exclusions.excluded_ids(petition)):
         forwarding.transfer(user, petition, first.origin)

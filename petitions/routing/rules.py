@@ -14,6 +14,7 @@ from petitions.lib.compiled import compiled
 from petitions.lib.names import find_place
 from petitions.office.models import Unit
 from petitions.office.places import comarca_of, comarcas
+from petitions.office.staffing import has_decider
 from petitions.records import exclusions
 from petitions.records.models import Petition
 from petitions.routing.models import Forwarding, Rule
@@ -106,7 +107,7 @@ def routes_for(petition: Petition, areas: Iterable[str], place: Place | None = N
     routes = {area: route_for(area) if area in book.areas else general() for area in areas}
     if recused := {each.user_id for each in in_force}:
         units = {route.unit for route in routes.values() if route and not route.unit.outside}
-        barred = {unit for unit in units if not exclusions.has_decider(unit, recused)}
+        barred = {unit for unit in units if not has_decider(unit, recused)}
         routes |= {
             area: Route(petition.unit, barred=route.unit)
             for area, route in routes.items()

@@ -195,6 +195,18 @@ def test_an_appeal_to_a_unit_that_has_closed_reaches_another(petition, close, un
     assert queue.claim_next(colleague) == petition
 
 
+def test_a_clerk_records_an_appeal_while_the_units_prosecutor_is_away(
+    petition, close, clerk, prosecutor, make_user, receiver, client_for
+):
+    close(petition)
+    prosecutor.absent_until = timezone.localdate()
+    prosecutor.save()
+    url = reverse("answer_act", args=[petition.pk, "appeal"])
+    form = {"text": "Falta remédio ainda.", "day": timezone.localdate()}
+    assert "Recurso registrado" in client_for(make_user(Role.CLERK)).post(url, form, follow=True).text
+    assert queue.claim_next(receiver) == petition
+
+
 def test_someone_taken_for_a_robot_gets_the_code_on_confirming_the_address(filed, later):
     petition = filed(channel=Channel.EMAIL, confirmed=False, acknowledge=False)
     acknowledgement.confirm(CITIZEN, codes.correspondence_of(petition))

@@ -306,3 +306,11 @@ def test_hostile_messages_cost_their_batch_nothing_but_time():
     *hostile, ordinary = parse([nested, slow, write()], seconds=1)
     assert hostile == [None, None]
     assert ordinary.address == ADDRESS
+
+
+def test_messages_go_to_another_unit_while_theirs_has_no_prosecutor_at_work(arrive, prosecutor, receiver):
+    arrive(write())
+    prosecutor.absent_until = timezone.localdate()
+    prosecutor.save()
+    arrive(write("Falta merenda na escola."))
+    assert [[each.unit_id] for each in Petition.objects.order_by("pk")] == [prosecutor.unit_ids, receiver.unit_ids]

@@ -182,7 +182,7 @@ def test_the_code_is_not_shown_again_later_or_once_replaced(portal, prosecutor, 
     assert Petition.objects.count() == 2
 
 
-def test_a_report_goes_to_the_general_unit_of_its_comarca(portal, unit, other_unit, make_user):
+def test_a_report_goes_to_the_general_unit_of_its_comarca(portal, unit, other_unit, make_user, prosecutor):
     def lands_in(place):
         send(filled(municipality=place))
         return Petition.objects.latest("pk").unit
@@ -203,3 +203,6 @@ def test_a_report_goes_to_the_general_unit_of_its_comarca(portal, unit, other_un
     assert {lands_in(place) for place in ("Irati", "Castro", "Palmas", "Lisboa", "")} == {unit}
     Portal.objects.update(by_place=False)
     assert lands_in("Lapa") == unit
+    prosecutor.absent_until = timezone.localdate()
+    prosecutor.save()
+    assert lands_in("Irati") == other_unit

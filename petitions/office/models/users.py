@@ -8,6 +8,7 @@ from django.db import connection, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.compiled import compiled
 from petitions.office.models.ordering import Folded
 from petitions.office.models.places import Unit
 
@@ -126,6 +127,10 @@ class User(AbstractBaseUser):
     @classmethod
     def prosecutors_of(cls, unit_id: int) -> list[User]:
         """Those responsible for a unit today: its prosecutors, or their substitutes while they are away."""
-        own = cls.objects.prosecutors().filter(units=unit_id).select_related("substitute")
-        acting = (person.acting_on(timezone.localdate()) for person in own)
+        acting = (person.acting_on(timezone.localdate()) for person in _prosecutors_in(unit_id))
         return [person for person in dict.fromkeys(acting) if person]
+
+
+@compiled
+def _prosecutors_in(unit_id: int) -> models.QuerySet[User]:
+    return User.objects.prosecutors().filter(units=unit_id).select_related("substitute")

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from petitions.administration.restricted_route import save_route
 from petitions.office.models import Role, Unit, User
 from petitions.office.readiness import Problem
-from petitions.records import exclusions
+from petitions.office.staffing import has_decider
 from petitions.records.models import RestrictedRoute
 from petitions.routing import restriction
 from petitions.web.forms import cleaned, posted
@@ -56,6 +56,6 @@ def problems(user: User) -> Iterator[Problem]:
     if user.has_role(Role.ADMINISTRATOR):
         if restriction.stranded(user):
             yield Problem(gettext("A petition is hidden from every prosecutor at work."), "restricted_route")
-        if (unit := RestrictedRoute.get().unit) and not exclusions.has_decider(unit, set()):
+        if (unit := RestrictedRoute.get().unit) and not has_decider(unit):
             text = gettext("%(unit)s has no prosecutor at work, so complaints about staff go to other units.")
             yield Problem(text % {"unit": unit}, "restricted_route")
