@@ -4,14 +4,16 @@ from petitions.demo.office import SEAT
 from petitions.intake.registration import register
 from petitions.office.models import Area, User
 from petitions.records.models import Channel, Petition
+from petitions.review import labelling
 from petitions.screening import risk
 from petitions.splitting import splits
 from petitions.splitting.shares import ACCOUNT, Excerpt, Share
 
 WAITING = (
-    "Sou mãe de três filhos e não sei mais a quem recorrer. O posto de saúde está sem o remédio de asma do mais "
-    "velho desde agosto. A caçula está há um ano na fila da creche e nunca chamam. O pai deles não paga a pensão "
-    "alimentícia faz seis meses. E a companhia de luz me cobrou uma conta de 900 reais que eu não gastei."
+    "Sou mãe de três filhos e não sei mais a quem recorrer. O posto de saúde está sem o remédio de asma desde "
+    "agosto, e a farmácia do SUS não dá previsão. Pedi vaga na creche municipal há um ano, e a secretaria de "
+    "educação não faz a matrícula. O pai deles não paga a pensão alimentícia faz seis meses. E a companhia de "
+    "luz fez uma cobrança indevida de 900 reais na minha fatura."
 )
 SPLIT = {
     "HEA": "Espero uma cirurgia de catarata pelo SUS há dois anos, e a secretaria de saúde não dá previsão.",
@@ -22,10 +24,11 @@ SPLIT = {
 def add_splits() -> None:
     clerk, prosecutor = (User.objects.get(username=name) for name in ("atendente", "promotora"))
     text = " ".join(SPLIT.values())
-    _waiting, petition = (
+    waiting, petition = (
         register(clerk, Petition(text=each, name=name, channel=Channel.IN_PERSON, municipality=SEAT))[0]
         for each, name in ((WAITING, "Sandra Prado Duarte"), (text, "Darci Moraes Freitas"))
     )
+    labelling.end_blind_review(waiting)  # if the draw fell on it
     risk.screen([petition])
     petition.refresh_from_db()
     shares = [

@@ -15,7 +15,7 @@ from petitions.office.models import AuditEntry, Office, Role, Shift, Unit, User
 from petitions.records.filters import conditions
 from petitions.records.models import Identity, Petition, State
 from petitions.records.models.choices import OPEN
-from petitions.review import queue
+from petitions.review import proposals, queue
 from petitions.routing.models import Forwarding
 from petitions.suggestions.models import Suggestion
 
@@ -42,6 +42,7 @@ def test_the_demonstration_shows_every_kind_of_work_and_can_be_loaded_again(db):
     assert waiting.filter(identity=Identity.WITHHELD).exists()
     fingerprints.store(list(Petition.objects.visible_to(users["promotora"])))
     assert any(candidates.precedents(users["promotora"], petition) for petition in waiting)
+    assert any(map(proposals.current, waiting))
     assert queue.claim_next(users["promotora"]).urgent
     assert receiving.incoming(users["promotor"]).exists()
     assert receiving.to_hand_off(users["atendente"]).exists()
