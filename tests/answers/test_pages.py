@@ -1,10 +1,12 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils import timezone
 
-from petitions.answers import codes, notices, replies
+from petitions.answers import codes, details, notices, replies
 from petitions.answers.models import Status, Template
 from petitions.lib.errors import Refusal
 from petitions.office.models import Office, Role
@@ -148,6 +150,14 @@ def test_the_petitions_page_never_shows_a_withheld_address(filed, close, later, 
     later()
     page = client_for(prosecutor).get(petition.get_absolute_url()).text
     assert "Enviado por e-mail" in page and ADDRESS not in page and petition.code not in page
+
+
+def test_no_mail_is_promised_where_there_is_no_address(filed, prosecutor, client_for):
+    for contact, is_promised in ((ADDRESS, True), ("", False)):
+        petition = filed(contact=contact, acknowledge=False)
+        details.ask(prosecutor, petition.pk, "Em que rua?", timezone.localdate() + timedelta(days=5))
+        page = client_for(prosecutor).get(petition.get_absolute_url()).text
+        assert ("Será enviado por e-mail" in page) == is_promised
 
 
 def test_an_edited_template_is_only_text(petition, close, later, administrator, client_for):
