@@ -37,15 +37,23 @@ class ReleaseForm(ReasonForm):
     people = Checkboxes(User.objects.all(), error_messages={"required": _("Tick whom to release.")})
 
 
+def _quote(passage: str, text: str) -> str:
+    """Where the passage was cut, an ellipsis replaces what may be half a word."""
+    start = "" if text.startswith(passage) else "…"
+    end = "" if text.endswith(passage) else "…"
+    return start + " ".join(passage.split()[len(start) : -1 if end else None]) + end
+
+
 def of_petition(request: StaffRequest, pk: int) -> HttpResponse:
     user = request.user
     petition = get_object_or_404(Petition.objects.visible_to(user), pk=pk)
     audit.record(user, history.OPENED, pk)
     in_force = list(petition.exclusions.filter(released=False).select_related("user").order_by("pk"))
     passages = restriction.passages_naming(Staff(each.user for each in in_force), petition.readable_text)
+    text = " ".join(petition.readable_text.split())
     context = {
         "petition": petition,
-        "excluded": [(each, passages.get(each.user_id, [])[:2]) for each in in_force],
+        "excluded": [(each, [_quote(p, text) for p in passages.get(each.user_id, [])[:2]]) for each in in_force],
         "is_unchecked": any(each.ground == Exclusion.Ground.NAMED for each in in_force),
         "may_release": Petition.objects.decidable_by(user).filter(pk=pk).exists(),
         "from_queue": "fila" in request.GET,
