@@ -38,7 +38,7 @@ function tickInView() {
 
 document.addEventListener("click", (event) => {
   const { target } = event;
-  if (target.closest("#to-reports")) goTo(boxes(":not(:checked)")[0] ?? boxes()[0], "start");
+  if (target.closest("#to-reports, #group")) goTo(boxes(":not(:checked)")[0] ?? boxes()[0], "start");
   if (target.closest("#tick-in-view")) tickInView();
   // A secret account is folded away, and must be seen before it is ticked.
   if (target.matches(".reports [name=same]") && covering(target)) {

@@ -1,22 +1,26 @@
 """The queue in a browser: its keys for proposals and narrowing, and its fit on a laptop and a phone."""
 
 import pytest
+from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from petitions.answers.models import AnswerSettings
+from petitions.groups import fingerprints, pool
 from petitions.office.models import Area, Municipality, Role, Unit
-from petitions.records.models import Petition, Source, State
+from petitions.records.models import Attachment, Petition, Source, State
 from petitions.review import proposals
 from petitions.review.labelling import Choice
 from petitions.routing import restriction
 from petitions.routing.models import Rule
-from petitions.suggestions.models import ModelVersion
+from petitions.suggestions import scoring
+from petitions.suggestions.models import ModelVersion, Suggestion
 from tests.browser import reviewing, violations
 from tests.conftest import ACCOUNT
 
 pytestmark = pytest.mark.once
 
-OUT_OF_VIEW = """() => [...document.querySelectorAll("#decision :is(button, a, summary, #other)")]
+LAPTOP = {"width": 1366, "height": 650}  # what the browser's and the system's bars leave of 1366×768
+OUT_OF_VIEW = """() => [...document.querySelectorAll(":is(#decision, #ticked) :is(button, a, summary, #other)")]
     .filter((control) => control.checkVisibility())
     .filter((control) => {
         const { top, bottom, left, right } = control.getBoundingClientRect();
@@ -32,17 +36,25 @@ def test_every_way_to_decide_is_in_view(page_for, prosecutor, make_user, make_pe
     Rule.objects.create(comarca="Vale das Araucárias", unit=far)
     make_user(Role.PROSECUTOR, units=[far])
     fields = {"municipality": "Vale das Araucárias"}
-    decided, crowded = make_petition(**fields), make_petition(f"{ACCOUNT} Tenho 82 anos. " * 25, **fields)
+    long = f"{ACCOUNT} Tenho 82 anos. " * 25
+    decided, crowded = make_petition(**fields), make_petition(long, **fields)
     blind, urgent = make_petition(blind=True), make_petition(urgent=True, **fields)
-    restriction.recuse(make_user(Role.PROSECUTOR, name="Otávio Quaresma"), crowded.pk)
-    crowded.refresh_from_db()
+    pool.forget()
+    fingerprints.store([crowded, make_petition(long, **fields)])
+    for name in ("laudo.pdf", "receita.pdf", "foto.jpg"):
+        Attachment.objects.create(petition=crowded, filename=name, file=ContentFile(b"x", name=name))
+    restriction.recuse(make_user(Role.PROSECUTOR, name="Otávio Quaresma"), decided.pk)
     aide, areas = make_user(Role.AIDE, name="Beatriz Albuquerque"), Area.objects.in_bulk()
     proposals.propose(aide, crowded.pk, crowded.revision, Choice(areas["HEA"], [areas["ELD"]]), "Há caso igual.")
     for petition in (decided, crowded, urgent):
         give_suggestion(petition)
     ModelVersion.objects.update(is_starter=True)
+    suggestion = scoring.latest(crowded)
+    parts = [{"label": "HEA", "spans": [[0, 50]]}, {"label": "ELD", "spans": [[50, 100]]}]
+    Suggestion._base_manager.filter(pk=suggestion.pk).update(prediction=suggestion.prediction | {"parts": parts})
 
     page = page_for(prosecutor)
+    page.set_viewport_size(LAPTOP)
     page.goto("/fila/")
     # The unanswered alert stays above the page throughout.
     for petition, key in ((urgent, "0"), (decided, "1"), (crowded, "0"), (blind, None)):
@@ -50,15 +62,24 @@ def test_every_way_to_decide_is_in_view(page_for, prosecutor, make_user, make_pe
         assert page.evaluate(OUT_OF_VIEW) == []
         if petition == crowded:
             expect(page.locator("#proposal, #outcomes > button, .option[data-rank]")).to_have_count(9)
+            for part in ("#several-matters", ".tile", "#ticked", ".offers"):
+                expect(page.locator(part).first).to_be_visible()
+            for name in ("Pedir informações", "Desmembrar", "Agrupar", "Impedimento", "Pular"):
+                expect(page.locator("#decision .button", has_text=name)).to_be_in_viewport(ratio=1)
+            assert page.evaluate(OUT_OF_VIEW) == []
             for scheme in ("dark", "light"):
                 page.emulate_media(color_scheme=scheme)
                 assert violations(page) == []
-            page.mouse.wheel(0, 2000)
+            page.get_by_role("button", name="Agrupar").click()
+            expect(page.locator("#likely [name=same]")).to_be_focused()
             page.wait_for_function("scrollY > 0")
             assert page.evaluate(OUT_OF_VIEW) == []
             page.set_viewport_size({"width": 360, "height": 740})
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
-            page.set_viewport_size({"width": 1366, "height": 768})
+            page.set_viewport_size(LAPTOP | {"height": 768})
+            page.evaluate("scrollTo(0, 0)")
+            assert page.evaluate(OUT_OF_VIEW) == []
+            page.set_viewport_size(LAPTOP)
         if key:
             page.keyboard.press(key)
 
