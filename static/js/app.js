@@ -52,4 +52,19 @@ document.addEventListener("submit", (event) => {
   else form.dataset.sent = event.timeStamp;
 });
 
+// On a phone these tables have no heading row, so each cell shows its column's name.
+function labelCells() {
+  for (const cell of document.querySelectorAll("table.stacked tbody td:not([data-label], [colspan])")) {
+    const label = cell.closest("table").tHead?.rows[0].cells[cell.cellIndex]?.textContent.trim();
+    if (label && cell.textContent.trim()) cell.dataset.label = label;
+  }
+}
+
+document.addEventListener("htmx:afterSwap", labelCells);
+labelCells();
+
+// A long menu scrolls. Not `scrollIntoView`, which would also move where the first Tab lands.
+const here = document.querySelector(".sidebar [aria-current]");
+if (here) here.closest("nav").scrollTop = here.getBoundingClientRect().bottom - innerHeight * 0.75;
+
 document.querySelector("[aria-invalid=true]")?.focus();

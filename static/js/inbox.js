@@ -50,7 +50,7 @@ function onInput({ target }) {
 
 function onKey(event) {
   const { key, target } = event;
-  if (event.altKey || event.ctrlKey || event.metaKey || target.closest(".sidebar, dialog") || !rows().length) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || target.closest(".sidebar, dialog[open]") || !rows().length) return;
   const typing = target.matches("input.official");
   const step = preview.contains(target) ? 0 : { ArrowDown: 1, ArrowUp: -1 }[key];
   if (step) {

@@ -52,7 +52,7 @@ def sections(material: Material, proposal: Proposal) -> list[Section]:
     is_located = any(material.is_required(sign.source) for sign in signs)
     is_first = ACCOUNT in material.sources
     everywhere = ALL if petition.urgent and is_first and not is_located else None
-    flags = [Row("urgent", _("Urgent"), everywhere, is_optional=True)]
+    flags = [Row("urgent", _("Mark as urgent"), everywhere, is_optional=True)]
     flags += [
         Row(f"priority:{each}", str(each.label), ALL, is_optional=not is_first)
         for each in Priority
