@@ -15,12 +15,19 @@ from django.utils.translation import gettext as _
 
 from petitions.exports import files
 from petitions.lib.errors import Refusal
+from petitions.records.models import Petition
 from petitions.web.forms import refusal_on
+from petitions.web.permissions import StaffRequest
 
 
 def success(request: HttpRequest, message: Any, to: Any, *arguments: Any) -> HttpResponse:
     messages.success(request, message)
     return redirect(to, *arguments)
+
+
+def back_to_petition(request: StaffRequest, pk: int, message: Any, otherwise: str = "home") -> HttpResponse:
+    """An act can leave the person unable to read it: a return, a secrecy, or new text that awaits screening."""
+    return success(request, message, Petition.objects.visible_to(request.user).filter(pk=pk).first() or otherwise)
 
 
 def edit(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -27,6 +27,7 @@ from petitions.records import history
 from petitions.records.models import Petition, State
 from petitions.web.forms import DateInput, cleaned
 from petitions.web.permissions import StaffRequest
+from petitions.web.petitions import actions
 from petitions.web.petitions.actions import Action, text_field
 from petitions.web.queue import validation
 from petitions.web.shortcuts import paginate, success
@@ -137,11 +138,7 @@ def panel(user: User, petition: Petition, *, answers_for_it: bool) -> dict[str, 
 
 
 def act(request: StaffRequest, pk: int, name: str) -> HttpResponse:
-    if (action := ACTIONS.get(name)) is None:
-        raise Http404
-    action.service(request.user, pk, **cleaned(action.form_class, request.POST))
-    # New text is secret until it is screened, which can leave a clerk unable to read the petition.
-    return success(request, action.done, Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
+    return actions.act(request, pk, name, ACTIONS)
 
 
 def ask_in_queue(request: StaffRequest, pk: int) -> HttpResponse:

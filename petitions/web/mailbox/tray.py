@@ -7,9 +7,8 @@ from django.views.decorators.http import require_GET
 
 from petitions.mailbox import health, tray
 from petitions.mailbox.models import Mailbox
-from petitions.records.models import Petition
 from petitions.web.permissions import StaffRequest
-from petitions.web.shortcuts import paginate, success
+from petitions.web.shortcuts import back_to_petition, paginate, success
 
 PAGE_SIZE = 50
 
@@ -48,9 +47,7 @@ def original(request: StaffRequest, message_id: int) -> FileResponse:
 def accept(request: StaffRequest, message_id: int) -> HttpResponse:
     petition = tray.accept(request.user, message_id)
     text = _("The message is now in petition %(protocol)s.") % {"protocol": petition}
-    return success(
-        request, text, Petition.objects.visible_to(request.user).filter(pk=petition.pk).first() or "tray"
-    )
+    return back_to_petition(request, petition.pk, text, "tray")
 
 
 def set_aside(request: StaffRequest, message_id: int) -> HttpResponse:

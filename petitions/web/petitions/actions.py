@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -23,6 +21,7 @@ from petitions.review import decisions
 from petitions.screening import urgency
 from petitions.web.forms import DateInput, cleaned, textarea
 from petitions.web.permissions import StaffRequest
+from petitions.web.shortcuts import back_to_petition
 
 
 @dataclass
@@ -158,10 +157,8 @@ def offered(user: User, petition: Petition, *, answers_for_it: bool) -> list[dic
     return [{"name": name, "action": ACTIONS[name], "form": form} for name, form in shown.items()]
 
 
-def act(request: StaffRequest, pk: int, name: str) -> HttpResponse:
-    if (action := ACTIONS.get(name)) is None:
+def act(request: StaffRequest, pk: int, name: str, actions: dict[str, Action] = ACTIONS) -> HttpResponse:
+    if (action := actions.get(name)) is None:
         raise Http404
     action.service(request.user, pk, **cleaned(action.form_class, request.POST))
-    messages.success(request, action.done)
-    # Returning a petition, or making it secret, can leave the person unable to read it.
-    return redirect(Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
+    return back_to_petition(request, pk, action.done)

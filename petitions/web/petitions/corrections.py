@@ -12,17 +12,16 @@ from petitions.records.models import Petition
 from petitions.web.forms import posted, refusal_on
 from petitions.web.permissions import StaffRequest
 from petitions.web.petitions.forms import CorrectionForm
-from petitions.web.shortcuts import success
+from petitions.web.shortcuts import back_to_petition
 
 
 def correct(request: StaffRequest, pk: int) -> HttpResponse:
-    visible = Petition.objects.visible_to(request.user)
-    petition = get_object_or_404(visible, pk=pk)
+    petition = get_object_or_404(Petition.objects.visible_to(request.user), pk=pk)
     audit.record(request.user, history.OPENED, pk)
     form = CorrectionForm(request.user, posted(request), petition)
     if form.is_valid():
         with refusal_on(form):
             amend(request.user, pk, **form.correction())
-            return success(request, _("Record corrected."), visible.filter(pk=pk).first() or "home")
+            return back_to_petition(request, pk, _("Record corrected."))
     context = {"petition": petition, "form": form, "file_limit": RECORDING_BYTES}
     return render(request, "petitions/correct.html", context)
