@@ -1,7 +1,6 @@
 """Moving a unit's backlog to other units. Whoever orders it reads no petition, and chooses none singly."""
 
 import random
-import time
 from collections.abc import Sequence
 from uuid import UUID
 
@@ -22,7 +21,6 @@ from petitions.office.staffing import has_decider
 from petitions.records import exclusions
 from petitions.records.models import Petition, PetitionQuerySet, State
 from petitions.records.models.notes import MAX_NOTE
-from petitions.records.search.sql import PAUSE
 from petitions.routing import forwarding
 from petitions.routing.models import Forwarding, Move, Reassignment
 
@@ -82,7 +80,7 @@ def undo(user: User, reassignment_id: int) -> Reassignment:
 @job(LONG, every=30)
 def continue_reassignments() -> None:
     for pk in Reassignment.objects.filter(finished=False).order_by("pk").values_list("pk", flat=True):
-        time.sleep(PAUSE)
+        locks.let_others_write()
         _move_batch(pk)
 
 

@@ -4,7 +4,7 @@ import re
 import uuid
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -75,6 +75,7 @@ class RowReader:
     def __init__(self, table: Table, choices: Import, new_areas: Sequence[str] = ()) -> None:
         self._table, self._choices = table, choices
         self._find_area = cache(AreaFinder(new_areas).find)
+        self._parse_received = lru_cache(1000)(self._received)  # neighbouring rows share their day
         self._exported = exported.positions(table.header)
         self._now = timezone.now()
         self._other_channels: set[str] = set()
@@ -104,7 +105,7 @@ class RowReader:
             if name in _SHORT_TEXTS:
                 fields[name] = _short_text(name, cell)
             elif name == "received":
-                fields[name] = self._received(cell)
+                fields[name] = self._parse_received(cell)
             elif name in _WORDS:
                 flags[name] = _word(name, cell)
             elif name == "channel":

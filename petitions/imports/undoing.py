@@ -1,6 +1,5 @@
 """Undoing an import. A petition stays if someone has worked on it, or if another import has it too."""
 
-import time
 from collections import defaultdict
 from contextlib import suppress
 from itertools import batched
@@ -19,7 +18,7 @@ from petitions.office import audit
 from petitions.office.actors import Actor
 from petitions.office.models import Area, AuditEntry, Role
 from petitions.records.models import Petition, PetitionQuerySet
-from petitions.records.search.sql import PAUSE, purge
+from petitions.records.search.sql import purge
 from petitions.review.models import Decision
 from petitions.routing.models import Forwarding, Move
 from petitions.suggestions.models import ModelVersion
@@ -53,7 +52,7 @@ def undo(batch: Import) -> None:
                 seen=timezone.now(), attempts=0, removed=F("removed") + removed, shared=F("shared") + shared
             )
         heartbeats.advance()
-        time.sleep(PAUSE)
+        locks.let_others_write()
     purge()
     _remove_unused_areas(batch.new_areas)
     batch.rejected_rows.all().delete()

@@ -2,14 +2,16 @@
 spends running it."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import batched, chain
 from operator import attrgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.models.base import ModelState
 
-_PARAMETERS = 4000  # in one statement
+_ROWS = 1000  # in memory at a time
+_PARAMETERS = 30_000  # in one statement; SQLite allows 32,766
 _NEED_NO_CONVERSION = (models.BooleanField, models.CharField, models.IntegerField, models.TextField)
 
 
@@ -58,18 +60,34 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
     target = f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            # Many rows a statement, because the full-text index is written out after each one.
             has_files = any(isinstance(field, models.BinaryField) for field in fields)
-            size = 8 if has_files else _PARAMETERS // len(fields)
-            placeholders, prepared = f"({', '.join(['%s'] * len(fields))})", map(prepare, rows)
             with transaction.atomic(savepoint=False):
-                while batch := list(islice(prepared, size)):
-                    statement = f"INSERT INTO {target} VALUES {', '.join([placeholders] * len(batch))}"
-                    cursor.execute(statement, list(chain.from_iterable(batch)))
+                for batch in batched(map(prepare, rows), 8 if has_files else _ROWS, strict=False):
+                    _insert_into_sqlite(cursor, target, batch)
             return
         with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(prepare(row))
+
+
+def _insert_into_sqlite(cursor: CursorWrapper, target: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Many rows a statement, because the full-text index is written out after each one.
+
+    Binding values takes as long as storing them, so a value that every row has is bound once.
+    """
+    selected, shared, varying = [], [], []
+    for column in zip(*rows, strict=True):
+        if varying and column.count(column[0]) == len(rows):
+            shared.append(column[0])
+            selected.append("%s")
+        else:
+            varying.append(column)
+            selected.append(f"column{len(varying)}")
+    placeholders = f"({', '.join(['%s'] * len(varying))})"
+    for batch in batched(zip(*varying, strict=True), _PARAMETERS // len(varying), strict=False):
+        values = f"VALUES {', '.join([placeholders] * len(batch))}"
+        statement = f"INSERT INTO {target} SELECT {', '.join(selected)} FROM ({values})"
+        cursor.execute(statement, [*shared, *chain.from_iterable(batch)])
 
 
 def _next_ids(model: type[models.Model], count: int) -> Sequence[int]:

@@ -5,9 +5,12 @@ waits for the work that relied on the earlier configuration, and later work sees
 transaction already runs alone.
 """
 
+import time
+
 from django.db import connection
 
 _CONFIGURATION = 0x54524941_0001  # the key of a Postgres advisory lock
+PAUSE_SECONDS = 0.025
 
 
 def share_configuration() -> None:
@@ -18,6 +21,12 @@ def share_configuration() -> None:
 def lock_configuration() -> None:
     """Call it first in a transaction that changes the configuration: two that upgrade a shared lock deadlock."""
     _lock("pg_advisory_xact_lock")
+
+
+def let_others_write() -> None:
+    """Call it between a long job's transactions. SQLite keeps no queue of writers, so it could starve them."""
+    if connection.vendor == "sqlite":
+        time.sleep(PAUSE_SECONDS)
 
 
 def _lock(function: str) -> None:

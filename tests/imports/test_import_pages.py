@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from petitions.imports import loading, summary, undoing, uploads
+from petitions.imports import loading, summary, uploads
 from petitions.imports.erasure import forget
 from petitions.imports.models import Import, RejectedRow
 from petitions.imports.preview import preview
@@ -122,7 +122,6 @@ def test_a_second_worker_takes_over_and_the_first_stores_no_more(draft, start, m
 
 def test_undo_stops_an_import_under_way(draft, start, admin, monkeypatch):
     monkeypatch.setattr(loading, "CHUNK", 1)
-    monkeypatch.setattr(undoing, "PAUSE", 0)
     start(create_areas="on")
     with pytest.raises(Conflict):
         loading.load(draft, uploads.table_of(draft), lambda _: admin.post(reverse("import_undo", args=[draft.pk])))

@@ -1,6 +1,5 @@
 """The run that fills the review of history, with old records whose label seems wrong or is missing."""
 
-import time
 from collections.abc import Sequence
 from itertools import batched
 
@@ -9,6 +8,7 @@ from django.db import transaction
 from petitions.learning import labels, runs
 from petitions.learning.models import HeldOutPrediction, LabelIssue, Run
 from petitions.learning.training import examples
+from petitions.lib import locks
 from petitions.ml.labels import score_labels
 from petitions.ml.models import Example, Step, part
 from petitions.office.models import Area
@@ -21,7 +21,6 @@ MIN_ERROR_PROBABILITY = 0.2  # for a label to be queued: low, as a review costs 
 MIN_WORDS = 5  # below which a text is uncertain because it says nothing, like "vide anexo"
 DOMESTIC_VIOLENCE = "DOM"
 BATCH = 500
-PAUSE_SECONDS = 0.025  # between batches, in which other writers get their turn on SQLite
 
 
 def check_labels(run: Run, progress: runs.Progress) -> None:
@@ -36,7 +35,7 @@ def check_labels(run: Run, progress: runs.Progress) -> None:
             issue.position = position
         for batch in batched(issues, BATCH, strict=False):
             _store(batch)
-            time.sleep(PAUSE_SECONDS)
+            locks.let_others_write()
     runs.finish(run)
 
 

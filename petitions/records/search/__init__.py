@@ -26,7 +26,7 @@ def terms_of(petition: Petition) -> str:
     matter = terms_in(petition.readable_matter if petition.matter else petition.readable_text)
     others = terms_in(text if petition.matter else identity) + number_aliases(text)
     if (number := petition.external_id) and re.search("[0-9]", number):
-        others += [_official_term(number), _official_term(re.sub(r"[\W_]", "", number))]
+        others += map(_official_term, dict.fromkeys([number, "".join(filter(str.isalnum, number))]))
     return " ".join(dict.fromkeys([*matter, SearchEntry.OTHERS, *others]))
 
 

@@ -1,6 +1,5 @@
 """The SQL that differs by database: FTS5 on SQLite, a GIN index on Postgres."""
 
-import time
 from collections.abc import Sequence
 from itertools import chain, groupby, repeat
 from operator import itemgetter
@@ -9,13 +8,14 @@ from typing import Any
 from django.db import connection
 from django.db.models.expressions import RawSQL
 
+from petitions.lib import locks
+
 _DELETE = "INSERT INTO intake_search(intake_search, rowid, terms) VALUES ('delete', old.petition_id, old.terms);"
 _INSERT = "INSERT INTO intake_search(rowid, terms) VALUES (new.petition_id, new.terms);"
 
 _BUCKET = 10_000  # consecutive petition ids
 _BUCKET_OF_ROW = f"ARRAY[petition_id / {_BUCKET}]"
 
-PAUSE = 0.025  # between transactions, in which SQLite's other writers get their turn
 _MERGE_PAGES = 500
 _CHECKPOINT_WAIT_MS = 100
 
@@ -58,7 +58,7 @@ def purge() -> bool:
             cursor.execute("INSERT INTO intake_search(intake_search, rank) VALUES ('merge', %s)", [pages])
             if connection.connection.total_changes - before < 2:  # how FTS5 says that nothing was left
                 break
-            time.sleep(PAUSE)
+            locks.let_others_write()
     return empty_log()
 
 

@@ -3,6 +3,7 @@ import time
 from django.db import transaction
 
 from petitions.jobs.queues import LONG, SHORT, enqueue, job
+from petitions.lib import locks
 from petitions.records import search
 from petitions.records.models import Petition
 from petitions.records.models.search import Reindexing
@@ -24,7 +25,7 @@ def reindex() -> None:
         with transaction.atomic():
             search.index(Petition.objects.filter(pk__in=ids).select_for_update().order_by("pk"))
             Reindexing.objects.filter(up_to__gte=ids[-1]).update(up_to=ids[-1] - 1)
-        time.sleep(search.sql.PAUSE)
+        locks.let_others_write()
     enqueue(reindex)
 
 

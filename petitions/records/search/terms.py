@@ -1,9 +1,7 @@
 """From text to search terms. It is done in Python because the two databases would each do it differently."""
 
 import re
-import sys
 import unicodedata
-from itertools import chain
 
 import Stemmer
 
@@ -27,7 +25,7 @@ _NUMBERS = re.compile(rf"\d(?:{_GAP}\d)+")
 
 def terms_in(text: str) -> list[str]:
     """The distinct terms, in order of appearance."""
-    return list(dict.fromkeys(chain.from_iterable(map(_cache.__getitem__, text.split()))))
+    return list(dict.fromkeys(" ".join(map(_cache.__getitem__, text.split())).split()))
 
 
 def number_aliases(text: str) -> list[str]:
@@ -62,12 +60,12 @@ def _digits(text: str) -> str:
     return "".join(filter(str.isdigit, text))
 
 
-class _TermCache(dict[str, tuple[str, ...]]):
-    """The terms of each whitespace-separated token. A dict, because imports depend on the speed of a hit."""
+class _TermCache(dict[str, str]):
+    """The terms of each whitespace-separated token. A dict of strings, because imports depend on a quick hit."""
 
-    def __missing__(self, token: str) -> tuple[str, ...]:
+    def __missing__(self, token: str) -> str:
         words = _WORD.findall(unicodedata.normalize("NFC", token))
-        terms = tuple(sys.intern(term) for term in map(_term, words) if term)
+        terms = " ".join(map(_term, words))
         if len(self) >= _CACHE_SIZE:
             self.clear()
         if len(token) <= _MAX_TERM:
