@@ -16,7 +16,6 @@ from petitions.config.logs import describe
 from petitions.jobs import heartbeats
 from petitions.jobs.models import Failure, Heartbeat
 from petitions.jobs.queues import LIVE, Job, backlog
-from petitions.screening.tasks import POLL_SECONDS, screen_petitions
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 MAX_BACKLOG = 200  # for a queue with no worker, which would otherwise grow as long as that lasts
@@ -44,10 +43,9 @@ def run_worker(queue: str) -> None:
 
     def when_ready(consumer: Any) -> None:
         heartbeats.start(queue)
-        polled = {job: job.polled for job in find_jobs() if job.polled} | {screen_petitions: POLL_SECONDS}
-        for job, seconds in polled.items():
-            if job.is_local:
-                threading.Thread(target=job.poll, args=[seconds, stopped], daemon=True).start()
+        for job in find_jobs():
+            if job.is_local and job.polled:
+                threading.Thread(target=job.poll, args=[job.polled, stopped], daemon=True).start()
 
     for number in STOP_SIGNALS:  # the task in hand is finished first
         signal.signal(number, lambda *received: setattr(state, "should_stop", os.EX_OK))

@@ -22,7 +22,7 @@ DRAFT_RETENTION = timedelta(days=3)
 REJECTED_RETENTION = timedelta(days=30)
 
 
-@job(LONG, every=5)
+@job(LONG, every=15)
 def work_on_imports() -> None:
     """Two workers on one import would only waste time: each chunk is stored by whichever comes first."""
     with_file = Q(state=Import.State.LOADING) & ~Q(upload="")

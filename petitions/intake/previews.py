@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
@@ -11,7 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from petitions.documents import extraction
 from petitions.intake import attachments
 from petitions.intake.reading import MAX_ATTEMPTS
-from petitions.jobs.queues import SHORT, enqueue, job
+from petitions.jobs.queues import SHORT, Poll, enqueue, job
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Refusal
 from petitions.lib.filetypes import PREVIEWED, Kind
 from petitions.lib.isolation import Interrupted, TimedOut
@@ -23,11 +25,16 @@ from petitions.records.models import Attachment, Petition
 VIEWED = audit.action("read.attachment_preview", _("Saw the preview of an attachment"))
 
 
-@job(SHORT, every=60, threaded=True, polled=1)
+@compiled
+def _next() -> QuerySet[Attachment]:
+    waiting = Attachment.objects.filter(previewed=False, petition__isnull=False, kind__in=PREVIEWED)
+    return waiting.order_by("preview_timeouts", "-pk")[:1]
+
+
+@job(SHORT, every=60, threaded=True, polled=Poll(1, _next))
 def make_previews() -> None:
     """In a thread apart from reading, which a long recording would otherwise hold up."""
-    waiting = Attachment.objects.filter(previewed=False, petition__isnull=False, kind__in=PREVIEWED)
-    if attachment := waiting.order_by("preview_timeouts", "-pk").first():
+    for attachment in _next():
         with suppress(Interrupted):
             make(attachment)
             enqueue(make_previews)

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F, OuterRef, Q, Subquery, Sum
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,7 +17,8 @@ from django.utils.translation import gettext as _
 from petitions.documents import extraction
 from petitions.documents.result import Turn
 from petitions.intake import additions, attachments
-from petitions.jobs.queues import SHORT, enqueue, job
+from petitions.jobs.queues import SHORT, Poll, enqueue, job
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Refusal
 from petitions.lib.filetypes import RECORDINGS, Kind
 from petitions.lib.isolation import Interrupted, TimedOut
@@ -31,7 +32,12 @@ CLAIM = timedelta(seconds=extraction.SECONDS + 15)  # after which a killed worke
 MAX_ATTEMPTS = 3
 
 
-@job(SHORT, every=60, threaded=True, polled=1)
+@compiled
+def _any_unread() -> QuerySet[Attachment, int]:
+    return Attachment.objects.unread().filter(petition__isnull=False).order_by().values_list("pk", flat=True)[:1]
+
+
+@job(SHORT, every=60, threaded=True, polled=Poll(1, _any_unread))
 def read_attachments() -> None:
     if (attachment := _next()) is None:
         return

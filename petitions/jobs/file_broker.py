@@ -21,10 +21,14 @@ from kombu.utils import json
 from petitions.jobs.queues import LIVE, LONG, SHORT
 
 POLL_SECONDS = {LIVE: 0.01, SHORT: 0.05, LONG: 0.2}
+# A worker looks less often for each second that it has had no message, so that an idle one costs little.
+MAX_SLOWDOWN = 5
 
 
 class Channel(filesystem.Channel):
     supports_fanout = False  # so routes stay in memory, where a crash cannot leave them half-written
+
+    _last_taken = 0.0
 
     @cached_property
     def _listed(self) -> defaultdict[str, list[str]]:
@@ -37,7 +41,7 @@ class Channel(filesystem.Channel):
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         folder, names = settings.QUEUE_FOLDER / queue, self._listed[queue]
         # Polling here takes a fraction of the processor time that a pass through kombu's loop does.
-        deadline, interval = time.monotonic() + (timeout or 0), POLL_SECONDS[queue]
+        deadline = time.monotonic() + (timeout or 0)
         while True:
             names = self._listed[queue] = names or sorted(_list(folder), reverse=True)
             while names:
@@ -45,10 +49,11 @@ class Channel(filesystem.Channel):
                 with suppress(FileNotFoundError):  # it belongs to whichever worker deletes it
                     content = path.read_bytes()
                     path.unlink()
+                    self._last_taken = time.monotonic()
                     return json.loads(content)
             if time.monotonic() >= deadline:
                 raise Empty
-            time.sleep(interval)
+            time.sleep(POLL_SECONDS[queue] * min(1 + time.monotonic() - self._last_taken, MAX_SLOWDOWN))
 
     def _get_many(self, queues: list[str], timeout: float | None = None) -> Any:
         """How kombu waits for a message. A worker consumes one queue."""

@@ -1,7 +1,9 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.utils import timezone
+
+from petitions.lib.compiled import compiled
 
 HEARTBEAT_TIMEOUT = timedelta(seconds=20)
 
@@ -19,7 +21,12 @@ class Heartbeat(models.Model):
 
     @classmethod
     def is_up(cls, queue: str) -> bool:
-        return cls.recent().filter(queue=queue).exists()
+        return bool(_heard(queue, timezone.now() - HEARTBEAT_TIMEOUT))
+
+
+@compiled
+def _heard(queue: str, since: datetime) -> models.QuerySet[Heartbeat, int]:
+    return Heartbeat.objects.filter(queue=queue, seen__gte=since).values_list("pk", flat=True)
 
 
 class Failure(models.Model):

@@ -5,11 +5,12 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from celery import Task, current_app, shared_task
-from django.db import close_old_connections, transaction
+from django.db import Error, close_old_connections, transaction
 
 LIVE = "live"  # suggestions while someone types
 SHORT = "short"  # screening and alerts, then scoring for the review queue
@@ -19,11 +20,18 @@ QUEUES = (LIVE, SHORT, LONG)
 logger = logging.getLogger(__name__)
 
 
+class Poll(NamedTuple):
+    """An idle office asks this all day, so `pending` is one compiled query. It may find more than the job will."""
+
+    seconds: float
+    pending: Callable[[], object]
+
+
 class Job(Task):
     queue_name: str
     every: float | None
     threaded: bool
-    polled: float | None = None
+    polled: Poll | None = None
     last_started = 0.0
     is_local = False  # whether this process is a worker of its queue
 
@@ -48,10 +56,16 @@ class Job(Task):
             return None
         return self._coalesce(sent, lambda: self.run(*args))
 
-    def poll(self, seconds: float, until: threading.Event) -> None:
-        """Run a periodic job that often, whatever the worker and the broker are busy with."""
-        while not until.wait(seconds):
-            self._coalesce(time.time(), self.apply)
+    def poll(self, poll: Poll, until: threading.Event) -> None:
+        """Run a periodic job when it has work, whatever the worker and the broker are busy with."""
+        while not until.wait(poll.seconds):
+            with suppress(Error):  # the job then reconnects, or reports it
+                if not poll.pending():
+                    continue
+            if self.threaded:
+                self.apply_async().result()
+            else:
+                self._coalesce(time.time(), self.apply)
 
     def _coalesce(self, sent: float, run: Callable[[], Any]) -> Any:
         """One run of a periodic job serves every message sent before it began."""
@@ -70,7 +84,7 @@ def job(
 
     With `every`, beat sends it that many seconds apart; it takes no arguments, and finds its work in the database.
     A `threaded` one runs in a thread of its own, so that the worker's other tasks never wait for it.
-    With `polled`, its worker also runs it that many seconds apart, because in a burst the messages queue up.
+    With `polled`, its worker also looks for that work by itself, because in a burst the messages queue up.
     """
     return shared_task(base=Job, queue_name=queue, every=every, threaded=threaded, **options)
 

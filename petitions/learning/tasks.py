@@ -1,14 +1,23 @@
 import threading
 from contextlib import suppress
 
-from petitions.jobs.queues import LONG, job
+from django.db.models import QuerySet
+
+from petitions.jobs.queues import LONG, Poll, job
 from petitions.learning import retention, runs
+from petitions.learning.models import Run
 from petitions.learning.runs import scheduling, subprocesses
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Conflict
 from petitions.office.actors import SYSTEM
 
 
-@job(LONG, every=2)
+@compiled
+def _active_run() -> QuerySet[Run, int]:
+    return Run.objects.filter(active=True).values_list("pk", flat=True)
+
+
+@job(LONG, every=15, polled=Poll(2, _active_run))
 def start_due_runs() -> None:
     """Start what is due. A thread watches over it, which leaves the worker free for imports."""
     is_fetching = subprocesses.fetch_encoder().poll() is None

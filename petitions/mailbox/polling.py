@@ -11,7 +11,8 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from petitions.jobs.queues import SHORT, enqueue, job
+from petitions.jobs.queues import SHORT, Poll, enqueue, job
+from petitions.lib.compiled import compiled
 from petitions.lib.limits import MEGABYTE
 from petitions.mailbox import receiving
 from petitions.mailbox.imap import MailboxError, Session
@@ -34,7 +35,12 @@ logger = logging.getLogger(__name__)
 _sessions: dict[str, Session] = {}  # at most one, by its settings: providers throttle a sign-in every few seconds
 
 
-@job(SHORT, every=15, threaded=True, polled=2)
+@compiled
+def _switched_on() -> QuerySet[Mailbox, int]:
+    return Mailbox.objects.filter(is_on=True).values_list("pk", flat=True)
+
+
+@job(SHORT, every=60, threaded=True, polled=Poll(2, _switched_on))
 def poll_mailbox() -> None:
     mailbox = Mailbox.get()
     if mailbox is None or not mailbox.is_on:

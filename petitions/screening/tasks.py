@@ -2,19 +2,28 @@
 
 from datetime import timedelta
 
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
 from petitions.jobs.batches import run_batch
-from petitions.jobs.queues import LONG, SHORT, enqueue, job
+from petitions.jobs.queues import LONG, SHORT, Poll, enqueue, job
+from petitions.lib.compiled import compiled
+from petitions.office.models import Office
 from petitions.records.models import Addition, Petition, PetitionQuerySet, ScreeningHold, State
 from petitions.screening import alerts, risk
 
 BATCH = 250  # more than can arrive during one turn, or newer petitions would keep passing a threat
-POLL_SECONDS = 1  # the worker also looks for itself, because in a burst its messages queue up
 _NOT_HISTORY = [state for state in State if state != State.HISTORY]
 
 
-@job(SHORT, every=5)
+@compiled
+def _anything_to_screen() -> QuerySet[Office, int]:
+    petitions = Petition.objects.filter(screened=False, state__in=_NOT_HISTORY)
+    kinds = petitions, Addition.objects.filter(screened=False), ScreeningHold.objects.all()
+    return Office.objects.filter(Q(*map(Exists, kinds), _connector=Q.OR)).values_list("pk", flat=True)
+
+
+@job(SHORT, every=60, polled=Poll(1, _anything_to_screen))
 def screen_petitions() -> None:
     """Those registered or corrected here, then those imported as live work. Additions get a turn after either."""
     newest, imported = _registered().order_by("-updated"), _unscreened().filter(state__in=_NOT_HISTORY)
@@ -26,7 +35,7 @@ def screen_petitions() -> None:
         enqueue(screen_petitions)
 
 
-@job(LONG, every=10)
+@job(LONG, every=15)
 def screen_history() -> None:
     if run_batch(unscreened_history(), BATCH, risk.screen):
         enqueue(screen_history)

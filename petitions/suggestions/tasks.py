@@ -1,8 +1,11 @@
 from functools import partial
 from typing import Any
 
+from django.db.models import QuerySet
+
 from petitions.jobs.batches import run_batch
-from petitions.jobs.queues import LIVE, LONG, SHORT, enqueue, job
+from petitions.jobs.queues import LIVE, LONG, SHORT, Poll, enqueue, job
+from petitions.lib.compiled import compiled
 from petitions.records.models import Petition, State
 from petitions.screening import tasks as screening
 from petitions.suggestions.models import Serving
@@ -15,7 +18,7 @@ def suggest(texts: list[str], explain: bool) -> list[dict[str, Any]]:
     return predict(Serving.get(), texts, explain=explain)
 
 
-@job(LIVE, every=5)
+@job(LIVE, every=15)
 def load_model() -> None:
     """Load a new model before anyone has to wait for it."""
     serving = Serving.get()
@@ -29,7 +32,12 @@ def screen_and_score() -> None:
     enqueue(score_waiting_petitions)
 
 
-@job(SHORT, every=5, threaded=True)
+@compiled
+def _any_unscored() -> QuerySet[Petition, int]:
+    return Petition.objects.filter(state=State.WAITING, scored=False).values_list("pk", flat=True)[:1]
+
+
+@job(SHORT, every=60, threaded=True, polled=Poll(3, _any_unscored))
 def score_waiting_petitions() -> None:
     """In the order of the queue, so that the next to be reviewed are the first to get highlights."""
     if not Serving.get().is_on or screening.is_behind():
