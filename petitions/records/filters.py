@@ -7,12 +7,15 @@ from typing import Any
 import django_filters as filters
 from django import forms
 from django.db.models import F, Q, QuerySet
+from django.db.models.lookups import In, IsNull
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from petitions.lib.compiled import compiled
 from petitions.office.models import Area, Unit
 from petitions.records.models import Channel, Petition, PetitionQuerySet, Source, State
 from petitions.records.models.choices import OPEN
+from petitions.records.models.petition import LISTED_AREA
 from petitions.records.parts import SUPERSEDED
 from petitions.records.search import search
 
@@ -124,15 +127,19 @@ class PetitionFilter(filters.FilterSet):
     def by_area(self, petitions: PetitionQuerySet, name: str, area: Area | str) -> PetitionQuerySet:
         """Its area or, while it has none, the suggested one. Areas merged into this one count as it."""
         if not isinstance(area, Area):
-            return petitions.exclude(_HAS_AREA)
-        codes = [area.code, *area.merged.order_by().values_list("code", flat=True)]
-        return petitions.filter(Q(area__in=codes) | Q(area=None, outcome="", suggested_area__in=codes))
+            return petitions.filter(IsNull(LISTED_AREA, True))
+        return petitions.filter(In(LISTED_AREA, [area.code, *_merged_into(area.code)]))
 
     def by_place(self, petitions: PetitionQuerySet, name: str, place: str) -> PetitionQuerySet:
         return petitions.filter(**{name: "" if place == NONE else place})
 
     def by_condition(self, petitions: PetitionQuerySet, name: str, chosen: str) -> PetitionQuerySet:
         return petitions.filter(corrected() if chosen == "corrected" else conditions()[chosen])
+
+
+@compiled
+def _merged_into(code: str) -> QuerySet[Area, str]:
+    return Area.objects.filter(merged_into=code).order_by().values_list("code", flat=True)
 
 
 def local(day: date, hour: time) -> datetime:

@@ -1,9 +1,9 @@
 """The sidebar of each role, and the context processor that gives templates the sidebar and the theme."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from django.db.models import Exists, QuerySet
 from django.http import HttpRequest
 from django.urls import resolve, reverse
 from django.utils.crypto import salted_hmac
@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
 from petitions.answers.models import AnswerSettings
+from petitions.lib.compiled import compiled
 from petitions.mailbox.models import Mailbox
-from petitions.office.models import Role, User
+from petitions.office.models import Office, Role, User
 from petitions.screening import alerts
 
 THEMES = {"auto": _("Automatic theme"), "light": _("Light theme"), "dark": _("Dark theme")}
@@ -52,11 +53,6 @@ SECTIONS: dict[str, dict[str, Any]] = {
         "status": _("System status"),
     },
 }
-# Links to what an administrator must first switch on.
-SWITCHES: dict[str, Callable[[User], bool]] = {
-    "answers": lambda user: AnswerSettings.objects.filter(enabled=True).exists(),
-    "tray": lambda user: (mailbox := Mailbox.get()) is not None and mailbox.receiving_unit.pk in user.unit_ids,
-}
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
@@ -75,8 +71,9 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
     user = request.user
     if not isinstance(user, User):
         return []
-    names = [name for links in SECTIONS.values() for name in links if user.has_role(*_roles(name))]
-    urls = {name: reverse(name) for name in names if name not in SWITCHES or SWITCHES[name](user)}
+    off = _switched_off(user)
+    names = [name for links in SECTIONS.values() for name in links if name not in off]
+    urls = {name: _url(name) for name in names if user.has_role(*_roles(name))}
     above = [url for url in urls.values() if url == request.path or (url != "/" and request.path.startswith(url))]
     current = max(above, key=len, default=None)
     sections = []
@@ -91,6 +88,26 @@ def _sections(request: HttpRequest) -> list[dict[str, Any]]:
     return sections
 
 
+def _switched_off(user: User) -> set[str]:
+    """Of the links to what an administrator must first switch on."""
+    ((answers, has_mailbox),) = _switches()
+    mailbox = Mailbox.get() if has_mailbox else None
+    switches = {"answers": answers, "tray": mailbox and mailbox.receiving_unit.pk in user.unit_ids}
+    return {name for name, is_on in switches.items() if not is_on}
+
+
+@compiled
+def _switches() -> QuerySet[Office, tuple[bool, bool]]:
+    return Office.objects.values_list(
+        Exists(AnswerSettings.objects.filter(enabled=True)), Exists(Mailbox.objects.all())
+    )
+
+
+@cache
+def _url(name: str) -> str:
+    return reverse(name)
+
+
 @cache
 def _roles(name: str) -> tuple[Role, ...]:
-    return resolve(reverse(name)).func.roles  # type: ignore[attr-defined]
+    return resolve(_url(name)).func.roles  # type: ignore[attr-defined]

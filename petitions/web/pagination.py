@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import F
 from django.http import HttpRequest
 
+from petitions.lib.compiled import compiled
 from petitions.lib.counting import count_up_to
 from petitions.office import audit
 from petitions.records import history
@@ -67,10 +68,14 @@ def capped(count: int) -> str:
 def _rows(petitions: PetitionQuerySet, number: int, size: int) -> list[Petition]:
     """A page, and one row more if there is another page."""
     start = (number - 1) * size
-    # The inner query reads an index alone, and only the page's own rows are then fetched.
-    ids = petitions.values("pk")[start : start + size + 1]
-    shown = Petition.objects.only(*_COLUMNS).annotate(**_NAMES)
-    return list(shown.filter(pk__in=ids).order_by(*petitions.query.order_by))
+    # The first query reads an index alone, and only the page's own rows are then fetched.
+    ids = list(petitions.values_list("pk", flat=True)[start : start + size + 1])
+    return sorted(_shown(ids), key=lambda petition: ids.index(petition.pk))
+
+
+@compiled
+def _shown(ids: list[int]) -> PetitionQuerySet:
+    return Petition.objects.only(*_COLUMNS).annotate(**_NAMES).filter(pk__in=ids)
 
 
 def _page_number(request: HttpRequest) -> int:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -26,6 +27,13 @@ IDENTIFYING = ("name", "cpf", "contact")
 # True of every petition with a received or returned forwarding, so statistics join no others to theirs.
 ANSWERED = models.Q(acknowledged_at__isnull=False) | models.Q(returns__gt=0)
 AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
+# Its area or, while it has none and is not closed, the suggested one. SQLite uses an index on an expression only
+# if a query repeats it to the letter, so the empty string is not a parameter.
+LISTED_AREA = Coalesce(
+    "area",
+    models.Func("outcome", "suggested_area", template="CASE %(expressions)s END", arg_joiner=" WHEN '' THEN "),
+    output_field=models.CharField(),
+)
 # What scopes, filters and statistics read. One index holds it all in date order, so that they never touch a text.
 _FILTERED = (
     "state", "unit", "destination", "registered_by", "secret", "urgent", "priority", "returns", "area",
@@ -138,6 +146,7 @@ class Petition(models.Model):
             ),
             models.Index(fields=["state", "received", "id"], name="by_state"),
             models.Index(fields=["received", "id", *_FILTERED], name="by_date"),
+            models.Index(LISTED_AREA, "received", "id", *_FILTERED, name="by_area"),
             models.Index(
                 fields=["received", "id", *_FILTERED], name="secret_by_date", condition=models.Q(secret=True)
             ),

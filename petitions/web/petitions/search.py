@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django_htmx.http import HttpResponseClientRedirect
 
 from petitions.lib.counting import count_up_to
 from petitions.records.filters import PetitionFilter
@@ -16,21 +17,26 @@ MAX_TOTAL = 1000
 
 
 def petition_list(request: StaffRequest) -> HttpResponse:
-    filterset = _filterset(request, [*MAIN_FILTERS, *request.GET])
+    """A change of filters asks only for the results. A mistake shows on the form, so it needs the whole page."""
+    filterset = _filterset(request, [*_given(request), *([] if request.htmx else MAIN_FILTERS)])
+    if request.htmx and not filterset.is_valid():
+        return HttpResponseClientRedirect(request.get_full_path())
     form = filterset.form
-    in_use = [field for field in form.visible_fields() if field.data and field.name not in MAIN_FILTERS]
     context = {
         "form": form,
-        "main_filters": [form[name] for name in MAIN_FILTERS] + in_use,
         "filtered": any(field.data for field in form),
         "page": page_of(request, filterset.qs.order_by("-received", "-pk")) if filterset.is_valid() else None,
     }
+    if request.htmx:
+        return render(request, "petitions/list.html#changed", context)
+    in_use = [field for field in form.visible_fields() if field.data and field.name not in MAIN_FILTERS]
+    context["main_filters"] = [form[name] for name in MAIN_FILTERS] + in_use
     return render(request, "petitions/list.html", context)
 
 
 def count(request: StaffRequest) -> HttpResponse:
     """Asked for after the page has appeared. A long list is counted to its end only on request."""
-    filterset = _filterset(request, request.GET)
+    filterset = _filterset(request, _given(request))
     if "all" in request.GET:
         return render(request, "petitions/list.html#count", {"count": filterset.qs.count()})
     # Words are read off their own index. Otherwise the newest come first, or the oldest would all be read in vain.
@@ -44,6 +50,10 @@ def count(request: StaffRequest) -> HttpResponse:
 def more_filters(request: StaffRequest) -> HttpResponse:
     fields = [field for field in _filterset(request).form if not field.data and field.name not in MAIN_FILTERS]
     return render(request, "petitions/list.html#more", {"fields": fields})
+
+
+def _given(request: StaffRequest) -> list[str]:
+    return [name for name, value in request.GET.items() if value]
 
 
 def _filterset(request: StaffRequest, names: Collection[str] | None = None) -> PetitionFilter:
