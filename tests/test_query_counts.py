@@ -23,7 +23,7 @@ PAGES = [
     ("inbox", "tab=sent", 12),
     ("petitions", "", 9),
     ("petitions", "area=HEA&channel=in_person", 11),
-    ("petitions", "q=remédio", 9),
+    ("petitions", "q=remédio", 10),
     ("petition_count", "q=remédio", 4),
     ("lookup", "q=Maria+da+Silva", 9),
     ("statistics", "", 17),

@@ -5,6 +5,7 @@ import re
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 from django_filters.rest_framework import DjangoFilterBackend
+from django_filters.utils import translate_validation
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, pagination, serializers, viewsets
 from rest_framework.decorators import action
@@ -78,7 +79,12 @@ class Petitions(viewsets.GenericViewSet):
 
     def list(self, request: TokenRequest) -> Response:
         """Search and filter, newest first. `q` takes words, a protocol, an external id, a name or a CPF."""
-        page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
+        filterset, paginator = PetitionFilter(request.query_params, self.get_queryset()), NewestFirst()
+        if not filterset.is_valid():
+            raise translate_validation(filterset.errors)
+        needed = (paginator.get_page_size(request) or PAGE_SIZE) + 1
+        found = filterset.qs if paginator.decode_cursor(request) else filterset.first(needed, by_date=False)
+        page = self.paginate_queryset(found)
         return self.get_paginated_response(serialize_and_audit(request, page or [], FETCHED))
 
     def retrieve(self, request: TokenRequest, pk: int) -> Response:

@@ -17,7 +17,7 @@ from petitions.records.models import Channel, Petition, PetitionQuerySet, Source
 from petitions.records.models.choices import OPEN
 from petitions.records.models.petition import LISTED_AREA
 from petitions.records.parts import SUPERSEDED
-from petitions.records.search import search
+from petitions.records.search import newest, search
 
 # The sources of an area that a prosecutor has validated.
 VALIDATED_SOURCES = (Source.SEEN, Source.BLIND, Source.RECEIVER, Source.IMPORTED_REVIEWED)
@@ -120,6 +120,20 @@ class PetitionFilter(filters.FilterSet):
         if names is not None:
             self.base_filters = {name: each for name, each in self.base_filters.items() if name in names}
         super().__init__(*args, **kwargs)
+
+    def first(self, count: int, *, by_date: bool) -> PetitionQuerySet:
+        """Of a valid filter: `qs`, or a part that holds its `count` newest petitions and is quicker to find."""
+        values = dict(self.form.cleaned_data)
+        words = values.pop("q", "")
+
+        def among(ids: range) -> PetitionQuerySet:
+            petitions = search(self.queryset, words, ids)
+            for name, value in values.items():
+                petitions = self.filters[name].filter(petitions, value)
+            return petitions
+
+        found = newest.ids(among, count, by_date=by_date) if words else None
+        return self.qs if found is None else Petition.objects.filter(pk__in=found)
 
     def by_words(self, petitions: PetitionQuerySet, name: str, query: str) -> PetitionQuerySet:
         return search(petitions, query)

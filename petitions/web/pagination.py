@@ -56,6 +56,11 @@ def page_of(request: StaffRequest, petitions: PetitionQuerySet, size: int = PAGE
     return Page(rows[:size], number, has_next=len(rows) > size)
 
 
+def rows_needed(request: HttpRequest) -> int:
+    """Up to the end of the page asked for, and one that tells whether there is another."""
+    return _page_number(request) * PAGE_SIZE + 1
+
+
 def capped_count(petitions: PetitionQuerySet) -> str:
     return capped(count_up_to(petitions.order_by(), MAX_COUNT + 1))
 

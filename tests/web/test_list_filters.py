@@ -1,4 +1,5 @@
 from django.urls import reverse
+from playwright.sync_api import expect
 
 from petitions.office.models import Unit
 from petitions.web.pagination import PAGE_SIZE
@@ -19,6 +20,30 @@ def test_the_folded_filters_load_when_opened_and_one_in_use_stays_in_view(page_f
 
     page.get_by_text("1 atendimento", exact=True).wait_for()
     assert page.get_by_label("Forma de atendimento").input_value() == "phone"
+
+
+def test_a_search_changes_the_results_and_the_address_and_back_returns(page_for, clerk, make_petition):
+    school, litter = make_petition("Falta vaga na escola."), make_petition("Há lixo na praça.")
+    page = page_for(clerk)
+    page.goto(reverse("petitions"))
+    box, rows = page.get_by_role("search").get_by_label("Busca"), page.locator("#results tbody th a")
+
+    box.fill("escola")
+    box.press("Enter")
+    expect(rows).to_have_text([school.protocol])
+    expect(page.locator("#count")).to_have_text("1 atendimento")
+    expect(page.locator("#export [name=q]")).to_have_value("escola")
+    expect(box).to_be_focused()
+    assert "q=escola" in page.url
+
+    page.go_back()
+    expect(rows).to_have_text([litter.protocol, school.protocol])
+
+
+def test_a_mistaken_filter_reloads_the_page_to_show_its_error(client_for, clerk):
+    client, url = client_for(clerk), f"{reverse('petitions')}?since=ontem"
+    assert client.get(url, headers={"HX-Request": "true"})["HX-Redirect"] == url
+    assert "field-error" in client.get(url).text
 
 
 def test_a_long_list_is_counted_to_its_end_on_request(client_for, clerk, make_petition, monkeypatch):

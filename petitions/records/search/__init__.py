@@ -70,12 +70,12 @@ def by_number(typed: str) -> Q:
     return found | Q(created__year=int(ours[1]), pk=int(ours[2])) if ours else found
 
 
-def search(petitions: PetitionQuerySet, query: str) -> PetitionQuerySet:
+def search(petitions: PetitionQuerySet, query: str, among: range | None = None) -> PetitionQuerySet:
     """Those with the query as their number or, failing that, with all of its words."""
     if any(map(str.isdigit, query)) and (numbered := petitions.filter(by_number(query))).exists():
         return numbered
     variants = [terms[:MAX_QUERY_TERMS] for terms in query_variants(query)]
-    return petitions.filter(pk__in=sql.ids_matching(variants)) if variants else petitions.none()
+    return petitions.filter(pk__in=sql.ids_matching(variants, among)) if variants else petitions.none()
 
 
 def _forget_derived(petitions: list[Petition]) -> None:

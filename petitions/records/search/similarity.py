@@ -94,7 +94,7 @@ def _closest(
 ) -> list[Petition]:
     if not groups:
         return []
-    candidates = petitions.filter(pk__in=sql.ids_matching(groups, among=recent.ids)).order_by("-pk")
+    candidates = petitions.filter(pk__in=sql.rare_ids_matching(groups, recent.ids)).order_by("-pk")
     entries = SearchEntry.objects.filter(pk__in=candidates.values("pk")[:CANDIDATES]).order_by("-pk")
     scores = {pk: score(stored) for pk, stored in entries.values_list("pk", "terms")}
     best = sorted((pk for pk in scores if scores[pk] >= DUPLICATE), key=lambda pk: -scores[pk])[:SHOWN]

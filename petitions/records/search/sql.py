@@ -81,7 +81,10 @@ def empty_log() -> bool:
 
 
 def ids_matching(groups: Sequence[Sequence[str]], among: range | None = None) -> RawSQL:
-    """The ids of petitions with every term of any one group. Terms hold only letters and digits."""
+    """The ids of petitions with every term of any one group. Terms hold only letters and digits.
+
+    `among` lets the index skip other ids, though on Postgres some near it remain.
+    """
     if connection.vendor == "sqlite":
         query = _any_of(groups, '"{}"', " AND ", " OR ")
         select = "SELECT rowid FROM intake_search WHERE intake_search MATCH %s"
@@ -93,9 +96,16 @@ def ids_matching(groups: Sequence[Sequence[str]], among: range | None = None) ->
     if among is None:
         return RawSQL(select, [query])
     buckets = list(range(among.start // _BUCKET, among.stop // _BUCKET + 1))
-    # The outer query hides the range and any LIMIT from the planner, which would test the texts one by one.
-    found = f"SELECT id FROM unnest(ARRAY({select} AND {_BUCKET_OF_ROW} && %s::bigint[])) AS id"
-    return RawSQL(f"{found} WHERE id >= %s AND id < %s", [query, buckets, among.start, among.stop])
+    return RawSQL(f"{select} AND {_BUCKET_OF_ROW} && %s::bigint[]", [query, buckets])
+
+
+def rare_ids_matching(groups: Sequence[Sequence[str]], among: range) -> RawSQL:
+    """Just those ids, always read off the index. For so many groups, Postgres would test the texts one by one."""
+    found = ids_matching(groups, among)
+    if connection.vendor == "sqlite":
+        return found
+    select = f"SELECT id FROM unnest(ARRAY({found.sql})) AS id WHERE id >= %s AND id < %s"
+    return RawSQL(select, [*found.params, among.start, among.stop])
 
 
 def _any_of(groups: Sequence[Sequence[str]], quoted: str, both: str, either: str) -> str:

@@ -1,6 +1,7 @@
 """Searching and filtering. Everything is in the URL, so a list can be bookmarked, shared and exported."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -9,7 +10,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from petitions.lib.counting import count_up_to
 from petitions.records.filters import PetitionFilter
 from petitions.records.models import Petition
-from petitions.web.pagination import page_of
+from petitions.web.pagination import page_of, rows_needed
 from petitions.web.permissions import StaffRequest
 
 MAIN_FILTERS = ("q", "state", "area", "only")  # with any that are in use; the others load when they are asked for
@@ -22,11 +23,10 @@ def petition_list(request: StaffRequest) -> HttpResponse:
     if request.htmx and not filterset.is_valid():
         return HttpResponseClientRedirect(request.get_full_path())
     form = filterset.form
-    context = {
-        "form": form,
-        "filtered": any(field.data for field in form),
-        "page": page_of(request, filterset.qs.order_by("-received", "-pk")) if filterset.is_valid() else None,
-    }
+    context: dict[str, Any] = {"form": form, "filtered": any(field.data for field in form)}
+    if filterset.is_valid():
+        found = filterset.first(rows_needed(request), by_date=True)
+        context["page"] = page_of(request, found.order_by("-received", "-pk"))
     if request.htmx:
         return render(request, "petitions/list.html#changed", context)
     in_use = [field for field in form.visible_fields() if field.data and field.name not in MAIN_FILTERS]
