@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MEMBER = "linear"  # as good as the blend on single sentences, at a tenth of the cost
 MAX_PASSAGES, MAX_PARTS = 150, 9
 MIN_WORDS, MIN_PROBABILITY = 6, 0.7  # of a passage that can start a part
-MIN_ODDS, INTERRUPTION = 2.0, 2.0  # in log-odds: what a part needs, and what it loses by interrupting another
+MIN_ODDS, INTERRUPTION = 2.5, 2.0  # in log-odds: what a part needs, and what it loses by interrupting another
 # The cosine between two parts' embeddings above which they are held to be related, and the odds lost per unit.
 RELATED, RELATED_COST, MAX_UNRELATED_GAIN = 0.62, 25.0, 1.5
 
@@ -49,10 +49,15 @@ def find_parts(model: Classifier, text: str, matter: Spans, exclude: Collection[
     while len(labels := list(dict.fromkeys(anchors.values()))) > 1:
         assigned = _assign(anchors, np.log(probabilities + 1e-9))
         texts = [" ".join(s for s, to in zip(sentences, assigned, strict=True) if to == label) for label in labels]
-        sure = model.probabilities(texts, member)[range(len(labels)), labels].clip(1e-6, 1 - 1e-6)
+        whole = model.probabilities(texts, member)[range(len(labels)), labels]
+        # An introduction, or a dissolved neighbour, must not weaken a part that one of its passages makes clear.
+        best = [max(probabilities[row, to] for row, to in anchors.items() if to == label) for label in labels]
+        sure = np.maximum(whole, best).clip(1e-6, 1 - 1e-6)
         odds = np.log(sure / (1 - sure)) - INTERRUPTION * np.isin(labels, _interrupting(assigned))
         if model.encoder and odds.min() + MAX_UNRELATED_GAIN >= MIN_ODDS:  # or no embedding could save it
-            odds += _unrelatedness(model.encoder.encode(texts), odds)
+            gains = _unrelatedness(model.encoder.encode(texts), odds)
+            # Once two parts stand, the text is a list of matters, and the others may resemble them.
+            odds += gains.clip(0) if (odds + gains >= MIN_ODDS).sum() > 1 else gains
         if odds.min() >= MIN_ODDS and len(labels) <= MAX_PARTS:
             runs = [(to, list(rows)) for to, rows in groupby(range(len(found)), assigned.__getitem__)]
             spans = [(to, (found[rows[0]].start, found[rows[-1]].end)) for to, rows in runs]
