@@ -20,6 +20,14 @@ LENGTHS = (15, 30, 45, 60)  # words. A longer passage has more alarming words by
 YES = "sim"
 LONG_AGO, RETURNING = "long ago", "returning"  # concepts
 
+# "Since Sunday" and "it is back" are alarming beside a harm or someone at risk. Alone, they are other concepts.
+_TIMES = frozenset({"now", "days", RETURNING})
+_AT_STAKE = frozenset({
+    "beating", "captive", "choking", "collapse", "death", "doom", "eviction", "failing", "fear", "gang", "illness",
+    "injury", "intensive", "kill", "lifeline", "order", "sexual", "stalking", "suicide", "threat", "transfer",
+    "weapon", "carer", "child", "frail", "partner",
+})  # fmt: skip
+
 # A word goes on over a PDF's hyphen (amea-çou), unless it is the "ex" of ex-marido.
 _WORD = re.compile(r"[^\W_](?:[^\W_]{1,40}+|[\u0300-\u036f\u00ad\u200b]|(?<!\b[Ee][Xx])-\r?\n(?=\w)){0,6}+")
 _IMPERFECT = r"\w{2,}avam?|eram?|tinham?|(?:bat|beb|viv|diz|faz|quer|agred|sofr|dorm)iam?"
@@ -63,6 +71,8 @@ class Reading:
     def terms(self, passage: Sequence[int]) -> Terms:
         """`passage` has the numbers of its sentences."""
         counts = Counter(chain.from_iterable(self.concepts[number] for number in passage))
+        if _AT_STAKE.isdisjoint(counts):
+            counts = Counter({f"{each} alone" if each in _TIMES else each: n for each, n in counts.items()})
         words = sum(self.sentences[number].words for number in passage)
         lengths = (f"over {length}" for length in LENGTHS if words > length)
         return Terms(

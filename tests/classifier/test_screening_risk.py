@@ -57,6 +57,17 @@ def test_urgency_and_secrecy_are_separate(model):
     assert (shortage.urgent, shortage.sensitive) == (False, False)
 
 
+def test_a_recent_date_is_alarming_only_beside_a_harm_or_someone_at_risk(model):
+    outage, again, bedridden = model.assess(
+        [
+            "Estamos sem água no bairro desde domingo. Dizem que rompeu uma adutora e não dão prazo.",
+            "A água voltou de madrugada, marrom, e acabou de novo depois de uma hora.",
+            "Minha vizinha acamada mora sozinha e está sem comer desde domingo.",
+        ]
+    )
+    assert (outage.urgent, again.urgent, bedridden.urgent) == (False, False, True)
+
+
 def test_texts_with_nothing_in_them_raise_no_flag(model):
     assert model.assess([]) == []
     risks = model.assess(["", " \n", "bom dia", "?!", "123.456.789-00", "被告人"] * 20)
