@@ -50,7 +50,9 @@ def test_a_threat_is_flagged_and_mailed_while_every_message_is_still_queued(
     monkeypatch.setattr(alerts.mail_alerts, "thread", Mock(submit=lambda run, *arguments: run(*arguments)))
 
     with django_capture_on_commit_callbacks(execute=True):
-        tasks.screen_petitions.poll(0, until=Mock(Event, wait=Mock(side_effect=[False, True])))
+        tasks.screen_petitions.poll(
+            tasks.screen_petitions.polled, until=Mock(Event, wait=Mock(side_effect=[False, True]))
+        )
 
     assert [message.to for message in mailoutbox] == [[prosecutor.email]]
     assert backlog(SHORT) >= queued >= 20
