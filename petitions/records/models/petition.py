@@ -31,7 +31,7 @@ AWAITS_FEED = ~models.Q(feed_updated=models.F("updated"))
 # if a query repeats it to the letter, so the empty string is not a parameter.
 LISTED_AREA = Coalesce(
     "area",
-    models.Func("outcome", "suggested_area", template="CASE %(expressions)s END", arg_joiner=" WHEN '' THEN "),
+    models.Func("outcome", "suggested_area", arg_joiner=" WHEN '' THEN ", template="CASE %(expressions)s END"),
     output_field=models.CharField(),
 )
 # What scopes, filters and statistics read. One index holds it all in date order, so that they never touch a text.
