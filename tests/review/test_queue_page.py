@@ -45,7 +45,8 @@ def test_every_way_to_decide_is_in_view(page_for, prosecutor, make_user, make_pe
         Attachment.objects.create(petition=crowded, filename=name, file=ContentFile(b"x", name=name))
     restriction.recuse(make_user(Role.PROSECUTOR, name="Otávio Quaresma"), decided.pk)
     aide, areas = make_user(Role.AIDE, name="Beatriz Albuquerque"), Area.objects.in_bulk()
-    proposals.propose(aide, crowded.pk, crowded.revision, Choice(areas["HEA"], [areas["ELD"]]), "Há caso igual.")
+    proposed = Choice(areas["URB"], [areas[code] for code in ("ELD", "DIS", "HEA")])
+    proposals.propose(aide, crowded.pk, crowded.revision, proposed, "Há caso igual.")
     for petition in (decided, crowded, urgent):
         give_suggestion(petition)
     ModelVersion.objects.update(is_starter=True)
