@@ -17,7 +17,7 @@ from petitions.web.forms import Checkboxes, cleaned
 from petitions.web.pagination import page_of
 from petitions.web.permissions import StaffRequest
 from petitions.web.petitions.actions import text_field
-from petitions.web.shortcuts import success
+from petitions.web.shortcuts import back_to_petition, success
 
 
 class RecusalForm(forms.Form):
@@ -94,4 +94,4 @@ def _done(request: StaffRequest, pk: int, message: Any) -> HttpResponse:
     """Any of these acts can leave the person unable to read the petition."""
     if "fila" in request.GET:
         return success(request, message, "queue" if request.user.is_prosecutor else "prepare")
-    return success(request, message, Petition.objects.visible_to(request.user).filter(pk=pk).first() or "home")
+    return back_to_petition(request, pk, message)
