@@ -60,6 +60,7 @@ ACTS = {
     "make_an_area_secret": (1, None),
     "decide": (8, _in("waiting")),
     "decide_blind": (2, lambda petition: petition.state == "waiting" and petition.blind),
+    "close": (1, _in("waiting")),
     "confirm": (2, _in("confirming")),
     "undo": (3, _in(*states.UNDOABLE)),
     "forward": (3, _in(*states.FORWARDABLE)),
@@ -82,7 +83,8 @@ ACTS = {
     "mark": (2, bool),
     "release": (3, exclusions.in_force),
     "ask": (2, _in("waiting")),
-    "reply": (4, _in("asking", "split", "received")),
+    "reply": (2, _in("asking", "received")),
+    "reply_after_a_split": (2, _in("split")),
     "appeal": (2, _in("closed")),
     "change_secrecy": (2, bool),
     "raise_urgency": (1, lambda petition: petition.is_open),
@@ -185,7 +187,7 @@ class Attempts:
             petition.identity, petition.name = "withheld", f"{self.random.choice(GIVEN_NAMES)} {surname}"
             petition.text = f"Meu nome é {petition.name}. {text}"
         register(user, petition)
-        if self.chance(0.25):
+        if self.succeeded["register"] % 3 == 2:
             petition.change(blind=True)
         self.ledger.due[petition.pk] = timezone.localdate() + timedelta(days=30)
         self.ledger.hidden |= {(petition.pk, each.pk) for each in named}
@@ -211,7 +213,11 @@ class Attempts:
         self.on(petition, decisions.decide, petition.revision, self.choice())
 
     def decide_blind(self, petition):
-        self.on(petition, decisions.decide, petition.revision, Choice(self.area()))
+        """For an outside body, so that its destination must be confirmed."""
+        self.on(petition, decisions.decide, petition.revision, Choice(Area.objects.get(pk="LAB")))
+
+    def close(self, petition):
+        self.on(petition, decisions.decide, petition.revision, Choice(outcome=Outcome.GUIDANCE))
 
     def confirm(self, petition):
         self.on(petition, decisions.confirm_destination)
@@ -333,6 +339,8 @@ class Attempts:
         text, named = self.text(1)
         assert self.attempt(replies.receive, petition, text)
         self.ledger.hidden |= {(petition.pk, user.pk) for user in named}
+
+    reply_after_a_split = reply
 
     def appeal(self, petition):
         assert self.attempt(appeals.appeal, petition, self.sentence())
