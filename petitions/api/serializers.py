@@ -12,6 +12,7 @@ from rest_framework import serializers
 from petitions.api import fields
 from petitions.api.auth import TokenRequest
 from petitions.api.suggestions import PredictionSerializer
+from petitions.groups import facts
 from petitions.office import audit
 from petitions.records.models import Addition, Outcome, Part, Petition, Priority, Source, State
 from petitions.records.parts import parts_of
@@ -80,6 +81,7 @@ class PetitionSerializer(serializers.ModelSerializer):
     secondary_areas = serializers.ListField(child=serializers.CharField(), help_text="No unit is told of these.")
     split_from = serializers.SerializerMethodField(help_text="The id of the petition of which it is a part.")
     parts = serializers.SerializerMethodField(help_text="While its state is split: the ids of its parts.")
+    group = serializers.SerializerMethodField(help_text="A number shared by the reports of one fact.")
     outcome = fields.ChoiceOrNull(Outcome.choices)
     source = fields.ChoiceOrNull(Source.choices)  # type: ignore[assignment]
     blind = serializers.SerializerMethodField(help_text="Drawn for blind review: hints of the area are hidden.")
@@ -96,7 +98,7 @@ class PetitionSerializer(serializers.ModelSerializer):
             "validated_at", "acknowledged_at", "unit", "destination", "area", "secondary_areas", "outcome",
             "source", "urgent", "secret", "screened", "priorities", "channel", "municipality", "comarca",
             "identity", "name", "cpf", "contact", "unsafe_to_contact", "redacted", "text", "blind", "clerk_area",
-            "suggestion", "assumed_comarca", "additions", "split_from", "parts",
+            "suggestion", "assumed_comarca", "additions", "split_from", "parts", "group",
         )  # fmt: skip
         read_only_fields = fields
 
@@ -113,6 +115,9 @@ class PetitionSerializer(serializers.ModelSerializer):
 
     def get_parts(self, petition: Petition) -> list[int]:
         return list(parts_of(petition).values_list("pk", flat=True)) if petition.state == State.SPLIT else []
+
+    def get_group(self, petition: Petition) -> int | None:
+        return self.context["groups"].get(petition.pk)
 
     @cached_property
     def _comarca_by_unit(self) -> dict[int, str]:
@@ -141,5 +146,6 @@ def serialize_and_audit(request: TokenRequest, petitions: Sequence[Petition], ac
     suggestions = scoring.latest_by_petition(petitions) if Serving.is_enabled() else {}
     prefetch_related_objects(petitions, "additions")
     originals = dict(Part.objects.filter(petition__in=petitions).values_list("petition", "original"))
-    context = {"reader": request.user, "suggestions": suggestions, "originals": originals}
+    groups = facts.groups_known_to(request.user, petitions)
+    context = {"reader": request.user, "suggestions": suggestions, "originals": originals, "groups": groups}
     return list(PetitionSerializer(petitions, many=True, context=context).data)

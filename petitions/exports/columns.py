@@ -43,6 +43,7 @@ TITLES = {
     "covered": "Trechos ocultos",
     "key": "Chave de importação",
     "split_from": "Desmembrado de",
+    "group": "Grupo do mesmo fato",
     "text": "Relato",  # last, so that a long one can run on into further cells
 }
 

@@ -77,7 +77,9 @@ def _padded(cells: list[str], width: int) -> list[str]:
     return cells + [""] * (width - len(cells))
 
 
-def _cell(value: bool | list[str] | None) -> str:
+def _cell(value: bool | int | list[str] | None) -> str:
     if isinstance(value, bool):
         return format_boolean(value)
+    if isinstance(value, int):
+        return str(value)
     return LIST_SEPARATOR.join(value) if value else ""

@@ -7,6 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from petitions.exports.columns import PROTOCOL
+from petitions.groups import facts
 from petitions.ml.text import mask
 from petitions.office.actors import OPERATOR, Actor
 from petitions.office.models import Area, Unit
@@ -36,6 +37,7 @@ class Serializer:
         self._zone = timezone.get_default_timezone()
         self._areas = dict(Area.objects.values_list("code", "name"))
         self._units = dict(Unit.objects.values_list("pk", "name"))
+        self._groups = facts.groups_known_to(actor)
         self._originals: dict[int, Any] = {
             pk: rest for pk, *rest in Part.objects.values_list("pk", "original", "original__created")
         }
@@ -73,6 +75,7 @@ class Serializer:
             "covered": [] if hidden else [re.sub("[#|]", " ", passage) for passage in petition.covered],
             "key": str(key) if (key := public_key(petition) if hidden else petition.key) else None,
             "split_from": self._split_from(petition),
+            "group": self._groups.get(petition.pk),
             "text": self._text(petition) if hidden else petition.text,
         }
 

@@ -1,8 +1,14 @@
-"""Counting a group once: in statistics, in training, and never as blind evidence."""
+"""Who is in which group, and counting one once: in statistics, in training, and never as blind evidence."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, Q
 
 from petitions.groups.models import Membership
+from petitions.office.actors import Actor
+from petitions.office.models import User
+from petitions.records.models import Petition
 from petitions.records.parts import SUPERSEDED
 
 
@@ -23,3 +29,16 @@ def is_repeat() -> Q:
 
 def groups_by_petition() -> dict[int, int]:
     return dict(Membership.objects.values_list("pk", "group"))
+
+
+def groups_known_to(actor: Actor, among: Sequence[Petition] | None = None) -> dict[int, int]:
+    """By petition id. A group of which a person can count only one member would give a secret one away."""
+    if not isinstance(actor, User):
+        return groups_by_petition()
+    counted = Petition.objects.countable_by(actor).filter(blind=False).exclude(state__in=SUPERSEDED)
+    members = Membership.objects.filter(counted.as_exists())
+    if among is not None:
+        members = members.filter(group__in=Membership.objects.filter(petition__in=among).values("group"))
+    groups = dict(members.values_list("pk", "group"))
+    sizes = Counter(groups.values())
+    return {pk: group for pk, group in groups.items() if sizes[group] > 1}

@@ -4,12 +4,15 @@ Each member gets an ordinary decision of its own, and so keeps its secrecy, aler
 trail records who joined what. A petition's history does not, or a clerk could learn that a secret report exists.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Count
 from django.http import Http404
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -97,7 +100,8 @@ def join(
     joining = Joining(user=user, petition=petition, revision=revision)
     joining.left_out = len(ticked.keys() - members)
     joining.decisions = [[each.pk, _decision_of(each).pk] for each in decided]
-    _merge(joining, members)
+    with _telling_the_feed(locked):
+        _merge(joining, members)
     return joining
 
 
@@ -109,7 +113,7 @@ def undo(user: User, petition_id: int, joining_id: int) -> tuple[Petition, int]:
     if (joining := own.first()) is None:
         raise Http404
     decided = dict(joining.decisions)
-    locked = _lock(decided)
+    locked = _lock([petition_id, *decided, *dict(joining.earlier_groups)])
     if own.filter(undone=False).update(undone=True):
         if petition_id in decided:
             decisions.undo(user, petition_id, decided.pop(petition_id))
@@ -118,7 +122,8 @@ def undo(user: User, petition_id: int, joining_id: int) -> tuple[Petition, int]:
         }
         # With a member still decided, those decided before it stay with it.
         leaving = {petition_id, *decided} - too_late if too_late else None
-        _restore(user, joining, leaving)
+        with _telling_the_feed(locked):
+            _restore(user, joining, leaving)
     else:
         too_late = set()
     return Petition.objects.decidable_by(user).lock(petition_id), len(too_late)
@@ -128,12 +133,13 @@ def undo(user: User, petition_id: int, joining_id: int) -> tuple[Petition, int]:
 def leave(user: User, petition_id: int) -> None:
     """Its decision and destination stay as they are. Leaving twice does no harm."""
     user.require(Role.PROSECUTOR)
-    _lock([])
+    locked = _lock([petition_id])
     petition = Petition.objects.decidable_by(user).lock(petition_id)
     if membership := Membership.objects.filter(petition=petition).first():
-        membership.delete()
+        with _telling_the_feed(locked):
+            membership.delete()
+            _dissolve_if_alone([membership.group_id])
         audit.record(user, LEFT, petition.pk)
-        _dissolve_if_alone([membership.group_id])
 
 
 def precedence(petition: Petition) -> tuple[bool, datetime]:
@@ -141,11 +147,26 @@ def precedence(petition: Petition) -> tuple[bool, datetime]:
     return not petition.area_id, petition.validated_at or petition.created
 
 
-def _lock(ids: Iterable[int]) -> dict[int, Petition]:
-    """Acts on groups take turns, because a merge also moves members whose petitions it has not locked."""
+def _lock(ids: Collection[int]) -> dict[int, Petition]:
+    """These, and the other members of their groups. Acts on groups take turns, so that those stay the same."""
     locks.share_configuration()
     list(Office.objects.select_for_update().values_list("pk"))
-    return Petition.objects.filter(pk__in=list(ids)).select_for_update().order_by("pk").in_bulk()
+    members = Membership.objects.filter(group__members__in=ids).values_list("pk", flat=True).distinct()
+    return Petition.objects.lock_each({*ids, *members})
+
+
+@contextmanager
+def _telling_the_feed(ids: Collection[int]) -> Iterator[None]:
+    """Mark as updated those whose group changes. Not one that only gains or loses secret company."""
+
+    def groups() -> set[tuple[int, int]]:
+        rows = Membership.objects.filter(pk__in=list(ids)).values_list("pk", "group", "petition__secret")
+        public = Counter(group for _pk, group, is_secret in rows if not is_secret)
+        return {(pk, group) for pk, group, is_secret in rows if is_secret or public[group] > 1}
+
+    before = groups()
+    yield
+    Petition.objects.filter(pk__in=[pk for pk, _group in before ^ groups()]).update(updated=timezone.now())
 
 
 def _repeated(user: User, petition: Petition, revision: int, choice: Choice | None, note: str) -> Joining | None:
