@@ -15,7 +15,6 @@ from petitions.lib import bulk
 from petitions.ml import related
 from petitions.ml.details import Gazetteer
 from petitions.ml.models import encoder
-from petitions.records.models.choices import OPEN
 
 WIDTH, SUBJECTS = 384, 200
 VARIANTS, RARE = 30, 40  # a text's rare terms come in that many forms, or dozens would be copies of each other
@@ -33,7 +32,7 @@ def fill(texts: Sequence[str]) -> None:
 
     terms = [each.terms for each in read([related.Report(text) for text in texts])]
     newest = fingerprints.newest()
-    kept = fingerprints.missing().filter(newest | Q(state__in=OPEN) if newest else Q()).order_by("pk")
+    kept = fingerprints.missing(newest | fingerprints.IS_OPEN if newest else Q()).order_by("pk")
     rows = list(kept.values_list("pk", "municipality", "received"))
     places = {town: read([related.Report("", town)])[0].places for town in {row[1] for row in rows}}
 

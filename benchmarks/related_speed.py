@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import random
+import shutil
 import statistics
 import time
 from contextlib import ExitStack
@@ -16,9 +17,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import django
+from django.core.management import call_command
 
+from benchmarks.sites import KeptPostgres
 from benchmarks.timing import say, spread
-from tests.servers import Postgres
 
 UNITS, TOWNS, A_DAY, TEXTS, TIMED = 40, 400, 330, 1000, 30
 
@@ -29,23 +31,34 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=1_000_000)
     parser.add_argument("--open", type=int, default=10_000)
     parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="fill it once, and use it again in later runs")
     options = parser.parse_args()
     lines = (options.corpora / "participativo" / "train.jsonl").read_text(encoding="utf-8").splitlines()
     with ExitStack() as stack:
-        os.environ["TRIAGEM_HOME"] = stack.enter_context(TemporaryDirectory())
+        folder = options.keep or Path(stack.enter_context(TemporaryDirectory()))
+        name = f"{'postgres' if options.postgres else 'sqlite'}_{options.size}_{options.open}"
+        home = folder.resolve() / name
+        if not (is_filled := (home / "filled").exists()):
+            shutil.rmtree(home, ignore_errors=True)
+            home.mkdir(parents=True)
+        folder.chmod(0o711)  # Postgres may run as another user
+        os.environ["TRIAGEM_HOME"] = str(home)
         os.environ["DJANGO_SETTINGS_MODULE"] = "petitions.config.settings"
         os.environ["TRIAGEM_ENCODER"] = "none"
         os.environ.pop("DATABASE_URL", None)
         if options.postgres:
-            os.environ["DATABASE_URL"] = stack.enter_context(Postgres()).url
+            postgres = stack.enter_context(KeptPostgres(home.with_name("postgres")))
+            os.environ["DATABASE_URL"] = postgres.database(name, keep=is_filled)
         django.setup()
-        fill([json.loads(line)["text"] for line in lines[:TEXTS]], options.size, options.open)
+        call_command("migrate", verbosity=0)
+        if not is_filled:
+            fill([json.loads(line)["text"] for line in lines[:TEXTS]], options.size, options.open)
+            (home / "filled").touch()
         measure()
 
 
 def fill(texts: list[str], size: int, still_open: int) -> None:
     """Only what the ranking reads. Petitions that have no fingerprint get a short text, to save the disk."""
-    from django.core.management import call_command
     from django.db import connection, transaction
     from django.utils import timezone
 
@@ -55,7 +68,6 @@ def fill(texts: list[str], size: int, still_open: int) -> None:
     from petitions.office.models import Unit, User
     from petitions.records.models import Channel, Petition, Source, State
 
-    call_command("migrate", verbosity=0)
     units = [Unit.objects.get(), *(Unit.objects.create(name=f"Promotoria {n}") for n in range(UNITS))]
     for name, unit in (("central", units[0]), ("local", units[1])):
         User.objects.create(username=name, name=name, is_prosecutor=True).units.add(unit)
@@ -89,7 +101,7 @@ def measure() -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from petitions.groups import tasks
+    from petitions.groups import pool, tasks
     from petitions.groups.models import Fingerprint
     from petitions.office.models import User
     from petitions.records.models import Petition
@@ -113,6 +125,11 @@ def measure() -> None:
     def get(client: Client, url: str) -> None:
         assert client.get(url).status_code == 200
 
+    def load() -> None:
+        pool.forget()
+        pool.compare(Fingerprint.objects.earliest("pk").value)
+
+    timed("loading the fingerprints, which a thread does ahead of need", [load] * 3)
     for user in User.objects.order_by("pk"):
         client = Client(SERVER_NAME="localhost")
         client.force_login(user)
@@ -120,8 +137,9 @@ def measure() -> None:
         for page in ("related", "similar"):
             urls = [reverse(page, args=[pk]) for pk in ids]
             timed(f"{page}, for the {user.username} unit", [lambda c=client, url=url: get(c, url) for url in urls])
+    timed(f"the poll, every {tasks.fingerprint_open_petitions.polled.seconds} s", [tasks.is_anyone_at_work] * 4)
     for task in (tasks.fingerprint_open_petitions, tasks.fingerprint_decided_petitions, tasks.forget_fingerprints):
-        timed(f"{task.__name__}, with nothing to do", [task] * 4)
+        timed(f"{task.__name__}, idle, every {task.every} s", [task] * 4)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ WITH_ENCODER = Weights(bias=-3.35, meaning=6.0, words=5.5, names=2.8)
 WORDS_ONLY = Weights(bias=-2.45, meaning=0.0, words=8.5, names=2.3)
 SAME_PLACE, OTHER_PLACE = 1.4, -4.5
 TIME = -1.2  # times log(1 + weeks apart)
+# Months later a place has new troubles, so between these days apart shared words and names fade to that share.
+FADING_DAYS, FADED = (60, 180), 0.3
 UNKNOWN_DAYS = 7  # apart, when a report has no date
 
 SHORT = 50  # the weight of a short account's terms. A shorter one is no surer for sharing a greater part
@@ -34,9 +36,12 @@ CROWD, CROWD_DAYS, CROWDING = 30, 15, 1.4
 LIKELY, WEAK, POSSIBLE = 0.0, -2.5, -6.0
 OFFERED = 3
 RUNNER_UP = 0.6  # taken off all but the best, which at the same score is right more often
-SIMILAR = 2.5  # the least likeness of a precedent
 SHORTLIST = 150
 LINKS = 8  # the best likely reports, which vouch for those that resemble them
+
+PRECEDENT_WORDS = 3.0  # their weight beside the meaning: a subject depends on them less than a fact does
+SIMILAR = 2.5  # the least likeness of a precedent
+NEIGHBOURS, AGREEMENT = 10, 2.0  # a precedent gains that much if so many of the closest all have its area
 
 
 class Match(NamedTuple):
@@ -75,10 +80,12 @@ class Index:
 
         terms = np.frombuffer(b"".join(each.terms for each in fingerprints), TERM)
         counts = np.array([len(each.terms) // TERM.itemsize for each in fingerprints], int)
-        rows = np.repeat(np.arange(self.size, dtype=np.int32), counts)
+        rows = np.repeat(np.arange(self.size, dtype=np.uint32), counts)
         self.norms = np.sqrt(np.bincount(rows, terms["weight"] / np.float32(10), self.size).clip(SHORT))
-        order = np.argsort(terms["key"])
-        self.keys, self.is_name, self.rows = terms["key"][order], terms["is_name"][order], rows[order]
+        # As one number each, which sorts faster than three arrays would.
+        packed = np.sort(terms["key"].astype(np.uint64) << 32 | rows << 1 | terms["is_name"])
+        self.keys, rest = (packed >> 32).astype(np.uint32), packed.astype(np.uint32)
+        self.rows, self.is_name = rest >> 1, (rest & 1).astype(bool)
 
         by_encoder = defaultdict(list)
         for row, each in enumerate(fingerprints):
@@ -94,13 +101,14 @@ class Index:
     def compare(self, report: Fingerprint) -> Comparison:
         words, names = self._shared_terms(report)
         likeness = WORDS_ONLY.words * words
-        rest = WORDS_ONLY.bias + WORDS_ONLY.names * names
+        terms, rest = likeness + WORDS_ONLY.names * names, np.full(self.size, WORDS_ONLY.bias)
         if report.encoder in self.vectors:
             rows, matrix, norms = self.vectors[report.encoder]
             vector = np.frombuffer(report.vector, np.int8).astype(np.float32)
             meaning = np.einsum("ij,j->i", matrix, vector / max(1.0, float(np.linalg.norm(vector)))) / norms
-            likeness[rows] = WITH_ENCODER.meaning * meaning + WITH_ENCODER.words * words[rows]
-            rest[rows] = WITH_ENCODER.bias + WITH_ENCODER.names * names[rows]
+            likeness[rows] = WITH_ENCODER.meaning * meaning + PRECEDENT_WORDS * words[rows]
+            terms[rows] = (WITH_ENCODER.words * words + WITH_ENCODER.names * names)[rows]
+            rest[rows] = WITH_ENCODER.bias + WITH_ENCODER.meaning * meaning
 
         own = np.frombuffer(report.places, "<u4")
         same = np.zeros(self.size, bool)
@@ -108,7 +116,8 @@ class Index:
             same |= (self.places == place).any(axis=0)
         other = ~same & (self.places[0] > 0) & (own[0] > 0)
         days = np.nan_to_num(np.abs(self.days - np.array(report.day, float)), nan=UNKNOWN_DAYS)
-        scores = likeness + rest + SAME_PLACE * same + OTHER_PLACE * other + TIME * np.log1p(days / 7)
+        terms *= np.interp(days, FADING_DAYS, (1, FADED))
+        scores = terms + rest + SAME_PLACE * same + OTHER_PLACE * other + TIME * np.log1p(days / 7)
         return Comparison(likeness, scores, ~other & (days <= CROWD_DAYS) & (scores < LIKELY))
 
     def _shared_terms(self, report: Fingerprint) -> tuple[np.ndarray, np.ndarray]:
@@ -152,6 +161,12 @@ def rank_earlier(reports: Sequence[Fingerprint]) -> Iterator[list[Match]]:
         rows = best_first(earlier.scores - earlier.crowding, POSSIBLE)[:SHORTLIST]
         matches = rank(report, [reports[row] for row in rows], earlier.crowding)
         yield [Match(int(rows[row]), score) for row, score in matches]
+
+
+def precedents(likeness: Sequence[float], areas: Sequence[str]) -> list[int]:
+    """Which of the closest decided cases to show, best first. One that was decided unlike the rest counts less."""
+    scores = np.add(likeness, [AGREEMENT * areas.count(area) / NEIGHBOURS for area in areas])
+    return best_first(scores, -np.inf)[:OFFERED].tolist()
 
 
 def _probability(scores: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -15,6 +16,7 @@ from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 
 from petitions.config.settings.environment import env
+from petitions.groups import pool
 from petitions.portal import submission
 
 MAX_PROCESSES = 4  # unless the environment asks for more
@@ -39,6 +41,7 @@ class WebServer(BaseApplication):
             "loglevel": "warning",
             "control_socket_disable": True,
             "on_starting": _log_through_django,
+            "post_worker_init": _keep_fingerprints_loaded,
         }
         for name, value in options.items():
             self.cfg.set(name, value)
@@ -66,6 +69,10 @@ def _accepting_chunked_bodies(application: WSGIApplication) -> WSGIApplication:
         return application(environ, start_response)
 
     return respond
+
+
+def _keep_fingerprints_loaded(worker: Any) -> None:
+    threading.Thread(target=pool.keep_loaded, name="fingerprints", daemon=True).start()
 
 
 def _log_through_django(server: Any) -> None:

@@ -23,6 +23,7 @@ NEWEST = 30_000
 GROUPED_WITHIN = timedelta(days=365)
 BRIEF = 200  # characters. With fewer, the fact is probably told in an attachment or a reply
 RESEMBLED = 5
+IS_OPEN = Q(state__in=OPEN)
 
 
 def day_of(moment: datetime) -> float:
@@ -57,14 +58,14 @@ def store(petitions: Sequence[Petition]) -> None:
         )
 
 
-def missing() -> PetitionQuerySet:
-    return Petition.objects.filter(fingerprint=None, redacted=False)
+def missing(among: Q) -> PetitionQuerySet:
+    """The inner query reads only indexes, so finding none is cheap."""
+    ids = Petition.objects.filter(among, fingerprint=None).values("pk")
+    return Petition.objects.filter(pk__in=ids, redacted=False)
 
 
 def newest() -> Q:
-    dates = Petition.objects.order_by("-received").values_list("received", flat=True)
-    oldest = dates[NEWEST - 1 : NEWEST].first()
-    return Q(received__gte=oldest) if oldest else Q()
+    return Q(received__gte=start) if (start := _newest_from()) else Q()
 
 
 def grouped() -> Q:
@@ -72,16 +73,22 @@ def grouped() -> Q:
 
 
 def forget_old() -> None:
-    if recent := newest():
-        Fingerprint.objects.filter(
-            Petition.objects.exclude(recent | grouped() | Q(state__in=OPEN)).as_exists()
-        ).delete()
+    if start := _newest_from():
+        kept = (Petition.objects.filter(each).as_exists() for each in (IS_OPEN, grouped()))
+        old = Fingerprint.objects.filter(*(~each for each in kept), day__lt=day_of(start))
+        # Found first, or SQLite would keep other writers waiting during the search.
+        Fingerprint.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:10_000])).delete()
 
 
 def forget_other_encoders() -> None:
     """Their vectors cannot be compared with new ones. A worker that has no encoder leaves them alone."""
     if Fingerprint.objects.exists() and (name := related.name_of(encoder.cached())):
         Fingerprint.objects.exclude(encoder=name).delete()
+
+
+def _newest_from() -> datetime | None:
+    """None while the office has no more petitions than are kept."""
+    return Petition.objects.order_by("-received").values_list("received", flat=True)[NEWEST - 1 : NEWEST].first()
 
 
 def _resemblances(new: dict[int, related.Fingerprint]) -> dict[int, list[int]]:

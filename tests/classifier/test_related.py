@@ -44,6 +44,21 @@ def test_a_rare_name_links_and_a_water_company_or_a_kind_of_school_does_not():
     assert name > max(generic) + 3
 
 
+def test_months_later_a_shared_name_is_no_longer_likely_but_still_listed():
+    other = "Falta vaga na creche do Jardim Ipuaçu."
+    report = Report("a torneira secou aqui no ipuaçu", "Colombo", 0)
+    soon, late = scores(report, Report(other, "Colombo", 20), Report(other, "Colombo", 200))
+    assert ranking.POSSIBLE < late < ranking.LIKELY
+    assert soon - late > 6
+
+
+def test_a_precedent_decided_unlike_its_neighbours_gives_way_unless_it_is_much_closer():
+    areas = ["ENV", *["HEA"] * 9]
+    rest = [4 - n / 100 for n in range(9)]
+    assert ranking.precedents([4.5, *rest], areas) == [1, 2, 3]
+    assert ranking.precedents([7, *rest], areas) == [0, 1, 2]
+
+
 def test_a_crowded_place_needs_more_evidence():
     pair = [Report("O semáforo da avenida está apagado.", "Colombo", 0), Report("Semáforo apagado.", "Colombo", 1)]
     quiet, other = fingerprints_of(pair, TOWNS, None), fingerprints_of([Report(OUTAGE, "Colombo", 0)], TOWNS, None)
@@ -68,7 +83,7 @@ def test_shared_words_are_quoted_from_the_open_text():
 
 
 def test_words_alone_offer_an_earlier_report_for_most_later_ones():
-    assert benchmark.events(benchmark.development(), None).offered >= 0.92
+    assert benchmark.events(benchmark.bundled("development"), None).offered >= 0.92
 
 
 def test_a_text_is_searched_for_identifiers_once_within_the_block(monkeypatch):

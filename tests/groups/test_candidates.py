@@ -9,7 +9,7 @@ from petitions.inbox import receiving
 from petitions.intake import additions
 from petitions.intake.amendment import amend
 from petitions.ml.models import encoder as encoders
-from petitions.office.models import Role
+from petitions.office.models import AuditEntry, Role
 from petitions.privacy import data_requests, erasure, withholding
 from petitions.privacy.preview import Preview
 from petitions.records.models import Addition, Identity, Petition
@@ -38,7 +38,7 @@ def test_the_same_fact_is_likely_and_a_look_alike_from_another_place_or_year_is_
 def test_what_the_reader_may_not_see_is_not_offered_and_hides_nothing(
     report, make_petition, make_user, other_unit, offered, monkeypatch
 ):
-    monkeypatch.setattr(pool, "STEP", 50)
+    monkeypatch.setattr(pool, "TOO_MANY", 50)
     monkeypatch.setattr(pool, "MARGIN", 5)
     old, outsider = report(NAMED[1]), make_user(Role.CLERK, units=[other_unit])
     copy = Petition.objects.get(pk=make_petition(NAMED[0], by=outsider, municipality="Colombo").pk)
@@ -144,6 +144,31 @@ def test_workers_keep_the_open_the_newest_and_the_grouped(make_petition, decide,
     assert set(Petition.objects.exclude(fingerprint=None)) == kept
 
 
+def test_an_idle_office_does_not_look_for_missing_fingerprints(make_petition, monkeypatch):
+    make_petition()
+    assert tasks.fingerprint_open_petitions.polled.pending()
+    later = AuditEntry.objects.latest("pk").created + tasks.IDLE_AFTER
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    assert not tasks.fingerprint_open_petitions.polled.pending()
+
+
+def test_the_pool_has_every_row_once_and_loads_the_older_seldom(report, monkeypatch):
+    for name, value in (("TOO_MANY", 3), ("MARGIN", 1)):
+        monkeypatch.setattr(pool, name, value)
+    loads, load, ids = [], pool._load, []
+    monkeypatch.setattr(pool, "_load", lambda **filters: loads.extend(filters) or load(**filters))
+    for _ in range(7):
+        ids.append((petition := report(NAMED[0])).pk)
+        assert sorted(pool.compare(petition.fingerprint.value).petition_ids) == ids
+    assert 1 < loads.count("pk__lte") <= 4
+
+
+def test_an_aide_gets_precedents_but_no_secret_one(report, make_user, decide):
+    decide(known := report(NAMED[0]))
+    decide(report(NAMED[0], secret=True))
+    assert candidates.precedents(make_user(Role.AIDE), report(NAMED[0])) == [known]
+
+
 def test_once_an_encoder_arrives_petitions_are_read_again_and_meanwhile_compared_by_words(
     report, encoder, offered, monkeypatch
 ):
@@ -153,4 +178,4 @@ def test_once_an_encoder_arrives_petitions_are_read_again_and_meanwhile_compared
     assert (len(before.fingerprint.vector), len(after.fingerprint.vector)) == (0, encoder.width)
     assert offered(after) == {before}
     tasks.forget_fingerprints()
-    assert list(fingerprints.missing()) == [before]
+    assert list(fingerprints.missing(fingerprints.IS_OPEN)) == [before]

@@ -100,10 +100,19 @@ def family(ids: Collection[int]) -> set[int]:
 def _readable(user: User) -> Q:
     if not user.has_role(Role.CLERK, Role.PROSECUTOR):
         return Q(pk__in=[])
-    in_units = Q(unit__in=user.unit_ids) | Q(destination__in=user.unit_ids, state=State.FORWARDED)
-    if user.is_prosecutor:
-        return in_units | Q(registered_by=user) | _alerted(user.pk, timezone.now())
-    return (in_units & Q(secret=False)) | Q(registered_by=user)
+    return _within_reach(user.pk, user.unit_ids, timezone.now(), user.is_prosecutor)
+
+
+def _within_reach(user_id: int, unit_ids: list[int], now: datetime, is_prosecutor: bool) -> Q:
+    in_units = Q(unit__in=unit_ids) | Q(destination__in=unit_ids, state=State.FORWARDED)
+    if is_prosecutor:
+        return in_units | Q(registered_by=user_id) | _alerted(user_id, now)
+    return (in_units & Q(secret=False)) | Q(registered_by=user_id)
+
+
+def visible(user_id: int, unit_ids: list[int], now: datetime, *, is_prosecutor: bool) -> Q:
+    """`visible_to` for a compiled query, whose caller has checked that the person is a clerk or a prosecutor."""
+    return _within_reach(user_id, unit_ids, now, is_prosecutor) & _not_excluded(user_id)
 
 
 def decidable(user_id: int, unit_ids: list[int], now: datetime) -> Q:

@@ -1,23 +1,28 @@
 """The reports of the same fact beside a petition, deciding them at once, a group's members, and spikes."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
 from petitions.groups import candidates, joining, spikes
 from petitions.groups.candidates import DECIDED, Candidate
 from petitions.groups.models import Membership
+from petitions.lib.compiled import compiled
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office import audit
 from petitions.office.models import User
 from petitions.records import history
-from petitions.records.models import Petition, State
+from petitions.records.models import Petition, State, scope
+from petitions.records.parts import SUPERSEDED
 from petitions.records.states import TO_REVIEW
 from petitions.review import claims, labelling
 from petitions.suggestions import scoring
@@ -53,10 +58,12 @@ class Row:
 
 def related(request: StaffRequest, pk: int) -> HttpResponse:
     """Until a worker has read the petition there is no content, and the page asks again."""
-    petition = get_object_or_404(Petition.objects.decidable_by(request.user), pk=pk)
-    if (found := candidates.same_fact(request.user, petition)) is None:
+    user = request.user
+    if (petition := next(iter(_decidable(pk, user.pk, user.unit_ids, timezone.now())), None)) is None:
+        raise Http404
+    if (found := candidates.same_fact(user, petition)) is None:
         return HttpResponse(status=204)
-    context = _listed(request.user, petition, found) | _membership(request.user, petition)
+    context = _listed(user, petition, found) | _membership(user, petition)
     return render(request, "groups/related.html", context)
 
 
@@ -67,7 +74,8 @@ def group(request: StaffRequest, pk: int) -> HttpResponse:
     may_change = Petition.objects.decidable_by(user).filter(pk=pk).exists()
     context: dict[str, Any] = _membership(user, petition) | {"may_change": may_change}
     if membership := context["membership"]:
-        members = Petition.objects.visible_to(user).filter(membership__group=membership.group_id).exclude(pk=pk)
+        members = Petition.objects.visible_to(user).filter(membership__group=membership.group_id)
+        members = members.exclude(pk=pk).exclude(state__in=SUPERSEDED)
         context["members"] = list(members.select_related("unit", "destination").order_by("pk")[:MEMBERS_LISTED])
         context["unlisted"] = context["size"] - 1 - len(context["members"])
         audit.record_each(user, history.LISTED, (each.pk for each in context["members"]))
@@ -124,9 +132,19 @@ def current_spikes(request: StaffRequest) -> HttpResponse:
     return render(request, "groups/spikes.html", context)
 
 
+@compiled
+def _decidable(petition_id: int, user_id: int, unit_ids: list[int], now: datetime) -> QuerySet[Petition]:
+    return Petition.objects.filter(scope.decidable(user_id, unit_ids, now), pk=petition_id)
+
+
+@compiled
+def _memberships(petition_id: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(petition=petition_id)
+
+
 def _membership(user: User, petition: Petition) -> dict[str, Any]:
     """A group of which the person can count no other member is not shown, or it would give a secret one away."""
-    membership = Membership.objects.filter(petition=petition).first()
+    membership = next(iter(_memberships(petition.pk)), None)
     size = candidates.sizes(user, [membership.group_id]).get(membership.group_id, 0) if membership else 0
     return {"membership": membership if size > 1 and not petition.is_blind_for(user) else None, "size": size}
 
@@ -135,7 +153,7 @@ def _listed(user: User, petition: Petition, found: list[Candidate]) -> dict[str,
     petitions = [each.petition for each in found]
     decided = sorted((each for each in petitions if each.state in DECIDED), key=joining.precedence)
     waiting = [each for each in petitions if each.state not in DECIDED]
-    several = {pk for pk, each in scoring.latest_by_petition(waiting).items() if each.prediction.get("parts")}
+    several = {each.pk for each in waiting if (made := scoring.latest(each)) and made.prediction.get("parts")}
 
     def obstacle(other: Petition) -> str:
         if other in decided:
