@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import comparison, crowd, exchange, launching, pages, sites
+from benchmarks import acts, comparison, crowd, exchange, launching, pages, sites
 from benchmarks.timing import Figures, say
 
 DATABASES = {"sqlite": "SQLite", "postgres": "Postgres"}
-PARTS = ["pages", "commands", "exchange", "crowd"]
+PARTS = ["idle", "pages", "acts", "commands", "exchange", "crowd"]
 FULL = 100_000  # the size of the comparison and of the crowd's office, and the largest import
 
 
@@ -37,10 +37,14 @@ def ours(options: argparse.Namespace, work: Path, postgres: sites.KeptPostgres |
     with sites.office(work, options.corpora.resolve(), postgres, size) as app:
         if "commands" in options.parts and size == min(options.sizes):
             figures |= launching.commands(app)
-        if {"pages", "crowd"} & set(options.parts):
+        if {"idle", "pages", "acts", "crowd"} & set(options.parts):
             figures |= launching.start(app)
+        if "idle" in options.parts:
+            figures |= launching.idle(app)
         if "pages" in options.parts:
             figures = pages.measure(app, options.corpora) | figures
+        if "acts" in options.parts:
+            figures |= acts.measure(app)
         if "crowd" in options.parts and size == FULL:
             figures |= crowd.measure(app, options.corpora)
     if "exchange" in options.parts and size <= FULL:

@@ -1,8 +1,6 @@
 """How soon a threat in lay words is flagged and mailed, during and after a burst, with history still unread.
 
-    python -m benchmarks.burst CORPORA --work FOLDER [--postgres] [--idle]
-
-With --idle, it then measures the processor time that the idle installation takes.
+python -m benchmarks.burst CORPORA --work FOLDER [--postgres]
 """
 
 import argparse
@@ -13,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-import psutil
 import requests
 
 from benchmarks import corpus, sites
@@ -25,7 +22,6 @@ from tests.smtp import MailServer
 
 THREAT = "Os caras da facção avisaram que vão passar o meu sobrinho hoje à noite."
 CLIENTS = 4
-IDLE_SECONDS = 30
 
 
 def main() -> None:
@@ -35,7 +31,6 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true", help="with Redis, in place of SQLite and files")
     parser.add_argument("--petitions", type=int, default=3_000)
     parser.add_argument("--history", type=int, default=200_000)
-    parser.add_argument("--idle", action="store_true")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
 
@@ -50,8 +45,6 @@ def main() -> None:
         import_history(app, options.corpora, options.history)
         burst(app.start(), [text for text, _ in corpus.texts(options.corpora, options.petitions, seed=1)])
         assert mail.messages
-        if options.idle:
-            idle(app)
 
 
 def import_history(app: Installation, corpora: Path, count: int) -> None:
@@ -103,21 +96,6 @@ def burst(app: Installation, texts: list[str]) -> None:
     threaten("After the burst")
     unscreened = Petition.objects.filter(screened=False, batch=None)
     print(f"All screened {seconds(lambda: wait_for(lambda: not unscreened.exists(), 'all', 600)):.1f} s later")
-
-
-def idle(app: Installation) -> None:
-    from petitions.records.models import Petition
-
-    Petition.objects.update(screened=True, scored=True, escalate_at=None)  # skips minutes of work
-    time.sleep(10)
-    supervisor = psutil.Process(app.supervisor.pid)
-    processes = [supervisor, *supervisor.children(), *app.child("web").children()]
-    before = [sum(process.cpu_times()[:2]) for process in processes]
-    time.sleep(IDLE_SECONDS)
-    shares = [(sum(p.cpu_times()[:2]) - b) / IDLE_SECONDS for p, b in zip(processes, before, strict=True)]
-    for process, share in zip(processes, shares, strict=True):
-        say(f"{share:.2%} {' '.join(process.cmdline()[4:6])}")
-    print(f"Idle: {sum(shares):.1%} of a core")
 
 
 if __name__ == "__main__":

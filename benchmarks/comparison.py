@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from benchmarks import exchange, label_studio, pages, sites
-from benchmarks.label_studio import EXPORT, IMPORT
-from benchmarks.people import Person
+from benchmarks.label_studio import EXPORT, IMPORT, WHOLE_PAGE
+from benchmarks.people import HTMX, Person
 from benchmarks.timing import Figures, medians, say
 
 TURNS = 3
@@ -41,15 +41,16 @@ def _triagem(work: Path, corpora: Path, postgres: sites.KeptPostgres | None, siz
         sites.prepare_queue(app.start(), pages.TIMES + 5)
         prosecutor = Person(app.url, "prosecutor0")
 
-        def page_and_total(query: str) -> None:
-            prosecutor.get(f"/atendimentos/?{query}")
-            prosecutor.get(f"/atendimentos/total/?{query}&all=1")
+        def page_and_total(query: str, headers: dict[str, str] | None = HTMX) -> None:
+            prosecutor.get(f"/atendimentos/?{query}", headers)
+            prosecutor.get(f"/atendimentos/total/?{query}&all=1", HTMX)
 
         lists = ["area=HEA", "area=EDU", "area=ENV", "channel=phone"]
         searches = [f"q={quote(words)}" for words in pages.WORDS]
         times = {
             pages.DECIDE: statistics.median(pages.decision_times(prosecutor)[0]),
             pages.LIST: statistics.median(medians(partial(page_and_total, query) for query in lists)),
+            WHOLE_PAGE: statistics.median(medians(partial(page_and_total, query, None) for query in lists)),
             pages.SEARCH: statistics.median(medians((partial(page_and_total, query) for query in searches), 3)),
         }
     with sites.installation(work / "exchange", postgres) as app:

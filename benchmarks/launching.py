@@ -3,12 +3,16 @@
 import statistics
 import time
 
+import psutil
+
 from benchmarks.people import Person
 from benchmarks.timing import Figures, seconds
 from tests.installation import Installation
 from tests.servers import wait_for
 
 TEXT = "Falta remédio de pressão no posto de saúde."
+SETTLING_SECONDS = 20
+IDLE_SECONDS = 60  # in which nearly every periodic job has its turn
 
 
 def start(app: Installation) -> Figures:
@@ -25,6 +29,19 @@ def start(app: Installation) -> Figures:
         "Start, until /healthz answers": f"{healthy:.1f} s",
         "Start, until the first suggestion": f"{healthy + time.perf_counter() - begin:.1f} s",
     }
+
+
+def idle(app: Installation) -> Figures:
+    """Of a running app that nobody uses: its own processes, without Postgres's or Redis's."""
+
+    def spent() -> float:
+        supervisor = psutil.Process(app.supervisor.pid)
+        return sum(sum(each.cpu_times()[:2]) for each in (supervisor, *supervisor.children(recursive=True)))
+
+    time.sleep(SETTLING_SECONDS)
+    before = spent()
+    time.sleep(IDLE_SECONDS)
+    return {"Idle, as a share of one core": f"{(spent() - before) / IDLE_SECONDS:.1%}"}
 
 
 def commands(app: Installation) -> Figures:

@@ -19,8 +19,8 @@ class Person:
         self.get("/entrar/")
         assert self.post("/entrar/", {"login": username, "password": PASSWORD}, headers={}).is_redirect
 
-    def get(self, path: str) -> requests.Response:
-        response = self.session.get(self.url + path, allow_redirects=False, timeout=60)
+    def get(self, path: str, headers: dict[str, str] | None = None) -> requests.Response:
+        response = self.session.get(self.url + path, headers=headers, allow_redirects=False, timeout=60)
         assert response.status_code == 200, f"{path} answered {response.status_code}"
         return response
 

@@ -13,16 +13,20 @@ from pathlib import Path
 
 from django.contrib.auth.hashers import make_password
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from benchmarks import corpus, fingerprints
+from petitions.answers.models import AnswerSettings
 from petitions.api import tokens
 from petitions.intake.registration import REGISTERED, Registrar
 from petitions.lib import bulk
 from petitions.office.models import Area, AuditEntry, Municipality, Unit, User
+from petitions.portal.models import Portal
 from petitions.records.models import Channel, Petition, Priority, SearchEntry, Source, State
 from petitions.records.models.petition import DUE_SOON
-from petitions.review.labelling import DECIDED
+from petitions.review.decisions import decide
+from petitions.review.labelling import DECIDED, Choice
 from petitions.review.models import Decision
 from petitions.routing.models import Forwarding, Rule
 
@@ -161,6 +165,33 @@ def prepare_queue(count: int) -> None:
     Petition.objects.filter(pk__in=head, suggestions=None).update(scored=False)
     while waiting.filter(scored=False).exists():
         time.sleep(1)
+
+
+def switch_features_on() -> None:
+    AnswerSettings(pk=1, enabled=True).save()
+    Portal(pk=1, is_on=True, unit=Unit.objects.earliest("pk")).save()
+    clerk = User.objects.get(username="clerk0")
+    aide, _ = User.objects.get_or_create(username="aide", name="aide", password=clerk.password, is_aide=True)
+    aide.units.set(clerk.units.all())
+
+
+def last_in_queue(count: int) -> None:
+    """Print each one's id, revision and length."""
+    for petition in _plain_waiting()[:count]:
+        print(petition.pk, petition.revision, len(petition.text))
+
+
+def send_to_local(count: int) -> None:
+    """Forward petitions to the small unit that is timed, and print their ids."""
+    sender, unit = User.objects.get(username="prosecutor1"), User.objects.get(username="local").units.get()
+    for petition in _plain_waiting()[:count]:
+        decide(sender, petition.pk, petition.revision, Choice(Area.objects.get(pk="HEA")), unit=unit)
+        print(petition.pk)
+
+
+def _plain_waiting() -> QuerySet[Petition]:
+    plain = {"blind": False, "urgent": False, "secret": False, "claimed_by": None, "exclusions": None}
+    return Petition.objects.filter(state=State.WAITING, **plain).order_by("-pk")
 
 
 def token() -> str:
