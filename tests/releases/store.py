@@ -11,6 +11,7 @@ from pathlib import Path
 
 from classifier import starter
 from tests.installation import ROOT, Installation
+from tests.releases.demo import store_demo
 from tests.releases.models import store_models
 
 FOLDER = Path(__file__).parent
@@ -65,6 +66,7 @@ def store(target, scratch):
         sys.exit(f"{target.name} is already stored, and a release's files never change. Raise the version first.")
     target.mkdir()
     store_models(target, scratch)
+    store_demo(target, scratch)
     app, examples = Installation(scratch), starter.examples()
     rows = [
         {"text": text, "label": name}

@@ -8,6 +8,7 @@ import pytest
 
 from classifier.models import METHODS
 from tests.installation import Installation
+from tests.releases import demo
 from tests.releases.models import VARIANTS, predict
 from tests.releases.store import CONTENTS, FOLDER, observe, store
 
@@ -39,6 +40,16 @@ def test_its_backup_restores_into_postgres(release, postgres, tmp_path):
     app.manage("restore", release / "backup.zip")
 
     assert json.loads(app.shell(CONTENTS)) == observed(release)["contents"]
+
+
+@pytest.mark.parametrize("backup", sorted(FOLDER.glob("*/demo.zip")), ids=lambda path: path.parent.name)
+def test_its_demonstration_restores_with_every_feature(backup, tmp_path):
+    app = Installation(tmp_path)
+    app.manage("restore", backup)
+
+    then, now = json.loads(backup.with_suffix(".json").read_text()), demo.contents(app)
+
+    assert {name: now[name] for name in then} == then
 
 
 @every_release
