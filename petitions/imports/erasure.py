@@ -32,7 +32,7 @@ def finish_erasures() -> None:
 
 
 def forget(petition: Petition, mentions: Callable[[str], bool]) -> Counter[str]:
-    """Delete the rejected rows, unconfirmed files, documents and e-mails that mention a petition or person."""
+    """Delete the rejected rows, unconfirmed files and documents that mention a petition or person."""
 
     def concerns(cells: list[str], mapping: dict[str, int]) -> bool:
         number = dict(enumerate(cells)).get(mapping.get("external_id", -1), "")
@@ -55,7 +55,6 @@ def forget(petition: Petition, mentions: Callable[[str], bool]) -> Counter[str]:
             if mentions(attachment.filename) or mentions(extract(file.read(), attachment.filename).text):
                 attachments.discard([attachment])
                 counts[Erasure.Count.DOCUMENTS] += not Attachment.objects.filter(pk=attachment.pk).exists()
-    counts[Erasure.Count.OTHERS] = tray.forget(mentions)
     return counts
 
 
@@ -69,6 +68,7 @@ def _delete_copies(erasure: Erasure) -> None:
         )
 
     counts = forget(erasure.record.petition, mentions)
+    counts[Erasure.Count.OTHERS] = tray.forget(mentions, subject.is_named_in)
     # A running import may still reject a row or store a petition, so the next round looks again.
     running = Import.objects.filter(Q(state=Import.State.LOADING) | Q(seen__gte=started)).exists()
     record_copies(erasure, counts, all_deleted=not running)

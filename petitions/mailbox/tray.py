@@ -53,16 +53,17 @@ def set_aside(user: User, message_id: int) -> None:
         audit.record(user, SET_ASIDE, tray_message=message.pk)
 
 
-def forget(mentions: Callable[[str], bool]) -> int:
+def forget(mentions: Callable[[str], bool], names: Callable[[str], bool]) -> int:
     """For an erasure. Return how many messages were deleted.
 
-    Someone else's that still waits may report the very person. It becomes a petition, which the request then
-    finds, so that a prosecutor chooses what to cover in it.
+    Someone else's that still waits and `names` the person may report them. It becomes a petition, which the
+    request then finds by that name, so that a prosecutor chooses what to cover in it.
     """
     messages = TrayMessage.objects.iterator(chunk_size=100)
     deleted = 0
     for message in [each for each in messages if mentions(each.sender) or mentions(each.text)]:
-        if message.set_aside or mentions(message.sender):
+        is_report = names(message.text) and message.reason not in receiving.NEVER_BY_ITSELF
+        if message.set_aside or mentions(message.sender) or not is_report:
             _delete(message)
             deleted += 1
         else:

@@ -102,6 +102,19 @@ def test_an_erasure_deletes_the_persons_messages_and_hands_a_report_that_waits_t
     assert "Fale com •" in Petition.objects.get(pk=found.petition_id).text and not FileChunk.objects.exists()
 
 
+def test_an_erasure_deletes_a_waiting_message_that_only_repeats_the_account(
+    arrive, make_petition, decide, administrator, prosecutor, no_child
+):
+    account = "O posto do bairro está sem o remédio de pressão há dois meses."
+    arrive(write(account, From="outro@x.example", Precedence="bulk"))
+    assert TrayMessage.objects.waiting().exists()
+    decide(make_petition(account, name="Zuleica Conceição"))
+    record = data_requests.file(administrator, "Zuleica Conceição", "", "Ofício 12.").records.get()
+    erasure.redact(prosecutor, record.pk, "Conferido.", Preview(record).checksum)
+    finish_erasures()
+    assert not TrayMessage.objects.exists() and not Petition.objects.filter(text__contains="remédio").exists()
+
+
 def test_an_office_without_a_mailbox_is_told_nothing(clerk, administrator, client_for):
     assert list(health.problems(clerk)) == list(health.problems(administrator)) == []
     assert client_for(clerk).get(reverse("tray")).status_code == 200
