@@ -64,7 +64,7 @@ def _reopen(actor: Actor, petition: Petition, text: str, attachments: Sequence[U
     deadlines.reopen(petition)
     history.log(actor, APPEALED, petition)
     scoring.rescore(petition)
-    if petition.urgent:
-        alerts.open_alert(petition)
     additions.add(actor, petition, Addition.Kind.APPEAL, text, attachments)
-    restriction.place(petition)  # last, as whoever recorded the appeal may lose sight of it
+    restriction.place(petition)  # only now, as whoever recorded the appeal may lose sight of it
+    if petition.urgent and not petition.escalate_at:  # or the unit that it has just left would be called too
+        alerts.open_alert(petition)

@@ -10,13 +10,14 @@ from petitions.inbox import receiving
 from petitions.lib.dates import format_date
 from petitions.lib.errors import Conflict, Refusal
 from petitions.office.actors import CITIZEN, SYSTEM
-from petitions.office.models import Area, Role, Unit
+from petitions.office.models import Area, AuditEntry, Role, Unit
 from petitions.records import history
 from petitions.records.closing import ClosingReason
-from petitions.records.models import Addition, Channel, Identity, Outcome, Source, State
+from petitions.records.models import Addition, Alert, Channel, Identity, Outcome, Petition, Source, State
 from petitions.review import decisions, labelling, queue
 from petitions.review.labelling import Choice
 from petitions.routing import forwarding
+from petitions.screening import alerts
 from tests.conftest import pass_screening
 
 
@@ -205,6 +206,16 @@ def test_a_clerk_records_an_appeal_while_the_units_prosecutor_is_away(
     form = {"text": "Falta remédio ainda.", "day": timezone.localdate()}
     assert "Recurso registrado" in client_for(make_user(Role.CLERK)).post(url, form, follow=True).text
     assert queue.claim_next(receiver) == petition
+
+
+def test_an_urgent_appeal_alerts_only_where_it_ends_up(petition, close, clerk, prosecutor, receiver):
+    close(petition)
+    Petition.objects.update(urgent=True)
+    prosecutor.absent_until = timezone.localdate()
+    prosecutor.save()
+    appeals.appeal(Petition.objects.get(pk=petition.pk), "Falta remédio ainda.")
+    assert [alert.user for alert in Alert.objects.all()] == [receiver]
+    assert AuditEntry.objects.filter(action=alerts.ALERTED).count() == 1
 
 
 def test_someone_taken_for_a_robot_gets_the_code_on_confirming_the_address(filed, later):
