@@ -1,6 +1,7 @@
 """Registering, reading and searching petitions, and following their changes."""
 
 import re
+from typing import cast
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
@@ -79,9 +80,10 @@ class Petitions(viewsets.GenericViewSet):
 
     def list(self, request: TokenRequest) -> Response:
         """Search and filter, newest first. `q` takes words, a protocol, an external id, a name or a CPF."""
-        filterset, paginator = PetitionFilter(request.query_params, self.get_queryset()), NewestFirst()
+        filterset = PetitionFilter(request.query_params, self.get_queryset())
         if not filterset.is_valid():
             raise translate_validation(filterset.errors)
+        paginator = cast(NewestFirst, self.paginator)
         needed = (paginator.get_page_size(request) or PAGE_SIZE) + 1
         found = filterset.qs if paginator.decode_cursor(request) else filterset.first(needed, by_date=False)
         page = self.paginate_queryset(found)

@@ -59,13 +59,16 @@ class Job(Task):
     def poll(self, poll: Poll, until: threading.Event) -> None:
         """Run a periodic job when it has work, whatever the worker and the broker are busy with."""
         while not until.wait(poll.seconds):
-            with suppress(Error):  # the job then reconnects, or reports it
-                if not poll.pending():
-                    continue
-            if self.threaded:
-                self.apply_async().result()
+            if self.threaded:  # on the job's own connection to the database
+                self.thread.submit(self._run_if, poll.pending).result()
             else:
-                self._coalesce(time.time(), self.apply)
+                self._run_if(poll.pending)
+
+    def _run_if(self, pending: Callable[[], object]) -> None:
+        with suppress(Error):  # the job then reconnects, or reports it
+            if not pending():
+                return
+        self._coalesce(time.time(), self.apply)
 
     def _coalesce(self, sent: float, run: Callable[[], Any]) -> Any:
         """One run of a periodic job serves every message sent before it began."""

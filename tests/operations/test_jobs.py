@@ -3,18 +3,19 @@ import runpy
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 from celery import Celery, current_app
 from django.conf import settings as django_settings
+from django.db import OperationalError
 from django.utils import timezone
 
 from petitions.config.celery import MAX_BACKLOG, Scheduler, find_jobs
 from petitions.config.paths import PACKAGE
 from petitions.jobs import tasks
 from petitions.jobs.models import Failure, Heartbeat
-from petitions.jobs.queues import LIVE, QUEUES, SHORT, backlog, call, enqueue, job
+from petitions.jobs.queues import LIVE, QUEUES, SHORT, Poll, backlog, call, enqueue, job
 from tests.servers import Redis, free_port
 
 rounds = []
@@ -162,3 +163,11 @@ def test_failures_are_counted_without_their_message(db):
     stumble.apply(["meu vizinho"])
     stumble.apply(["minha filha"])
     assert list(Failure.objects.values_list("job", "error", "count")) == [(stumble.name, "ValueError", 2)]
+
+
+@pytest.mark.parametrize(("found", "runs"), [([], 0), ([1], 1), (OperationalError(), 1)])
+def test_a_polled_job_runs_if_it_has_work_or_the_database_does_not_say(found, runs):
+    once, job = Mock(wait=Mock(side_effect=[False, True])), tasks.tidy_up
+    with patch.object(job, "_coalesce") as run:
+        job.poll(Poll(0, Mock(side_effect=[found])), once)
+    assert run.call_count == runs
