@@ -60,15 +60,11 @@ class _Keys:
 
 
 def candidates(batch: Import, table: Table, reader: RowReader, total: int) -> Iterator[Candidate]:
-    """`total` is the number of rows in the file, of which the table may have only the first.
-
-    The queries are made now, so that another thread can read the rows.
-    """
+    """`total` is the number of rows in the file, of which the table may have only the first."""
     keys, earlier = _Keys(table.mapping, batch.month_first), _earlier_keys(batch, table, total)
     occurrences = rejections.occurrences(batch, table)
     protocol = exported.positions(table.header).get(exported.PROTOCOL)
-
-    def candidate(row: Row) -> Candidate:
+    for row in table.rows:
         # Rejected rows are counted too, or correcting one would renumber its equals.
         identifier, occurrence = keys.identify(row, occurrences.get(row.number, 0))
         aliases = [alias for each in earlier if (alias := each.identify(row)[0])]
@@ -81,9 +77,7 @@ def candidates(batch: Import, table: Table, reader: RowReader, total: int) -> It
         elif identifier != fields.get("external_id", identifier):  # "7.0", which 1.0.0 stored as it was
             aliases.append(identifier)
         digits = "" if protocol is None else row.cells[protocol].rpartition("-")[2][:18]
-        return Candidate(row, fields, problem, occurrence, aliases, int(digits) if digits.isdecimal() else None)
-
-    return map(candidate, table.rows)
+        yield Candidate(row, fields, problem, occurrence, aliases, int(digits) if digits.isdecimal() else None)
 
 
 def first_row_of(table: Table) -> uuid.UUID:

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import batched, islice
 from typing import Any
 
@@ -19,10 +19,9 @@ from petitions.imports.uploads import discard_upload
 from petitions.intake.registration import Entry, Registrar, store
 from petitions.lib import bulk, locks
 from petitions.lib.errors import Conflict, Refusal
-from petitions.lib.prefetch import prefetched
 from petitions.office import audit
 from petitions.office.actors import OPERATOR
-from petitions.office.models import Area, Municipality
+from petitions.office.models import Area
 from petitions.records import secrecy
 from petitions.records.models import Petition, State
 from petitions.records.models.petition import draw_lot
@@ -31,10 +30,8 @@ from petitions.tables import Table
 STARTED = audit.action("import.started", gettext_lazy("Started an import"))
 FINISHED = audit.action("import.finished", gettext_lazy("Finished an import"))
 
-CHUNK = 2000
+CHUNK = 2000  # read outside the transaction, which is when SQLite's other writers get their turn
 LIVE_CHUNK = 100  # each may send alerts
-
-type Chunk = list[tuple[Candidate, Entry | None]]  # a row that has a problem has no entry
 
 
 def begin(batch: Import, summary: Summary) -> None:
@@ -68,55 +65,45 @@ def _rare_garbage_collection() -> Iterator[None]:
 @_rare_garbage_collection()
 def load(batch: Import, table: Table, progress: Callable[[Import], None] = lambda batch: None) -> None:
     """Resume from where the import stopped. Raises `Conflict` if it is undone, or another worker gets ahead."""
-    reader, registrar, duplicates = RowReader(table, batch), Registrar(Municipality.finder()), Duplicates()
+    reader, registrar, duplicates = RowReader(table, batch), Registrar(), Duplicates()
     rows = islice(candidates(batch, table, reader, batch.total), batch.position, None)
-    blank = Petition(state=State.WAITING if batch.live else State.HISTORY, batch=batch.pk, unit_id=batch.unit_id)
-    chunks = batched(rows, LIVE_CHUNK if batch.live else CHUNK, strict=False)
-    with closing(prefetched(_complete(registrar, blank, chunk) for chunk in chunks)) as prepared:
-        for chunk in prepared:
-            # Between the look-up and the insert, someone may register one of these numbers or undo another import.
-            for _ in range(3):
-                with suppress(IntegrityError):
-                    _store(batch, registrar, duplicates, chunk)
-                    break
-            else:
-                message = gettext("The database refused the rows after row %(row)s.")
-                raise Refusal(message % {"row": chunk[0][0].row.place})
-            progress(batch)
-            if batch.position < batch.total:
-                locks.let_others_write()
+    for chunk in batched(rows, LIVE_CHUNK if batch.live else CHUNK, strict=False):
+        # Between the look-up and the insert, someone may register one of these numbers or undo another import.
+        for _ in range(3):
+            with suppress(IntegrityError):
+                _store(batch, registrar, duplicates, chunk)
+                break
+        else:
+            message = gettext("The database refused the rows after row %(row)s.")
+            raise Refusal(message % {"row": chunk[0].row.place})
+        progress(batch)
     with transaction.atomic():
         _advance(batch, state=Import.State.DONE, notes=batch.notes + reader.notes())
         audit.record(batch.user or OPERATOR, FINISHED, batch=batch.pk, **batch.counts)
         discard_upload(batch)
 
 
-def _complete(registrar: Registrar, blank: Petition, rows: Sequence[Candidate]) -> Chunk:
-    shared = vars(blank) | dict.fromkeys(("created", "updated", "received"), timezone.now())
-
-    def entry(row: Candidate) -> Entry:
-        return registrar.complete(bulk.instance(Petition, {**shared, **row.fields, "lot": draw_lot()}))
-
-    return [(row, None if row.problem else entry(row)) for row in rows]
-
-
-def _store(batch: Import, registrar: Registrar, duplicates: Duplicates, chunk: Chunk) -> None:
-    duplicates.look_up([each for each, _entry in chunk])
+def _store(batch: Import, registrar: Registrar, duplicates: Duplicates, chunk: Sequence[Candidate]) -> None:
+    duplicates.look_up(chunk)
     entries: list[Entry] = []
     rejected: list[RejectedRow] = []
     shared: list[int] = []
-    for each, entry in chunk:
+    now = timezone.now()
+    state = State.WAITING if batch.live else State.HISTORY
+    blank = Petition(state=state, batch=batch.pk, unit_id=batch.unit_id, created=now, updated=now, received=now)
+    for each in chunk:
         earlier, problem = duplicates.find(each)
         if problem:
             place, cells = storable(each.row.place), list(map(storable, each.row.cells))
             rejected.append(
                 RejectedRow(batch=batch, place=place, problem=problem, cells=cells, occurrence=each.occurrence)
             )
-        elif earlier:
-            shared += [] if earlier.batch in (None, batch.pk) else [earlier.pk]
-        elif entry:
-            entries.append(entry)
-            duplicates.add(entry.petition)
+        elif earlier is None:
+            petition = bulk.instance(Petition, {**vars(blank), **each.fields, "lot": draw_lot()})
+            entries.append(registrar.complete(petition))
+            duplicates.add(petition)
+        elif earlier.batch not in (None, batch.pk):
+            shared.append(earlier.pk)
     counts = {
         "added": batch.added + len(entries),
         "rejected": batch.rejected + len(rejected),

@@ -45,10 +45,10 @@ class Entry(NamedTuple):
 class Registrar:
     """Reads the office's settings once, to complete any number of petitions."""
 
-    def __init__(self, find_municipality: Callable[[str], Municipality | None] = Municipality.named) -> None:
+    def __init__(self) -> None:
         self.office = Office.get()
         self.secret_areas = Area.objects.always_secret()
-        self._municipality = cache(find_municipality)
+        self._municipality = cache(Municipality.named)
 
     def complete(self, petition: Petition) -> Entry:
         """Fill in what follows from an unsaved petition's fields. This is the slow part, and writes nothing."""

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from petitions.imports import loading
 from petitions.imports.models import Import
+from petitions.imports.rows import RowReader
 from petitions.lib.errors import Refusal
 from petitions.office.actors import SYSTEM
 from petitions.office.area_names import AreaFinder
@@ -38,13 +39,13 @@ def test_history_is_searchable_and_secret_and_starts_nothing(run_import, prosecu
 
 
 def test_an_area_made_secret_during_an_import_covers_the_rows_still_to_come(run_import, monkeypatch):
-    look_up = loading.Duplicates.look_up
+    read = RowReader.read
 
-    def look_up_late(duplicates, chunk):
+    def read_late(reader, row):
         Area.objects.filter(pk="HEA").update(secret=True)
-        look_up(duplicates, chunk)
+        return read(reader, row)
 
-    monkeypatch.setattr(loading.Duplicates, "look_up", look_up_late)
+    monkeypatch.setattr(RowReader, "read", read_late)
     run_import([{"text": "Falta remédio.", "area": "HEA"}])
     assert Petition.objects.get().secret_reason == Reason.AREA
 

@@ -1,5 +1,3 @@
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from django.db import models
@@ -55,12 +53,9 @@ class Municipality(models.Model):
     def named(cls, name: str) -> Municipality | None:
         if not name:
             return None
-        return next(iter(_with_key(name_key(name))), None) or cls.finder()(name)
-
-    @classmethod
-    def finder(cls) -> Callable[[str], Municipality | None]:
-        """`named` for many names, with one query now and none later."""
-        return partial(find_place, by_key=cls.objects.in_bulk(field_name="key"))
+        return next(iter(_with_key(name_key(name))), None) or find_place(
+            name, cls.objects.in_bulk(field_name="key")
+        )
 
 
 @compiled
