@@ -18,17 +18,16 @@ def measure(
     work: Path, corpora: Path, postgres: sites.KeptPostgres, ours: dict[str, bool], size: int
 ) -> dict[str, Figures]:
     """A column for each product. `ours` says of each of Triagem's whether it is on Postgres."""
-    products = {
-        name: partial(_triagem, work, corpora, postgres if on_postgres else None, size)
-        for name, on_postgres in ours.items()
-    } | {THEIRS: partial(label_studio.measure, work, corpora, postgres, size)}
-    turns: dict[str, list[dict[str, float]]] = {name: [] for name in products}
-    for _ in range(TURNS):
-        for name, take_turn in products.items():
-            turns[name].append(take_turn())
-            say(f"{name}: {turns[name][-1]}")
+    turns: dict[str, list[dict[str, float]]] = {name: [] for name in (*ours, THEIRS)}
+    for turn in range(TURNS):
+        for name, on_postgres in ours.items():
+            turns[name].append(_triagem(work, corpora, postgres if on_postgres else None, size))
+        # Its export takes minutes, which evens the drift out, so once is enough.
+        turns[THEIRS].append(label_studio.measure(work, corpora, postgres, size, export=turn == 0))
+        say("\n".join(f"{name}: {own[-1]}" for name, own in turns.items()))
     typical = {
-        name: {row: statistics.median(turn[row] for turn in own) for row in own[0]} for name, own in turns.items()
+        name: {row: statistics.median(turn[row] for turn in own if row in turn) for row in own[0]}
+        for name, own in turns.items()
     }
     return {
         name: {row: f"{1000 * took:,.0f} ms, {typical[THEIRS][row] / took:.1f}×" for row, took in times.items()}

@@ -48,7 +48,7 @@ class Client:
             return False
 
 
-def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int) -> dict[str, float]:
+def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int, *, export: bool) -> dict[str, float]:
     tasks = [
         {"text": text, "area": label, "channel": CHANNELS[n % len(CHANNELS)]}
         for n, (text, label) in enumerate(corpus.texts(corpora, size))
@@ -86,8 +86,9 @@ def measure(work: Path, corpora: Path, postgres: KeptPostgres, size: int) -> dic
         lists = [page("area", "equal", area) for area in areas[:3]] + [page("channel", "equal", "phone")]
         figures[LIST] = figures[WHOLE_PAGE] = statistics.median(medians(lists))
         figures[SEARCH] = statistics.median(medians([page("text", "contains", words) for words in WORDS], 3))
-        export = f"/api/projects/{project}/export?exportType=CSV&download_all_tasks=true"
-        figures[EXPORT] = seconds(partial(call, "GET", export))
+        if export:
+            path = f"/api/projects/{project}/export?exportType=CSV&download_all_tasks=true"
+            figures[EXPORT] = seconds(partial(call, "GET", path))
     return figures
 
 

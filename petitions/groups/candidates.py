@@ -95,7 +95,8 @@ def same_fact(user: User, petition: Petition) -> list[Candidate] | None:
     # When many have reported a fact, those who told it in other words are worth looking for further down.
     is_much_reported = sum(match.is_likely for *_rest, match in ranked) >= ranking.OFFERED
     least = ranking.WEAK - ranking.RUNNER_UP if is_much_reported else WORTH_A_LOOK
-    chosen, groups = [], set[int | None]()
+    chosen: list[Any] = []
+    groups = set[int | None]()
     for found, fingerprint, match in ranked:
         is_listed = found.is_readable and (match.score >= least or len(chosen) < ranking.OFFERED)
         if (match.is_likely or is_listed) and not (found.decided_group and found.decided_group in groups):

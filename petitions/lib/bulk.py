@@ -75,7 +75,8 @@ def _insert_into_sqlite(cursor: CursorWrapper, target: str, rows: Sequence[Seque
 
     Binding values takes as long as storing them, so a value that every row has is bound once.
     """
-    selected, shared, varying = [], [], []
+    selected, shared = [], []
+    varying: list[tuple[Any, ...]] = []
     for column in zip(*rows, strict=True):
         if varying and column.count(column[0]) == len(rows):
             shared.append(column[0])

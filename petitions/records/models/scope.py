@@ -71,7 +71,7 @@ class PetitionQuerySet(QuerySet["Petition"]):
 
     def lock_each(self, ids: Collection[int]) -> dict[int, Petition]:
         _prepare_to_lock(ids)
-        return self.filter(pk__in=ids).select_for_update(of=["self"]).order_by("pk").in_bulk()
+        return {each.pk: each for each in self.filter(pk__in=ids).select_for_update(of=["self"]).order_by("pk")}
 
 
 def _prepare_to_lock(ids: Collection[int]) -> None:
