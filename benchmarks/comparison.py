@@ -20,10 +20,10 @@ def measure(
     """A column for each product. `ours` says of each of Triagem's whether it is on Postgres."""
     turns: dict[str, list[dict[str, float]]] = {name: [] for name in (*ours, THEIRS)}
     for turn in range(TURNS):
+        export = turn == 0  # once, because Label Studio's takes many minutes
         for name, on_postgres in ours.items():
-            turns[name].append(_triagem(work, corpora, postgres if on_postgres else None, size))
-        # Its export takes minutes, which evens the drift out, so once is enough.
-        turns[THEIRS].append(label_studio.measure(work, corpora, postgres, size, export=turn == 0))
+            turns[name].append(_triagem(work, corpora, postgres if on_postgres else None, size, export=export))
+        turns[THEIRS].append(label_studio.measure(work, corpora, postgres, size, export=export))
         say("\n".join(f"{name}: {own[-1]}" for name, own in turns.items()))
     typical = {
         name: {row: statistics.median(turn[row] for turn in own if row in turn) for row in own[0]}
@@ -35,7 +35,9 @@ def measure(
     }
 
 
-def _triagem(work: Path, corpora: Path, postgres: sites.KeptPostgres | None, size: int) -> dict[str, float]:
+def _triagem(
+    work: Path, corpora: Path, postgres: sites.KeptPostgres | None, size: int, *, export: bool
+) -> dict[str, float]:
     with sites.office(work, corpora, postgres, size) as app:
         sites.prepare_queue(app.start(), pages.TIMES + 5)
         prosecutor = Person(app.url, "prosecutor0")
@@ -55,4 +57,4 @@ def _triagem(work: Path, corpora: Path, postgres: sites.KeptPostgres | None, siz
     with sites.installation(work / "exchange", postgres) as app:
         table = exchange.prepare(app, corpora, size)
         times[IMPORT] = exchange.command(app, "import_petitions", table, "--create-areas")[0]
-        return times | {EXPORT: exchange.download(app)}
+        return times | ({EXPORT: exchange.download(app)} if export else {})

@@ -12,8 +12,12 @@ from tests.releases import demo
 from tests.releases.models import VARIANTS, predict
 from tests.releases.store import CONTENTS, FOLDER, observe, store
 
+OLDEST, *LATER = [path.parent for path in sorted(FOLDER.glob("*/observed.json"))]
+# CI has time for the oldest alone, which passes through every migration.
 every_release = pytest.mark.parametrize(
-    "release", [path.parent for path in sorted(FOLDER.glob("*/observed.json"))], ids=lambda path: path.name
+    "release",
+    [OLDEST, *(pytest.param(each, marks=pytest.mark.slow) for each in LATER)],
+    ids=lambda path: path.name,
 )
 
 
@@ -42,6 +46,7 @@ def test_its_backup_restores_into_postgres(release, postgres, tmp_path):
     assert json.loads(app.shell(CONTENTS)) == observed(release)["contents"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backup", sorted(FOLDER.glob("*/demo.zip")), ids=lambda path: path.parent.name)
 def test_its_demonstration_restores_with_every_feature(backup, tmp_path):
     app = Installation(tmp_path)
