@@ -23,7 +23,6 @@ def hang():
 
 hang.apply_async()
 celery.find_jobs = list
-celery.screen_petitions.run = list  # loading the risk model would outlast this short watchdog
 heartbeats.WATCHDOG_SECONDS[queues.SHORT], heartbeats.HEARTBEAT_TIMEOUT = 1, datetime.timedelta(seconds=1)
 celery.run_worker(queues.SHORT)
 """

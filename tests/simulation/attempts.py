@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -120,7 +121,7 @@ class Attempts:
             screen_petitions()
             details.return_those_due()
             restriction.rehome()
-            if unread := list(fingerprints.missing()):
+            if unread := list(fingerprints.missing(Q())):
                 fingerprints.store(unread)
         return petition
 
