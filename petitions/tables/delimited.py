@@ -14,8 +14,8 @@ from petitions.lib import limits
 from petitions.tables.headers import HEADER_SEARCH_ROWS, find_header, recognise
 from petitions.tables.table import Columns, Row
 
-# The last one never occurs, and so stands for a file of one column.
-SEPARATORS = (";", "\t", ",", "|", "\x1f")
+# The first never occurs, and so stands for a file of one column. It wins a tie, as later rows may have the others.
+SEPARATORS = ("\x1f", ";", "\t", ",", "|")
 
 csv.field_size_limit(limits.TABLE_BYTES)
 

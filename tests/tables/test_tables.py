@@ -117,6 +117,15 @@ def test_one_column_keeps_its_commas():
     assert column(read("Relato\nUm, dois; três\nQuatro\n"), "text") == ["Um, dois; três", "Quatro"]
 
 
+@pytest.mark.parametrize("mark", ";\t,|")
+def test_one_column_keeps_a_separator_that_first_comes_far_down(mark):
+    table = read("Relato\n" + "Falta luz\n" * 300 + f"Declara que falta água{mark} que ninguém atende\n")
+    assert (table.rows[-1].cells, table.rows[-1].problem) == (
+        [f"Declara que falta água{mark} que ninguém atende"],
+        "",
+    )
+
+
 def test_a_known_word_among_the_data_is_not_the_header():
     table = read("Tipo;O que houve\nElogio;Bom atendimento\nDenúncia;Falta luz\n")
     assert (table.header, len(table.rows)) == (["Tipo", "O que houve"], 2)
