@@ -26,7 +26,8 @@ print(json.dumps({
     "proposals": digest("review.Proposal", "petition", "user", "area"),
     "forwardings": digest("routing.Forwarding", "petition", "destination", "status"),
     "groups": digest("groups.Membership", "petition", "group"),
-    "messages": digest("answers.Message", "petition", "kind", "status"),
+    # A restore marks the unsent ones as unsure, and adds the notices of forwarding that were still to come.
+    "messages": list(Message.objects.exclude(kind="forwarding").order_by("pk").values_list("petition", "kind")),
     "dossiers": digest("handoff.Dossier", "petition", "letter"),
     "tray": digest("mailbox.TrayMessage", "subject", "reason"),
     "shifts": digest("office.Shift", "user", "region", "starts"),
